@@ -1,0 +1,123 @@
+"""The Python API: fit a method on arrays or data frames, predict, save and load."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import torch
+
+from lapex import records, state
+from lapex.errors import LapexError, unknown
+from lapex.estimators.scaled import ScaledEstimator
+from lapex.inputs import as_matrix, column_names, select_columns
+from lapex.loops import Loops
+from lapex.randomness import stream_seed
+from lapex.registry import METHODS
+from lapex.runtime import Runtime
+from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
+
+RECIPES: dict[str, dict[str, Any]] = {"default": {}, "thesis": THESIS_RECIPE}
+PREDICTION_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Arrays shaped like the targets, and in their units. The last two are variances."""
+
+    mean: np.ndarray
+    aleatoric: np.ndarray
+    epistemic: np.ndarray
+
+
+class Model:
+    """A fitted method. Get one from `lapex.fit` or `lapex.load`."""
+
+    def __init__(self, header: dict[str, Any]) -> None:
+        self._header = header
+        self._runtime = Runtime(stream_seed(header["seed"], "fit"))
+        self._scaled = ScaledEstimator(
+            header["method"],
+            header["inputs"],
+            int(np.prod(header["target_shape"])),
+            EstimatorSettings.parse(header["settings"]),
+            self._runtime,
+        )
+
+    def __repr__(self) -> str:
+        return f"<lapex.Model {self._header['method']}, {self._header['inputs']} inputs>"
+
+    def predict(self, x: Any) -> Prediction:
+        """Predict at the rows of x. If both it and the fit's x have column names, they decide."""
+        inputs = as_matrix(select_columns(x, self._header["columns"]), "x")
+        if inputs.shape[1] != self._header["inputs"]:
+            raise LapexError(
+                f"x has {inputs.shape[1]} columns, and the model was fitted on "
+                f"{self._header['inputs']}. Give it as (rows, columns)."
+            )
+        self._runtime.generator.manual_seed(stream_seed(self._header["seed"], "predict"))
+        targets = self._scaled.targets
+        moments = np.empty((3, len(inputs), len(targets.scale)))
+        for start in range(0, len(inputs), PREDICTION_ROWS):
+            rows = slice(start, start + PREDICTION_ROWS)
+            predictive = self._scaled.predict(torch.tensor(inputs[rows]))
+            moments[0, rows] = targets.invert(predictive.mean).numpy()
+            moments[1, rows] = (predictive.aleatoric * targets.scale**2).numpy()
+            moments[2, rows] = (predictive.epistemic * targets.scale**2).numpy()
+        overflowed = np.flatnonzero(~np.isfinite(moments).all((0, 2)))
+        if len(overflowed):
+            raise LapexError(
+                f"The prediction for row {overflowed[0]} of x (counting from 0) overflows. "
+                "Is that row in the units of the training data?"
+            )
+        return Prediction(*moments.reshape(3, len(inputs), *self._header["target_shape"]))
+
+    def save(self, path: records.PathLike) -> None:
+        """Write one file, which `lapex.load` opens without running any code from it."""
+        records.write(path, records.Record("model", self._header, state.capture(self._scaled)))
+
+
+def methods() -> list[str]:
+    """The names that `fit` takes."""
+    return list(METHODS)
+
+
+def fit(
+    method: str, x: Any, y: Any, *, seed: int = 0, recipe: str = "default", **settings: Any
+) -> Model:
+    """Fit a method on x, (n,) or (n, d), and y, (n,) or (n, k).
+
+    `recipe` is "default" or "thesis" (chapter 3's settings). Keywords such as `hidden`,
+    `activation`, `epochs`, `members` and `subnet_size` override it: see docs/configuration.md.
+    """
+    if recipe not in RECIPES:
+        raise unknown("recipe", recipe, RECIPES)
+    if not isinstance(seed, Integral):
+        raise LapexError(f"The seed must be a whole number, and it is {seed!r}.")
+    chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
+    chosen.check_method(method)
+    inputs, targets = as_matrix(x, "x"), as_matrix(y, "y")
+    if len(inputs) != len(targets):
+        raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
+    if not len(inputs):
+        raise LapexError("x and y have no rows.")
+    model = Model(
+        {
+            "method": method,
+            "seed": int(seed),
+            "settings": chosen.model_dump(mode="json"),
+            "inputs": inputs.shape[1],
+            "columns": column_names(x),
+            "target_shape": np.shape(y)[1:],
+        }
+    )
+    model._scaled.fit(torch.tensor(inputs), torch.tensor(targets), Loops())
+    return model
+
+
+def load(path: records.PathLike) -> Model:
+    """Open a file that `Model.save` wrote."""
+    record = records.read(path, "model")
+    model = Model(record.header)
+    state.restore(model._scaled, record.arrays, torch.device("cpu"))
+    return model

@@ -1,0 +1,69 @@
+"""Times functions side by side, and measures the memory of a fresh process."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import psutil
+
+
+class Measurement(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    bound: Literal["at least", "at most", ""] = ""
+    target: float | None = None
+    detail: str = ""
+
+
+def seconds(function: Callable[[], Any]) -> float:
+    started = time.perf_counter()
+    function()
+    return time.perf_counter() - started
+
+
+def medians(repeats: int, *functions: Callable[[], Any]) -> list[float]:
+    """Each function's median time, after a warm-up. They take turns, so noise hits them alike."""
+    rounds = [[seconds(function) for function in functions] for _ in range(1 + repeats)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def repeated(times: int, function: Callable[[], Any]) -> Callable[[], None]:
+    def call() -> None:
+        for _ in range(times):
+            function()
+
+    return call
+
+
+def milliseconds(duration: float) -> str:
+    return f"{1000 * duration:,.{0 if duration >= 0.1 else 1 if duration >= 0.01 else 2}f} ms"
+
+
+def resident_gb() -> float:
+    return psutil.Process().memory_info().rss / 1e9
+
+
+def peak_gb() -> float:
+    """The most memory that this process has held."""
+    if sys.platform == "linux":  # getrusage would count the parent's peak too
+        with open("/proc/self/status") as status:  # noqa: PTH123
+            return next(int(line.split()[1]) for line in status if "VmHWM" in line) * 1024 / 1e9
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e9
+
+
+def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a module's function in a new interpreter. Arguments and result go as JSON."""
+    code = (
+        f"import json, sys; from {function.__module__} import {function.__name__} as function; "
+        "print(json.dumps(function(*json.load(sys.stdin))))"
+    )
+    command, text = [sys.executable, "-c", code], json.dumps(arguments)
+    done = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])

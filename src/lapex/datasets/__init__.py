@@ -1,0 +1,1 @@
+"""The regression data of chapter 3."""

@@ -1,0 +1,18 @@
+"""Boston house prices (Harrison and Rubinfeld 1978), from the copy that mlxtend ships.
+
+Its feature `B` encodes an assumption about race and prices. It stays so that the results compare
+with the thesis's: see docs/methods.md.
+"""
+
+from mlxtend.data import boston_housing_data
+from sklearn.model_selection import train_test_split
+
+from lapex.records import Arrays
+
+THESIS_STATE = 10
+TEST_SHARE = 0.25
+
+
+def split(state: int = THESIS_STATE) -> Arrays:
+    parts = train_test_split(*boston_housing_data(), test_size=TEST_SHARE, random_state=state)
+    return dict(zip(("x_train", "x_test", "y_train", "y_test"), parts, strict=True))

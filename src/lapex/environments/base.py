@@ -1,0 +1,99 @@
+"""What exploration needs from an environment and from its tasks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from lapex.errors import Diverged
+from lapex.settings.exploration import SimulatorSettings
+
+
+@dataclass(frozen=True)
+class Task:
+    reward: Callable[[Any, Any], Any]
+    """Of actions and next states, which may be arrays or tensors with any leading axes."""
+    scores: Callable[[np.ndarray], dict[str, float]]
+    """An episode's named scores, from its rewards."""
+
+
+class Environment(ABC):
+    """A Gymnasium simulator with actions in [-1, 1], episodes of fixed length and noisy states."""
+
+    state_size: ClassVar[int]
+    action_size: ClassVar[int]
+    tasks: ClassVar[dict[str, Task]] = {}
+    cells: ClassVar[int] = 0
+    """How many cells coverage is counted on."""
+    state_box: ClassVar[tuple[tuple[float, float], ...]] = ()
+    """Each dimension's range, if there are two and uncertainty can be drawn as a map."""
+
+    saved = ("physics", "random", "state", "elapsed")
+
+    def __init__(self, settings: SimulatorSettings, seed: int) -> None:
+        self.settings, self.simulator = settings, self.make_simulator()
+        self.reset(seed)
+
+    @abstractmethod
+    def make_simulator(self) -> Any:
+        """The unwrapped Gymnasium environment."""
+
+    @abstractmethod
+    def observe(self, info: dict[str, Any]) -> np.ndarray:
+        """The state without noise, given the simulator's latest `info`."""
+
+    @property
+    @abstractmethod
+    def physics(self) -> np.ndarray:
+        """All that the simulator's next steps depend on."""
+
+    @physics.setter
+    @abstractmethod
+    def physics(self, values: np.ndarray) -> None: ...
+
+    @property
+    @abstractmethod
+    def pose(self) -> np.ndarray:
+        """What a drawing needs."""
+
+    @property
+    def position(self) -> np.ndarray:
+        """The two true coordinates that routes and coverage are drawn in."""
+        return self.pose[:2]
+
+    @staticmethod
+    def cell_of(positions: np.ndarray) -> np.ndarray:
+        """(n, 2) → each position's cell, or -1 outside them all"""
+        return np.full(len(positions), -1)
+
+    @classmethod
+    def coverage(cls, positions: np.ndarray) -> np.ndarray:
+        """The percentage of cells visited up to each of the positions (n, 2)."""
+        cells, first_visits = np.unique(cls.cell_of(positions), return_index=True)
+        new = np.bincount(first_visits[cells >= 0], minlength=len(positions))
+        return 100 * new.cumsum() / cls.cells
+
+    @property
+    def random(self) -> np.random.Generator:
+        """The one stream of start states and observation noise."""
+        return self.simulator.np_random
+
+    def reset(self, seed: int | None = None) -> np.ndarray:
+        self.elapsed, self.terminated = 0, False
+        return self._measure(self.simulator.reset(seed=seed)[1])
+
+    def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
+        """The next state, and whether the episode is over. `true_state` is then without noise."""
+        _, _, self.terminated, _, info = self.simulator.step(np.clip(action, -1, 1))
+        self.elapsed += 1
+        return self._measure(info), self.terminated or self.elapsed >= self.settings.episode_steps
+
+    def _measure(self, info: dict[str, Any]) -> np.ndarray:
+        self.true_state = self.observe(info)
+        if not np.isfinite(self.true_state).all():
+            raise Diverged("The simulator's state isn't finite.")
+        noise = self.random.normal(0, self.settings.observation_noise, self.state_size)
+        self.state = (self.true_state + noise).astype(np.float32)
+        return self.state

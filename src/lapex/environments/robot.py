@@ -1,0 +1,33 @@
+"""What the MuJoCo environments share."""
+
+import mujoco
+import numpy as np
+
+from lapex.environments.base import Environment
+from lapex.errors import Diverged
+
+EVERYTHING = mujoco.mjtState.mjSTATE_INTEGRATION
+"""Includes the solver's warm start, without which restored contacts differ in the last bits."""
+
+
+class Robot(Environment):
+    @property
+    def physics(self) -> np.ndarray:
+        values = np.empty(mujoco.mj_stateSize(self.simulator.model, EVERYTHING))
+        mujoco.mj_getState(self.simulator.model, self.simulator.data, values, EVERYTHING)
+        return values
+
+    @physics.setter
+    def physics(self, values: np.ndarray) -> None:
+        mujoco.mj_setState(self.simulator.model, self.simulator.data, values, EVERYTHING)
+
+    @property
+    def pose(self) -> np.ndarray:
+        return self.simulator.data.qpos.copy()
+
+    def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
+        result = super().step(action)
+        # MuJoCo answers an unstable step by resetting, which would pass for a transition.
+        if self.simulator.data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
+            raise Diverged("The MuJoCo simulation became unstable.")
+        return result

@@ -1,0 +1,83 @@
+"""The interface that every study uses: fit on inputs and targets, then predict a distribution."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from lapex.loops import Loops
+from lapex.networks.heads import GaussianHeads
+from lapex.networks.mlp import MLP, Masks
+from lapex.networks.training import Trainer
+from lapex.runtime import Runtime
+from lapex.settings.estimator import EstimatorSettings
+
+
+@dataclass(frozen=True)
+class Predictive:
+    """An equal mixture of Gaussians, one for each member, sample or forward pass."""
+
+    means: Tensor
+    """(members, rows, k)"""
+    variances: Tensor
+    """Of the noise: (members, rows, k)."""
+    analytic_variance: Tensor | None = None
+    """The variance (rows, k) of the mean, from methods that have it in closed form."""
+
+    @property
+    def mean(self) -> Tensor:
+        return self.means.mean(0)
+
+    @property
+    def aleatoric(self) -> Tensor:
+        return self.variances.mean(0)
+
+    @property
+    def epistemic(self) -> Tensor:
+        if self.analytic_variance is not None:
+            return self.analytic_variance
+        return (self.means - self.mean).square().mean(0)
+
+    def sample(self, runtime: Runtime) -> Tensor:
+        """One draw (rows, k), each row from a member picked at random."""
+        members, rows, outputs = self.means.shape
+        picked = runtime.integers(members, 1, rows, 1).expand(-1, -1, outputs)
+        mean, variance = self.means.gather(0, picked)[0], self.variances.gather(0, picked)[0]
+        if self.analytic_variance is not None:
+            variance = variance + self.analytic_variance
+        return torch.addcmul(mean, variance.sqrt(), runtime.normal(rows, outputs))
+
+
+class Estimator(ABC):
+    """A method built on two-headed networks that are trained to their MAP weights."""
+
+    saved: tuple[str, ...] = ("network",)
+    """What prediction needs. See `lapex.state`."""
+
+    def __init__(
+        self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
+    ) -> None:
+        self.outputs, self.settings, self.runtime = outputs, settings, runtime
+        self.dtype: torch.dtype = getattr(torch, settings.precision)
+        sizes = (inputs, *settings.hidden, 2 * outputs)
+        self.network = MLP.random(sizes, settings.activation, self.networks, runtime, self.dtype)
+        self.heads = GaussianHeads(settings.log_variance_range, settings.nll_beta)
+        self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)
+
+    @property
+    def networks(self) -> int:
+        """How many networks are trained."""
+        return 1
+
+    def draw_masks(self, members: int, rows: int) -> Masks:
+        """Noise on the hidden layers during training."""
+        return {}
+
+    def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        """Fit on x (rows, inputs) and y (rows, k). A second call replaces the first's fit."""
+        self.trainer.fit(x, y, loops)
+
+    @abstractmethod
+    def predict(self, x: Tensor) -> Predictive:
+        """The distribution of the targets at x (rows, inputs)."""

@@ -1,0 +1,19 @@
+"""Deep ensembles (Lakshminarayanan et al. 2017; thesis section 2.2.2).
+
+p(y | x) = 1/N Σₙ p(y | x, θⁿ), over networks that differ in initial weights and order of rows.
+"""
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.base import Estimator, Predictive
+
+
+class Ensemble(Estimator):
+    @property
+    def networks(self) -> int:
+        return self.settings.members
+
+    def predict(self, x: Tensor) -> Predictive:
+        output = torch.cat([network(x) for _, network, _ in self.trainer.groups])
+        return Predictive(*self.heads.moments(output))

@@ -1,0 +1,1 @@
+"""The Laplace approximation (thesis section 3.1)."""

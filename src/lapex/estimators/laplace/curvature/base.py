@@ -1,0 +1,124 @@
+"""What every shape of curvature does.
+
+The generalised Gauss-Newton matrix is G = Σₙ Σₖ τₖ wₙₖ Jₙₖ Jₙₖᵀ, where τₖ = 1/σₖ² is the noise
+precision of output k and wₙₖ an optional weight. The posterior precision is H = G + δI. The sums
+are kept apart from τ and δ, so that the evidence can be tuned without another pass over the data.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+import torch
+from torch import Tensor
+
+from lapex.errors import LapexError
+from lapex.estimators.laplace.subset import Subset
+from lapex.networks.mlp import Trace
+from lapex.runtime import Runtime
+
+
+class Curvature(ABC):
+    """Call `add` for each chunk of rows, then `log_determinant` freely, then `factorise`."""
+
+    def __init__(self, subset: Subset, noises: int, weighted: bool) -> None:
+        """`noises` is 1 if the outputs share a noise scale, and k if they don't."""
+        self.subset, self.noises, self.weighted = subset, noises, weighted
+        self.device, self.dtype = subset.network.weights.device, subset.network.weights.dtype
+        self.factors: list[Tensor] = []
+        """The posterior covariance, in whatever form `variance` and `colour` need."""
+
+    @property
+    @abstractmethod
+    def peak_values(self) -> int:
+        """How many float64 values fitting holds at most."""
+
+    @property
+    def values_per_row(self) -> int:
+        """The size of the largest temporary that one row adds."""
+        return self.subset.outputs * max(self.subset.network.sizes)
+
+    @abstractmethod
+    def start(self) -> None:
+        """Allocate empty sums."""
+
+    @abstractmethod
+    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+        """Add the traced rows. `root_weights` is √w, (k, rows)."""
+
+    @abstractmethod
+    def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:
+        """log det H, differentiable in δ and in τ, which is (noises,)."""
+
+    @abstractmethod
+    def factorise(self, prior_precision: Tensor, noise_precision: Tensor) -> list[Tensor]:
+        """The `factors` of H⁻¹."""
+
+    @abstractmethod
+    def variance(self, trace: Trace) -> Tensor:
+        """The diagonal of Jᵀ H⁻¹ J (thesis equation 3.6): (rows, k)."""
+
+    @abstractmethod
+    def colour(self, noise: Tensor) -> Tensor:
+        """Turn draws (count, subset size) from N(0, I) into draws from N(0, H⁻¹)."""
+
+    def sample(self, count: int, runtime: Runtime) -> Tensor:
+        return self.colour(runtime.normal(count, self.subset.size, dtype=self.dtype))
+
+    def zeros(self, *shape: int) -> Tensor:
+        return torch.zeros(shape, dtype=torch.float64, device=self.device)
+
+    def by_noise(self, values: Tensor, root_weights: Tensor | None) -> Tensor:
+        """(n, k, rows), weighted → (noises, n, the columns that share each noise scale)"""
+        if root_weights is not None:
+            values = values * root_weights
+        return values.flatten(1)[None] if self.noises == 1 else values.transpose(0, 1)
+
+    def check_memory(self) -> None:
+        needed, free = 8 * self.peak_values, _free_bytes(self.device)
+        if needed > free:
+            raise LapexError(
+                f"This posterior over {self.subset.size:,} weights needs {needed / 1e9:,.1f} GB, "
+                f"and {free / 1e9:,.1f} GB is free. Use laplace_subnet with a smaller "
+                "`subnet_size`, laplace_last, or `curvature` 'kronecker' or 'diagonal'."
+            )
+
+
+class Spectrum:
+    """The eigenvalues of Σₖ τₖ Gₖ. With one noise scale, one decomposition serves every τ."""
+
+    def __init__(self, sums: Tensor) -> None:
+        self.sums = sums
+        """(noises, n, n), of which only the lower triangles are read."""
+        self._shared: tuple[Tensor, Tensor] | None = None
+
+    def matrix(self, noise_precision: Tensor) -> Tensor:
+        lower = torch.tensordot(noise_precision, self.sums, 1).tril()
+        return lower + lower.tril(-1).T
+
+    def __call__(self, noise_precision: Tensor) -> tuple[Tensor, Tensor]:
+        """The eigenvalues, and the eigenvectors as columns."""
+        if len(self.sums) > 1:
+            return decompose(self.matrix(noise_precision))
+        self._shared = self._shared or decompose(self.sums[0])
+        return self._shared[0] * noise_precision, self._shared[1]
+
+
+def decompose(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """Eigendecomposition of a positive semi-definite matrix, less its rounding below zero."""
+    values, vectors = torch.linalg.eigh(matrix)
+    return values.clamp(min=0), vectors
+
+
+def blocks(size: int, width: int) -> Iterator[slice]:
+    return (slice(start, min(start + width, size)) for start in range(0, size, width))
+
+
+def _free_bytes(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    free = psutil.virtual_memory().available
+    container = Path("/sys/fs/cgroup/memory.max")
+    limit = container.read_text().strip() if container.exists() else ""
+    return min(free, int(limit)) if limit.isdigit() else free

@@ -1,0 +1,65 @@
+"""The full GGN over any subset of the weights."""
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks
+from lapex.estimators.laplace.jacobians import jacobian
+from lapex.networks.mlp import Trace
+
+BLOCK = 128
+"""Symmetric and triangular products go by strips of this many rows, which skips half the work."""
+
+
+class Dense(Curvature):
+    """The one factor is the upper triangular R with H⁻¹ = RᵀR."""
+
+    @property
+    def peak_values(self) -> int:
+        return (self.noises + 5) * self.subset.size**2
+
+    @property
+    def values_per_row(self) -> int:
+        return max(super().values_per_row, self.subset.outputs * self.subset.size)
+
+    def start(self) -> None:
+        self.spectrum = Spectrum(self.zeros(self.noises, self.subset.size, self.subset.size))
+
+    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+        columns = self.by_noise(jacobian(self.subset, trace), root_weights)
+        for strip in blocks(self.subset.size, BLOCK):
+            product = columns[:, strip] @ columns[:, : strip.stop].mT
+            self.spectrum.sums[:, strip, : strip.stop] += product
+
+    def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:
+        if self.noises > 1:
+            # Each step has a new matrix, and Cholesky is ten times cheaper than eigenvalues.
+            with torch.no_grad():
+                precision = self.spectrum.matrix(noise_precision)
+                precision.diagonal().add_(prior_precision)
+                factor, failed = torch.linalg.cholesky_ex(precision)
+            if not failed:
+                # d log det H = tr(H⁻¹ dH), so this term carries the gradient and adds nothing.
+                inverse = torch.cholesky_inverse(factor)
+                folded = 2 * inverse.tril(-1) + inverse.diagonal().diag()
+                traces = self.spectrum.sums.flatten(1) @ folded.flatten()
+                linear = noise_precision @ traces + prior_precision.sum() * inverse.trace()
+                return 2 * factor.diagonal().log().sum() + (linear - linear.detach())
+        return (self.spectrum(noise_precision)[0] + prior_precision).log().sum()
+
+    def factorise(self, prior_precision: Tensor, noise_precision: Tensor) -> list[Tensor]:
+        # QR of a square root gives the triangular factor, and unlike Cholesky it can't fail.
+        values, vectors = self.spectrum(noise_precision)
+        root = (vectors * (values + prior_precision).rsqrt()).T
+        return [torch.linalg.qr(root, mode="r").R.to(self.dtype).contiguous()]
+
+    def variance(self, trace: Trace) -> Tensor:
+        (factor,) = self.factors
+        columns = jacobian(self.subset, trace).flatten(1)
+        total = columns.new_zeros(columns.shape[1])
+        for strip in blocks(self.subset.size, BLOCK):
+            total += (factor[strip, strip.start :] @ columns[strip.start :]).square_().sum(0)
+        return total.view(self.subset.outputs, -1).T
+
+    def colour(self, noise: Tensor) -> Tensor:
+        return noise @ self.factors[0]

@@ -1,0 +1,46 @@
+"""The diagonal of the GGN. A squared Jacobian entry is a squared signal times a squared input."""
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.laplace.curvature.base import Curvature
+from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
+from lapex.networks.mlp import Trace
+
+
+class Diagonal(Curvature):
+    """The one factor is each weight's variance."""
+
+    @property
+    def peak_values(self) -> int:
+        return (2 * self.noises + 4) * self.subset.size
+
+    def start(self) -> None:
+        self.sums = self.zeros(self.noises, self.subset.size)
+
+    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+        for layer, signal in signals(self.subset, trace):
+            if part := self.subset.parts.get(layer):
+                squares = self.by_noise(signal, root_weights).square()
+                per_row = squares.unflatten(2, (-1, signal.shape[2])).sum(2)
+                products = per_row @ inputs_with_bias(trace, layer).square().T
+                self.sums[:, part.span] += products[:, part.units, part.inputs]
+
+    def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:
+        return (noise_precision @ self.sums + prior_precision).log().sum()
+
+    def factorise(self, prior_precision: Tensor, noise_precision: Tensor) -> list[Tensor]:
+        return [(noise_precision @ self.sums + prior_precision).reciprocal().to(self.dtype)]
+
+    def variance(self, trace: Trace) -> Tensor:
+        total = trace.output.new_zeros(self.subset.outputs, trace.output.shape[1])
+        for layer, signal in signals(self.subset, trace):
+            if part := self.subset.parts.get(layer):
+                inputs = inputs_with_bias(trace, layer)
+                variances = inputs.new_zeros(len(signal), len(inputs))
+                variances[part.units, part.inputs] = self.factors[0][part.span]
+                total += torch.sum(signal.square() * (variances @ inputs.square())[:, None], 0)
+        return total.T
+
+    def colour(self, noise: Tensor) -> Tensor:
+        return noise * self.factors[0].sqrt()

@@ -1,0 +1,89 @@
+"""The Gaussian N(θ_MAP, H⁻¹) over a subset of a network's weights (thesis equation 3.3)."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.laplace import evidence
+from lapex.estimators.laplace.curvature.base import Curvature, blocks
+from lapex.estimators.laplace.curvature.dense import Dense
+from lapex.estimators.laplace.curvature.diagonal import Diagonal
+from lapex.estimators.laplace.curvature.kronecker import Kronecker
+from lapex.estimators.laplace.curvature.last_layer import LastLayerBlocks
+from lapex.estimators.laplace.subset import Subset, mean_weights
+from lapex.networks.heads import GaussianHeads
+
+CHUNK_VALUES = 5_000_000
+"""Rows go through in chunks whose largest temporary has about this many values."""
+
+SHAPES: dict[str, type[Curvature]] = {"full": Dense, "kronecker": Kronecker, "diagonal": Diagonal}
+
+
+class Posterior:
+    def __init__(
+        self,
+        subset: Subset,
+        curvature: str = "full",
+        noise_per_output: bool = False,
+        weighting: GaussianHeads | None = None,
+    ) -> None:
+        """With `weighting`, the noise variance is σ² times the variance head's, not σ² alone."""
+        self.subset, self.network, self.weighting = subset, subset.network, weighting
+        shape = (
+            LastLayerBlocks if curvature == "full" and subset.is_last_layer else SHAPES[curvature]
+        )
+        noises = subset.outputs if noise_per_output else 1
+        self.curvature = shape(subset, noises, weighted=weighting is not None)
+
+    @property
+    def chunk_rows(self) -> int:
+        return max(1, CHUNK_VALUES // self.curvature.values_per_row)
+
+    def fit(self, x: Tensor, y: Tensor) -> None:
+        """One pass over x (rows, inputs) and y (rows, k), for all that the evidence needs."""
+        self.curvature.check_memory()
+        self.curvature.start()
+        self.rows = len(x)
+        self.squared_norm = mean_weights(self.network)[self.subset.indices].double().square().sum()
+        self.squared_errors = self.curvature.zeros(self.subset.outputs)
+        self.log_root_weights = self.curvature.zeros()
+        for chunk in blocks(len(x), self.chunk_rows):
+            trace = self.network.trace(x[chunk])
+            errors = (trace.output[0, :, : self.subset.outputs] - y[chunk]).T.double()
+            root_weights = None
+            if self.weighting:
+                root_weights = self.weighting.moments(trace.output[0])[1].rsqrt().T
+                errors = errors * root_weights
+                self.log_root_weights += root_weights.double().log().sum()
+            self.squared_errors += errors.square().sum(1)
+            self.curvature.add(trace, root_weights)
+
+    def log_evidence(self, prior_precision: Tensor, noise: Tensor) -> Tensor:
+        """log p(D | θ_MAP) + log p(θ_MAP) − ½ log det(H / 2π). The thesis omits the second term."""
+        per_output = self.squared_errors / (2 * noise**2)
+        per_output = per_output + self.rows * (noise * math.sqrt(2 * math.pi)).log()
+        log_likelihood = self.log_root_weights - per_output.sum()
+        log_prior = self.subset.size * prior_precision.log() - prior_precision * self.squared_norm
+        log_determinant = self.curvature.log_determinant(prior_precision, noise**-2)
+        return log_likelihood + (log_prior.sum() - log_determinant) / 2
+
+    def tune(self, steps: int | None) -> tuple[Tensor, Tensor]:
+        """Factorise at the prior precision and noise that the evidence picks, and return them."""
+        start = self.curvature.zeros(1 + self.curvature.noises)
+        prior_precision, noise = evidence.maximise(self.log_evidence, steps, start)
+        self.factorise(prior_precision, noise)
+        return prior_precision, noise
+
+    def factorise(self, prior_precision: Tensor, noise: Tensor) -> None:
+        """Fix the hyperparameters, after which the posterior can predict and be sampled."""
+        self.curvature.factors = self.curvature.factorise(prior_precision, noise**-2)
+
+    def linearised(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """Equation 3.6: the network's output (1, rows, 2k), and the mean's variance (rows, k)."""
+        outputs, variances = [], []
+        for chunk in x.split(self.chunk_rows):
+            trace = self.network.trace(chunk)
+            outputs.append(trace.output)
+            variances.append(self.curvature.variance(trace))
+        return torch.cat(outputs, 1), torch.cat(variances)

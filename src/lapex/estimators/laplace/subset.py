@@ -1,0 +1,79 @@
+"""Which weights are Bayesian (thesis section 3.1.2, subnetwork inference).
+
+The posterior covers the *mean network*: the two-headed network without the last layer's rows for
+the variance head. Indices count its weights as `torch.nn.utils.parameters_to_vector` does.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from lapex.networks.mlp import MLP, weight_count
+
+
+def mean_sizes(network: MLP) -> tuple[int, ...]:
+    return (*network.sizes[:-1], network.sizes[-1] // 2)
+
+
+def mean_weights(network: MLP) -> Tensor:
+    """The mean network's weights, as one vector."""
+    layers = zip(network.layers, mean_sizes(network)[1:], strict=True)
+    return torch.cat([tensor[0, :units].flatten() for layer, units in layers for tensor in layer])
+
+
+class Part(NamedTuple):
+    """A subset's weights in one layer. Weight i joins `inputs[i]` to `units[i]`."""
+
+    span: slice
+    """Their place in the subset."""
+    units: Tensor
+    inputs: Tensor
+    """A bias is the weight of one more input, which is always 1."""
+
+
+class Subset:
+    def __init__(self, network: MLP, indices: Tensor) -> None:
+        self.network, self.indices = network, indices.sort().values
+        self.size, self.outputs = len(indices), mean_sizes(network)[-1]
+        self.parts: dict[int, Part] = {}
+        """By layer, for the layers that have any."""
+        offset = start = 0
+        for layer, (inputs, units) in enumerate(pairwise(mean_sizes(network))):
+            stop = int((self.indices < offset + (inputs + 1) * units).sum())
+            local = self.indices[start:stop] - offset
+            is_bias = local >= inputs * units
+            if stop > start:
+                self.parts[layer] = Part(
+                    slice(start, stop),
+                    torch.where(is_bias, local - inputs * units, local // inputs),
+                    torch.where(is_bias, inputs, local % inputs),
+                )
+            offset, start = offset + (inputs + 1) * units, stop
+        self.lowest = min(self.parts)
+        self.lowest_units, self.lowest_rows = self.parts[self.lowest].units.unique(
+            return_inverse=True
+        )
+        """The distinct units of the lowest layer, and each weight's place among them."""
+
+    @classmethod
+    def everything(cls, network: MLP) -> "Subset":
+        size = weight_count(mean_sizes(network))
+        return cls(network, torch.arange(size, device=network.weights.device))
+
+    @classmethod
+    def last_layer(cls, network: MLP) -> "Subset":
+        sizes = mean_sizes(network)
+        first, size = weight_count(sizes[:-1]), weight_count(sizes)
+        return cls(network, torch.arange(first, size, device=network.weights.device))
+
+    @classmethod
+    def largest(cls, network: MLP, scores: Tensor, size: int) -> "Subset":
+        """The `size` weights with the highest scores, or all if there are no more than that."""
+        return cls(network, scores.topk(min(size, len(scores))).indices)
+
+    @property
+    def is_last_layer(self) -> bool:
+        last = len(self.network.layers) - 1
+        return self.lowest == last and self.size == weight_count(mean_sizes(self.network)[last:])

@@ -1,0 +1,53 @@
+"""An estimator together with the standardisation of its inputs and targets."""
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.base import Estimator, Predictive
+from lapex.loops import Loops
+from lapex.registry import METHODS
+from lapex.runtime import Runtime
+from lapex.settings.estimator import EstimatorSettings
+
+
+class Scaler:
+    """Shifts and scales each column. It is the identity until it is fitted."""
+
+    saved = ("centre", "scale")
+
+    def __init__(self, columns: int, device: torch.device) -> None:
+        self.centre = torch.zeros(columns, device=device)
+        self.scale = torch.ones(columns, device=device)
+
+    def fit(self, values: Tensor) -> None:
+        spread, self.centre = torch.std_mean(values, 0, correction=0)
+        varies = spread > 4 * torch.finfo(values.dtype).eps * self.centre.abs()
+        self.scale = torch.where(varies, spread, 1.0)
+
+    def __call__(self, values: Tensor) -> Tensor:
+        return (values - self.centre) / self.scale
+
+    def invert(self, values: Tensor) -> Tensor:
+        return values * self.scale + self.centre
+
+
+class ScaledEstimator:
+    saved = ("inputs", "targets", "estimator")
+
+    def __init__(
+        self, method: str, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
+    ) -> None:
+        self.estimator: Estimator = METHODS[method].load()(inputs, outputs, settings, runtime)
+        self.inputs, self.targets = Scaler(inputs, runtime.device), Scaler(outputs, runtime.device)
+
+    def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        settings, dtype = self.estimator.settings, self.estimator.dtype
+        if settings.standardise_inputs:
+            self.inputs.fit(x)
+        if settings.standardise_targets:
+            self.targets.fit(y)
+        self.estimator.fit(self.inputs(x).to(dtype), self.targets(y).to(dtype), loops)
+
+    def predict(self, x: Tensor) -> Predictive:
+        """The distribution of the *standardised* targets, at inputs in their own units."""
+        return self.estimator.predict(self.inputs(x).to(self.estimator.dtype))

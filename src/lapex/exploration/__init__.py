@@ -1,0 +1,1 @@
+"""Model-based active exploration (thesis chapter 4)."""

@@ -1,0 +1,46 @@
+"""A transition model (thesis section 4.3.1): any estimator, fitted to the change of state."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from lapex.environments.base import Environment
+from lapex.estimators.base import Predictive
+from lapex.estimators.scaled import ScaledEstimator
+from lapex.exploration.buffer import Buffer
+from lapex.loops import Loops
+from lapex.runtime import Runtime
+from lapex.settings.exploration import DynamicsSettings
+
+
+class Dynamics:
+    saved = ("scaled", "trainer")
+
+    def __init__(
+        self, method: str, environment: Environment, settings: DynamicsSettings, runtime: Runtime
+    ) -> None:
+        self.runtime, self.state_size = runtime, environment.state_size
+        inputs = self.state_size + environment.action_size
+        self.scaled = ScaledEstimator(method, inputs, self.state_size, settings, runtime)
+        self.trainer = self.scaled.estimator.trainer
+        self.max_variance = math.exp(max(settings.log_variance_range or [math.inf]))
+
+    def fit(self, buffer: Buffer, loops: Loops) -> None:
+        states, actions, next_states = buffer.tensors(self.runtime.device)
+        self.scaled.fit(torch.cat([states, actions], 1), next_states - states, loops)
+
+    def predict(self, states: Tensor, actions: Tensor) -> Predictive:
+        """The distribution of the standardised change."""
+        return self.scaled.predict(torch.cat([states, actions], 1))
+
+    def change(self, states: Tensor, next_states: Tensor) -> Tensor:
+        """The standardised change from one state to the next."""
+        return self.scaled.targets(next_states - states)
+
+    def advance(self, states: Tensor, change: Tensor) -> Tensor:
+        return states + self.scaled.targets.invert(change)
+
+    @property
+    def state_scale(self) -> Tensor:
+        return self.scaled.inputs.scale[: self.state_size]

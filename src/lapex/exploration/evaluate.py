@@ -1,0 +1,57 @@
+"""Algorithm 2: score a buffer by the task policies that can be learned from it."""
+
+from typing import Any
+
+import numpy as np
+
+from lapex.environments.base import Environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.dynamics import Dynamics
+from lapex.exploration.episodes import Episode, play
+from lapex.exploration.policy import Planner, task_reward
+from lapex.loops import Loops
+from lapex.randomness import stream_seed
+from lapex.registry import ENVIRONMENTS
+from lapex.runtime import Runtime
+from lapex.settings.exploration import EvaluationSettings, SimulatorSettings
+
+
+class Evaluation:
+    saved: tuple[str, ...] = ("environment", "planner", "notes")
+
+    def __init__(self, settings: dict[str, Any], buffer: Buffer, runtime: Runtime) -> None:
+        self.settings, self.buffer = EvaluationSettings.parse(settings["evaluation"]), buffer
+        self.environment: Environment = ENVIRONMENTS[settings["problem"]].load()(
+            SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
+        )
+        self.tasks: list[str] = settings["tasks"]
+        model = Dynamics(settings["evaluator"], self.environment, self.settings.model, runtime)
+        self.planner = Planner(model, self.environment, buffer.size, self.settings.policy)
+        self.notes: dict[str, list[Any]] = {}
+        """What `note` keeps of the episodes."""
+
+    def run(self, loops: Loops) -> None:
+        """Algorithm 2."""
+        settings, environment, planner = self.settings, self.environment, self.planner
+        for trial in loops.range("policies", len(self.tasks) * settings.policies):
+            name = self.tasks[trial // settings.policies]
+            task = environment.tasks[name]
+            refit = trial == 0 or not settings.share_model
+            planner.build_policy(self.buffer, environment.state, task_reward(task), loops, refit)
+            for _ in loops.range("episodes", settings.episodes):
+                self.note(name, play(environment, planner.agent.act, task))
+
+    def note(self, task: str, episode: Episode) -> None:
+        """Keep each episode's scores, and the poses of each task's first."""
+        self.notes.setdefault(f"poses_{task}", episode.poses.tolist())
+        for metric, value in self.environment.tasks[task].scores(episode.rewards).items():
+            self.notes.setdefault(metric, []).append(float(value))
+
+    def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+        """The mean scores, and arrays for the figures."""
+        scores = {
+            metric: float(np.mean(values))
+            for metric, values in self.notes.items()
+            if not metric.startswith("poses_")
+        }
+        return scores, {name: np.array(values, np.float32) for name, values in self.notes.items()}

@@ -1,0 +1,58 @@
+"""Algorithm 1: explore an environment. Evaluation is a job of its own, over the saved buffer."""
+
+from typing import Any
+
+import numpy as np
+
+from lapex.environments.base import Environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.explorers.base import Explorer
+from lapex.loops import Loops
+from lapex.randomness import stream_seed
+from lapex.registry import ENVIRONMENTS, explorer_entry
+from lapex.runtime import Runtime
+from lapex.settings.exploration import Schedule, SimulatorSettings
+
+
+class Exploration:
+    saved = ("environment", "explorer", "buffer", "positions", "ends", "snapshots")
+
+    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
+        self.schedule = Schedule.parse(settings["schedule"])
+        self.environment: Environment = ENVIRONMENTS[settings["problem"]].load()(
+            SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
+        )
+        explorer = explorer_entry(settings["method"], settings["utility"]).load()
+        self.explorer: Explorer = explorer(self.environment, settings, runtime)
+        steps = self.schedule.steps
+        self.buffer = Buffer(steps, self.environment.state_size, self.environment.action_size)
+        self.positions = np.zeros((steps, 2))
+        """Where each step really led."""
+        self.ends = np.zeros(steps, np.int8)
+        """1 where an episode ran out of steps, and 2 where the environment ended it."""
+        self.snapshots: dict[str, dict[str, Any]] = {}
+        """By step."""
+
+    def run(self, loops: Loops) -> None:
+        """Algorithm 1."""
+        schedule, environment, explorer = self.schedule, self.environment, self.explorer
+        for step in loops.range("exploring", schedule.steps):
+            state = environment.state
+            if step < schedule.warmup_steps:
+                action = explorer.random_action()
+            else:
+                is_due = step == schedule.warmup_steps or step % schedule.rebuild_every == 0
+                if is_due or environment.elapsed == 0:
+                    explorer.rebuild(self.buffer, loops)
+                action = explorer.act(state)
+            next_state, over = environment.step(action)
+            self.buffer.add(state, action, next_state)
+            self._note(step, over)
+            if over:
+                environment.reset()
+
+    def _note(self, step: int, over: bool) -> None:
+        self.positions[step] = self.environment.position
+        self.ends[step] = over + self.environment.terminated
+        if step >= self.schedule.warmup_steps and (step + 1) % self.schedule.snapshot_every == 0:
+            self.snapshots[str(step + 1)] = self.explorer.snapshot()

@@ -1,0 +1,158 @@
+"""Soft actor-critic (Haarnoja et al. 2018) with a fixed entropy weight and twin critics.
+
+The twins are two members of one network. Gradients come from the network's own backward sweep,
+and an update has fixed shapes and never waits for the device.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lapex.errors import Diverged
+from lapex.estimators.scaled import Scaler
+from lapex.exploration.imagination import Transitions
+from lapex.loops import Loops
+from lapex.networks.adam import Adam
+from lapex.networks.mlp import MLP, Trace
+from lapex.runtime import Runtime
+from lapex.settings.exploration import PolicySettings
+
+LOG_SPREAD_RANGE = (-20.0, 2.0)
+
+
+class Learner:
+    """A network with its optimiser."""
+
+    saved = ("network", "optimiser")
+
+    def __init__(self, network: MLP, rate: float) -> None:
+        self.network, self.optimiser = network, Adam(network.weights, rate)
+        self.gradient = network.with_weights(torch.zeros_like(network.weights))
+
+    def descend(self, trace: Trace, output_gradient: Tensor) -> None:
+        self.network.weight_gradient(trace, output_gradient, into=self.gradient)
+        self.optimiser.step(self.gradient.weights)
+
+
+class Draw(NamedTuple):
+    """actions = tanh(mean + offset), where offset = spread · noise. Each is (rows, actions)."""
+
+    actions: Tensor
+    offset: Tensor
+    noise: Tensor
+    log_spread: Tensor
+    trace: Trace
+
+    @property
+    def log_density(self) -> Tensor:
+        """(rows, 1)"""
+        slope = (1 + 1e-6) - self.actions.square()
+        terms = torch.addcmul(slope.log_() + self.log_spread, self.noise, self.noise, value=0.5)
+        return -0.5 * math.log(2 * math.pi) * terms.shape[1] - terms.sum(1, keepdim=True)
+
+
+class Agent:
+    saved = ("actor", "critics", "targets", "scaler", "memory", "stored")
+
+    def __init__(
+        self, states: int, actions: int, capacity: int, settings: PolicySettings, runtime: Runtime
+    ) -> None:
+        """The sizes are of a state, of an action, and of the memory in transitions."""
+        self.states, self.actions, self.settings, self.runtime = states, actions, settings, runtime
+        actor = MLP.random((states, *settings.hidden, 2 * actions), "relu", 1, runtime)
+        critics = MLP.random((states + actions, *settings.hidden, 1), "relu", 2, runtime)
+        self.actor = Learner(actor, settings.learning_rate)
+        self.critics = Learner(critics, settings.learning_rate)
+        self.targets = critics.with_weights(critics.weights.clone())
+        self.scaler = Scaler(states, runtime.device)
+        self.memory = torch.zeros(capacity, 2 * states + actions + 2, device=runtime.device)
+        """Rows of standardised state, action, standardised next state, reward and validity."""
+        self.stored = 0
+
+    def reinitialise(self) -> None:
+        for learner in (self.actor, self.critics):
+            learner.network.initialise(self.runtime)
+            learner.optimiser.reset()
+        self.targets.weights.copy_(self.critics.network.weights)
+
+    def forget(self, real_states: Tensor) -> None:
+        """Empty the memory, and standardise states by these from now on."""
+        self.scaler.fit(real_states)
+        self.stored = 0
+
+    def pack(self, transitions: Transitions) -> Tensor:
+        """Transitions as rows of the memory."""
+        states, actions, rewards, next_states, valid = transitions
+        columns = [self.scaler(states), actions, self.scaler(next_states)]
+        return torch.cat([*columns, rewards[:, None], valid[:, None]], 1)
+
+    def remember(self, rows: Tensor) -> None:
+        self.memory[self.stored : self.stored + len(rows)] = rows
+        self.stored += len(rows)
+
+    def act(self, state: np.ndarray) -> np.ndarray:
+        """The policy's mean action in one real state."""
+        states = self.scaler(torch.tensor(state[None], device=self.runtime.device))
+        action = self.actor.network(states)[0, 0, : self.actions].tanh().cpu().numpy()
+        if not np.isfinite(action).all():
+            raise Diverged("The policy diverged: its action isn't finite.")
+        return action
+
+    def sample_actions(self, states: Tensor) -> Tensor:
+        return self._draw(self.scaler(states)).actions
+
+    def _draw(self, states: Tensor) -> Draw:
+        trace = self.actor.network.trace(states)
+        mean, log_spread = trace.output[0].chunk(2, 1)
+        log_spread = log_spread.clamp(*LOG_SPREAD_RANGE)
+        noise = self.runtime.normal(self.actions, len(states)).T  # laid out as the outputs are
+        offset = log_spread.exp().mul_(noise)
+        return Draw((mean + offset).tanh_(), offset, noise, log_spread, trace)
+
+    def pick_rows(self) -> Tensor:
+        return self.runtime.integers(self.stored, self.settings.batch_size)
+
+    def train(self, updates: int, loops: Loops) -> None:
+        update = self.runtime.replayed(self.update)
+        for _ in loops.range("updates", updates):
+            update(self.pick_rows())
+
+    def update(self, rows: Tensor) -> None:
+        """One step each for the critics, the actor and the targets, on these rows of the memory."""
+        batch = self.memory.index_select(0, rows)
+        pairs, next_states, rewards, valid = batch.split(
+            [self.states + self.actions, self.states, 1, 1], 1
+        )
+        weights = valid / valid.sum().clamp_(min=1)
+        if self.settings.standardise_rewards:
+            rewards = rewards - (weights * rewards).sum()
+            rewards *= ((weights * rewards.square()).sum() + 1e-20).rsqrt()
+        self._update_critics(pairs, rewards, next_states, weights)
+        self._update_actor(pairs[:, : self.states], weights)
+        self.targets.weights.lerp_(self.critics.network.weights, self.settings.target_rate)
+
+    def _update_critics(
+        self, pairs: Tensor, rewards: Tensor, next_states: Tensor, weights: Tensor
+    ) -> None:
+        """Descend ½ (Q(s, a) − r − γ (min Q'(s', a') − α log π(a' | s')))²."""
+        draw = self._draw(next_states)
+        values = self.targets(torch.cat([next_states, draw.actions], 1)).amin(0)
+        values.sub_(draw.log_density, alpha=self.settings.entropy_weight)
+        trace = self.critics.network.trace(pairs)
+        errors = trace.output - rewards.add(values, alpha=self.settings.discount)
+        self.critics.descend(trace, errors.mul_(weights))
+
+    def _update_actor(self, states: Tensor, weights: Tensor) -> None:
+        """Descend α log π(a | s) − min Q(s, a), through the drawn action."""
+        alpha, draw = self.settings.entropy_weight, self._draw(states)
+        trace = self.critics.network.trace(torch.cat([states, draw.actions], 1))
+        first_is_lower = trace.output[0] <= trace.output[1]
+        lower = torch.stack([first_is_lower, ~first_is_lower]).to(states.dtype)
+        value_slope = self.critics.network.input_gradient(trace, lower)[..., self.states :].sum(0)
+        by_mean = (draw.actions.square() - 1).mul_(value_slope).add_(draw.actions, alpha=2 * alpha)
+        unclamped = draw.log_spread == draw.trace.output[0, :, self.actions :]
+        by_log_spread = (by_mean * draw.offset).sub_(alpha).mul_(unclamped)
+        self.actor.descend(draw.trace, torch.cat([by_mean, by_log_spread], 1).mul_(weights)[None])

@@ -1,0 +1,16 @@
+"""Prepares a regression problem: the thesis's split for every seed, or a fresh one for each."""
+
+from lapex import records
+from lapex.jobs.harness import Job
+from lapex.randomness import stream_seed
+from lapex.registry import PROBLEMS
+
+
+def prepare(job: Job) -> None:
+    problem, arrays = job.wildcards.problem, {}
+    split = PROBLEMS[problem].load()
+    for seed in job.params.seeds:
+        is_fresh = problem.endswith("_resampled")
+        data = split(stream_seed(seed, "split") % 2**32) if is_fresh else split()
+        arrays |= records.grouped(seed, data)
+    records.write(job.output[0], records.Record("data", {"problem": problem}, arrays))

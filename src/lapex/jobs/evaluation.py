@@ -1,0 +1,31 @@
+"""Scores one checkpoint of a saved buffer with the common evaluator."""
+
+from lapex import records
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.evaluate import Evaluation
+from lapex.jobs.harness import Job
+from lapex.jobs.resumable import Attempt, run_resumably
+
+
+def evaluate(job: Job) -> None:
+    score_buffer(job, "evaluation", int(job.wildcards.step), Evaluation)
+
+
+def score_buffer(job: Job, kind: str, step: int, work_type: type[Evaluation]) -> None:
+    saved = records.read(job.input.buffer, "buffer")
+    buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]
+
+    def score(attempt: Attempt) -> list[records.Record]:
+        scores: dict[str, float] = {}
+        arrays: records.Arrays = {}
+        diverged = saved.header["diverged"] if buffer.size < step else []
+        if not diverged:
+            work = work_type(job.params.settings, buffer, attempt.runtime)
+            if reason := attempt.run(work):
+                diverged = [{"seed": job.params.seeds[0], "step": step, "reason": reason}]
+            else:
+                scores, arrays = work.results()
+        header = attempt.header(origin, step=step, scores=scores, diverged=diverged)
+        return [records.Record(kind, header, arrays)]
+
+    run_resumably(job, f"{kind} {step}", score, origin)

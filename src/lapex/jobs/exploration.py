@@ -1,0 +1,28 @@
+"""Runs one exploration seed. Writes its compact record, and its buffer for the evaluators."""
+
+import numpy as np
+
+from lapex.exploration.explore import Exploration
+from lapex.jobs.harness import Job
+from lapex.jobs.provenance import digest
+from lapex.jobs.resumable import Attempt, run_resumably
+from lapex.records import Record
+
+
+def explore(job: Job) -> None:
+    run_resumably(job, "exploration", _explore)
+
+
+def _explore(attempt: Attempt) -> list[Record]:
+    work = Exploration(attempt.job.params.settings, attempt.runtime)
+    reason = attempt.run(work)
+    steps, environment = work.buffer.size, work.environment
+    arrays = {"ends": work.ends[:steps], "snapshot_steps": np.array(list(work.snapshots), int)}
+    for name in next(iter(work.snapshots.values()), {}):
+        arrays[name] = np.array([s[name] for s in work.snapshots.values()], np.float32)
+    if environment.cells:
+        arrays["coverage"] = environment.coverage(work.positions[:steps])
+        arrays["positions"] = work.positions[:steps].astype(np.float16)  # only for drawing
+    diverged = [{"seed": attempt.job.params.seeds[0], "step": steps, "reason": reason}]
+    header = attempt.header(digest(None, work.buffer.arrays()), diverged=diverged if reason else [])
+    return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]

@@ -1,0 +1,1 @@
+"""The two-headed MLP with a leading member axis, and its training loop."""

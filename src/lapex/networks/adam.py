@@ -1,0 +1,43 @@
+"""Adam on one flat tensor, as a single fused kernel."""
+
+import torch
+from torch import Tensor
+
+
+class Adam:
+    """The kernel behind `torch.optim.Adam(fused=True)`, called directly.
+
+    The class around that kernel imports TorchDynamo, which costs each job seconds, and adds
+    more Python time to a step than a small network's update takes.
+    """
+
+    saved = ("first_moment", "second_moment", "steps")
+
+    def __init__(self, weights: Tensor, rate: float) -> None:
+        self.weights, self.rate = weights, rate
+        self.first_moment, self.second_moment = torch.zeros_like(weights), torch.zeros_like(weights)
+        self.steps = torch.zeros((), device=weights.device)
+
+    def reset(self) -> None:
+        for name in self.saved:
+            getattr(self, name).zero_()
+
+    def step(self, gradient: Tensor, decay: float = 0.0, members: slice = slice(0, None)) -> None:
+        """Descend `gradient + decay * weights`. A step may go group by group, from member 0."""
+        if members.start == 0:
+            self.steps += 1
+        torch._fused_adam_(
+            [self.weights[members]],
+            [gradient],
+            [self.first_moment[members]],
+            [self.second_moment[members]],
+            [],
+            [self.steps],
+            lr=self.rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=decay,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )

@@ -1,0 +1,37 @@
+"""The two heads of a network: a mean and a log-variance for each target (thesis section 2.2.2)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class GaussianHeads:
+    log_variance_range: tuple[float, float] | None
+    """If given, a sigmoid squashes the log-variance into it."""
+    beta: float = 0.0
+    """Weights each term of the loss by its variance to this power (β-NLL, Seitzer et al. 2022)."""
+
+    def moments(self, output: Tensor) -> tuple[Tensor, Tensor]:
+        """(..., 2k) → the mean and the variance, each (..., k)"""
+        mean, log_variance = output.chunk(2, -1)
+        if self.log_variance_range:
+            low, high = self.log_variance_range
+            log_variance = low + (high - low) * log_variance.sigmoid()
+        return mean, log_variance.exp()
+
+    def loss_gradient(self, output: Tensor, y: Tensor) -> Tensor:
+        """The gradient of the summed negative log-likelihood with respect to `output`."""
+        mean, variance = self.moments(output)
+        error = mean - y
+        by_mean = error / variance
+        by_variance = 0.5 * (1 - error * by_mean)
+        if self.log_variance_range:
+            low, high = self.log_variance_range
+            squashed = output.chunk(2, -1)[1].sigmoid()
+            by_variance *= (high - low) * squashed * (1 - squashed)
+        if self.beta:
+            weight = variance**self.beta
+            by_mean, by_variance = by_mean * weight, by_variance * weight
+        return torch.cat([by_mean, by_variance], -1)

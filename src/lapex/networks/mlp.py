@@ -1,0 +1,148 @@
+"""A multilayer perceptron with a leading member axis, and its backward sweep.
+
+All of a member's weights are one row of a (members, size) tensor, in the order of
+`torch.nn.utils.parameters_to_vector`. The sweep is written out rather than left to autograd: it
+then fills preallocated gradients, and at small sizes it takes half the time.
+
+Inside the network, features come before rows: (members, features, rows).
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lapex.runtime import Runtime
+
+
+class Activation(NamedTuple):
+    apply: Callable[[Tensor], Tensor]
+    """May overwrite its argument."""
+    chain: Callable[[Tensor, Tensor], Tensor]
+    """A signal times the slope, given the tensor that `apply` was called on."""
+
+
+_aten = torch.ops.aten
+ACTIVATIONS = {
+    "swish": Activation(functional.silu, _aten.silu_backward.default),
+    "tanh": Activation(torch.tanh_, _aten.tanh_backward.default),
+    "relu": Activation(torch.relu_, lambda g, a: _aten.threshold_backward.default(g, a, 0)),
+}
+
+Masks = dict[int, Tensor]
+"""Multipliers (members, width, rows) of hidden layers' outputs, by layer."""
+
+
+class Layer(NamedTuple):
+    weight: Tensor
+    """(members, outputs, inputs)"""
+    bias: Tensor
+    """(members, outputs, 1)"""
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, self.weight, inputs)
+
+    def shared(self, inputs: Tensor) -> Tensor:
+        """A one-member layer applied to each of several passes (passes, inputs, rows)."""
+        return torch.baddbmm(self.bias, self.weight.expand(len(inputs), -1, -1), inputs)
+
+
+class Trace(NamedTuple):
+    """What a forward pass leaves for the backward sweep."""
+
+    inputs: list[Tensor]
+    """Of each layer: (members, inputs, rows)."""
+    hidden: list[Tensor]
+    """Of each hidden layer, for `Activation.chain`."""
+    masks: Masks
+    output: Tensor
+    """(members, rows, outputs)"""
+
+
+def weight_count(sizes: Sequence[int]) -> int:
+    return sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+
+
+class MLP:
+    saved = ("weights",)
+
+    def __init__(self, sizes: Sequence[int], activation: str, weights: Tensor) -> None:
+        """`sizes` runs from the inputs to the outputs, and `weights` is (members, size)."""
+        self.sizes, self.activation_name, self.weights = tuple(sizes), activation, weights
+        self.activation = ACTIVATIONS[activation]
+        self.members = len(weights)
+        self.layers: list[Layer] = []
+        rest = weights
+        for inputs, outputs in pairwise(sizes):
+            weight, bias, rest = rest.tensor_split([inputs * outputs, (inputs + 1) * outputs], 1)
+            self.layers.append(Layer(weight.unflatten(1, (outputs, inputs)), bias.unsqueeze(2)))
+
+    @classmethod
+    def random(
+        cls,
+        sizes: Sequence[int],
+        activation: str,
+        members: int,
+        runtime: Runtime,
+        dtype: torch.dtype = torch.float32,
+    ) -> "MLP":
+        weights = torch.empty(members, weight_count(sizes), device=runtime.device, dtype=dtype)
+        network = cls(sizes, activation, weights)
+        network.initialise(runtime)
+        return network
+
+    def initialise(self, runtime: Runtime) -> None:
+        """Draw new weights as `torch.nn.Linear` does: uniform within 1/√inputs."""
+        self.weights.uniform_(-1, 1, generator=runtime.generator)
+        for layer in self.layers:
+            for tensor in layer:
+                tensor.mul_(layer.weight.shape[2] ** -0.5)
+
+    def with_weights(self, weights: Tensor) -> "MLP":
+        """The same architecture as a view of other weights."""
+        return MLP(self.sizes, self.activation_name, weights)
+
+    def _enter(self, x: Tensor) -> Tensor:
+        return x.mT.expand(self.members, -1, -1)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """(rows, inputs) or (members, rows, inputs) → (members, rows, outputs)"""
+        values = self._enter(x)
+        for layer in self.layers[:-1]:
+            values = self.activation.apply(layer(values))
+        return self.layers[-1](values).mT
+
+    def trace(self, x: Tensor, masks: Masks | None = None) -> Trace:
+        """A forward pass that keeps its intermediate values."""
+        inputs, hidden, masks = [self._enter(x)], [], masks or {}
+        for index, layer in enumerate(self.layers[:-1]):
+            hidden.append(layer(inputs[-1]))
+            values = self.activation.apply(hidden[-1])
+            inputs.append(values * masks[index] if index in masks else values)
+        return Trace(inputs, hidden, masks, self.layers[-1](inputs[-1]).mT)
+
+    def sweep(self, trace: Trace, output_gradient: Tensor) -> Iterator[tuple[int, Tensor]]:
+        """Each layer's index and the gradient at its pre-activations, from the last layer down."""
+        signal = output_gradient.mT
+        for index in range(len(self.layers) - 1, 0, -1):
+            yield index, signal
+            signal = torch.bmm(self.layers[index].weight.mT, signal)
+            if index - 1 in trace.masks:
+                signal *= trace.masks[index - 1]
+            signal = self.activation.chain(signal, trace.hidden[index - 1])
+        yield 0, signal
+
+    def weight_gradient(self, trace: Trace, output_gradient: Tensor, into: "MLP") -> None:
+        """Overwrite the weights of `into` with the gradient, summed over rows."""
+        for index, signal in self.sweep(trace, output_gradient):
+            weight, bias = into.layers[index]
+            torch.bmm(signal, trace.inputs[index].mT, out=weight)
+            torch.sum(signal, 2, keepdim=True, out=bias)
+
+    def input_gradient(self, trace: Trace, output_gradient: Tensor) -> Tensor:
+        """(members, rows, outputs) → (members, rows, inputs)"""
+        *_, (_, signal) = self.sweep(trace, output_gradient)
+        return torch.bmm(self.layers[0].weight.mT, signal).mT

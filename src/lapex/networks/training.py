@@ -1,0 +1,88 @@
+"""Finds the MAP weights (thesis equation 2.4) of all a network's members at once."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from lapex.errors import Diverged
+from lapex.loops import Loops
+from lapex.networks.adam import Adam
+from lapex.networks.heads import GaussianHeads
+from lapex.networks.mlp import MLP, Masks
+from lapex.runtime import Runtime
+from lapex.settings.estimator import EstimatorSettings
+
+CACHED_WEIGHTS = 500_000
+"""About as many weights as a core's cache holds beside their gradients and moments."""
+
+
+def member_groups(network: MLP) -> list[tuple[slice, MLP]]:
+    """Views of a few members each: on a CPU, a group's whole step then stays in the cache."""
+    size = network.members
+    if network.weights.is_cpu:
+        size = max(1, CACHED_WEIGHTS // network.weights.shape[1]) * torch.get_num_threads()
+    groups = [slice(start, start + size) for start in range(0, network.members, size)]
+    return [(group, network.with_weights(network.weights[group])) for group in groups]
+
+
+class Trainer:
+    saved = ("optimiser", "order", "trained")
+
+    def __init__(
+        self,
+        network: MLP,
+        heads: GaussianHeads,
+        settings: EstimatorSettings,
+        runtime: Runtime,
+        draw_masks: Callable[[int, int], Masks],
+    ) -> None:
+        self.network, self.heads, self.settings, self.runtime = network, heads, settings, runtime
+        self.draw_masks = draw_masks
+        self.optimiser = Adam(network.weights, settings.learning_rate)
+        self.order = torch.empty(0)
+        """This epoch's rows: (members, batches, batch size)."""
+        self.trained = False
+        groups = member_groups(network)
+        scratch = torch.empty_like(groups[0][1].weights)
+        self.groups = [(g, part, part.with_weights(scratch[: part.members])) for g, part in groups]
+
+    def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        """Train on x (rows, inputs) and y (rows, k). Each member has its own order of rows."""
+        settings, rows = self.settings, len(x)
+        if loops.first("initialise"):
+            if self.trained and not settings.warm_start:
+                self.network.initialise(self.runtime)
+                self.optimiser.reset()
+            self.trained = True
+
+        # The last batch is padded with rows of weight zero, so that every step has one shape.
+        # The loss is the batch's sum divided by the full batch size, and so is the prior's share.
+        size = min(settings.batch_size, rows)
+        batches = math.ceil(rows / size)
+        positions = torch.arange(batches * size, device=x.device)
+        row_weights = ((positions < rows).to(x.dtype) / size).view(batches, size, 1)
+        share = 1 if settings.prior_counted == "per_batch" else 1 / batches
+        decay = settings.prior_precision * share / size
+
+        step = self.runtime.replayed(lambda batch, w: self.step(x[batch], y[batch], w, decay))
+        steps = settings.epochs * batches
+        for index in loops.range("training", min(steps, settings.max_steps or steps)):
+            if index % batches == 0:
+                shuffled = self.runtime.uniform(self.network.members, rows).argsort(1)
+                self.order = shuffled[:, positions % rows].view(-1, batches, size)
+            step(self.order[:, index % batches], row_weights[index % batches])
+
+        if not self.network.weights.sum().isfinite():
+            raise Diverged("Training diverged: the weights aren't finite. Lower `learning_rate`.")
+
+    def step(self, x: Tensor, y: Tensor, row_weights: Tensor, decay: float) -> None:
+        """One update, from x (members, rows, inputs), y (members, rows, k), weights (rows, 1)."""
+        for members, network, gradient in self.groups:
+            trace = network.trace(x[members], self.draw_masks(network.members, x.shape[1]))
+            loss_gradient = self.heads.loss_gradient(trace.output, y[members]) * row_weights
+            network.weight_gradient(trace, loss_gradient, into=gradient)
+            if clip := self.settings.gradient_clip:
+                gradient.weights.clamp_(-clip, clip)
+            self.optimiser.step(gradient.weights, decay, members)

@@ -1,0 +1,130 @@
+"""Estimates each job's time, from its settings and the rates that the benchmark measured.
+
+A step of a hot loop costs a fixed overhead plus its multiply-adds at a steady rate.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from lapex import records
+from lapex.planning.runs import RunFile
+from lapex.planning.slices import Slice
+
+STATE_AND_ACTION_SIZES = {"mountain_car": (2, 1), "ant_maze": (31, 8), "half_cheetah": (19, 6)}
+START_SECONDS, LIBRARY_SECONDS, SIMULATOR_SECONDS = 7.0, 12.0, 7e-4
+"""Importing torch, importing laplace-torch, and one real step with its action."""
+MEASURED = RunFile("laptop", "benchmark", "loops", "seed_0", "benchmark")
+
+
+@dataclass(frozen=True)
+class Rates:
+    flops: float
+    """Per second."""
+    training_overhead: float
+    imagining_overhead: float
+    sac_overhead: float
+    """Seconds per step."""
+    source: str
+
+    @classmethod
+    def for_cpu(cls, checkout: Path) -> "Rates":
+        """One core's, from the user's own benchmark if there is one, or else the committed one."""
+        candidates = [Path(MEASURED.path(scale)) for scale in ("laptop", "thesis")]
+        for path in [*candidates, checkout / MEASURED.path("reference")]:
+            if path.is_file():
+                header = records.read(path).header
+                source = f"the rates that `benchmark` measured on {header['hardware']['cpu']}"
+                return cls(**header["rates"], source=source)
+        return cls(5e10, 5e-4, 1e-3, 1e-3, "guessed rates (the `benchmark` target measures them)")
+
+    @classmethod
+    def for_gpu(cls) -> "Rates":
+        source = "a GPU that sustains 15 TFLOP/s and replays a step in 0.4 ms, which is a guess"
+        return cls(1.5e13, 4e-4, 4e-4, 4e-4, source)
+
+
+def _weights(*sizes: int) -> int:
+    return sum(inputs * outputs for inputs, outputs in pairwise(sizes))
+
+
+def training_flops(model: dict[str, Any], inputs: int, outputs: int, networks: int) -> float:
+    """Of one step's matrix products. The first layer passes no gradient down."""
+    sizes = (inputs, *model["hidden"], 2 * outputs)
+    return networks * model["batch_size"] * (6 * _weights(*sizes) - 2 * _weights(*sizes[:2]))
+
+
+def sac_flops(policy: dict[str, Any], states: int, actions: int) -> float:
+    actor = _weights(states, *policy["hidden"], 2 * actions)
+    critic = _weights(states + actions, *policy["hidden"], 1)
+    return 2 * policy["batch_size"] * (4 * actor + 12 * critic)
+
+
+def prediction_flops(model: dict[str, Any], method: str, inputs: int, outputs: int) -> float:
+    """Of one row."""
+    forward = 2 * _weights(inputs, *model["hidden"], 2 * outputs)
+    if method == "laplace_subnet":
+        return forward + outputs * (forward + model["subnet_size"] ** 2)
+    return forward * (2 if method.startswith("laplace_last") else model.get("members", 1))
+
+
+def _fit_seconds(
+    model: dict[str, Any], method: str, rows: int, inputs: int, outputs: int, rates: Rates
+) -> float:
+    steps = min(model["epochs"] * math.ceil(rows / model["batch_size"]), model["max_steps"] or 1e99)
+    flops = training_flops(model, inputs, outputs, model["members"] if method == "ensemble" else 1)
+    seconds = steps * (rates.training_overhead + flops / rates.flops)
+    if "subnet_size" in model:
+        seconds += rows * prediction_flops(model, "laplace_subnet", inputs, outputs) / rates.flops
+    return seconds
+
+
+def _policy_seconds(
+    problem: str, method: str, model: dict[str, Any], policy: dict[str, Any], rates: Rates
+) -> float:
+    states, actions = STATE_AND_ACTION_SIZES[problem]
+    steps = policy["episodes"] * policy["horizon"]
+    updates = policy["real_updates"] + steps * policy["updates_per_step"]
+    flops = policy["actors"] * prediction_flops(model, method, states + actions, states)
+    imagining = steps * (rates.imagining_overhead + flops / rates.flops)
+    return imagining + updates * _update_seconds(problem, policy, rates)
+
+
+def _update_seconds(problem: str, policy: dict[str, Any], rates: Rates) -> float:
+    return rates.sac_overhead + sac_flops(policy, *STATE_AND_ACTION_SIZES[problem]) / rates.flops
+
+
+def regression_seconds(settings: Slice, seeds: int, rates: Rates) -> float:
+    model, rows, inputs = settings["estimator"], 380, 13
+    seconds = START_SECONDS + seeds * _fit_seconds(model, settings["method"], rows, inputs, 1, rates)
+    return seconds + (LIBRARY_SECONDS + 2 * seeds) * (model.get("backend") == "laplace_torch")
+
+
+def exploration_seconds(settings: Slice, rates: Rates) -> float:
+    problem, method, schedule = settings["problem"], settings["method"], settings["schedule"]
+    seconds = START_SECONDS + schedule["steps"] * SIMULATOR_SECONDS
+    if method == "random":
+        return seconds
+    if method == "sac":
+        return seconds + schedule["steps"] * _update_seconds(problem, settings["policy"], rates)
+    states, actions = STATE_AND_ACTION_SIZES[problem]
+    periods = schedule["rebuild_every"], settings["simulator"]["episode_steps"]
+    share = 1 / periods[0] + 1 / periods[1] - 1 / math.lcm(*periods)
+    rebuilds = 1 + share * (schedule["steps"] - schedule["warmup_steps"])
+    model, rows = settings["model"], (schedule["steps"] + schedule["warmup_steps"]) // 2
+    fit = _fit_seconds(model, method, rows, states + actions, states, rates)
+    policy = _policy_seconds(problem, method, model, settings["policy"], rates)
+    return seconds + rebuilds * (fit + policy)
+
+
+def evaluation_seconds(settings: Slice, rows: int, rates: Rates) -> float:
+    problem, method, own = settings["problem"], settings["evaluator"], settings["evaluation"]
+    states, actions = STATE_AND_ACTION_SIZES[problem]
+    policies = len(settings["tasks"]) * own["policies"]
+    fit = _fit_seconds(own["model"], method, rows, states + actions, states, rates)
+    policy = _policy_seconds(problem, method, own["model"], own["policy"], rates)
+    playing = own["episodes"] * settings["simulator"]["episode_steps"] * SIMULATOR_SECONDS
+    fits = 1 if own["share_model"] else policies
+    return START_SECONDS + fits * fit + policies * (policy + playing)

@@ -1,0 +1,34 @@
+"""The settings in which one scale differs from another, for the report."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from lapex.settings.study import Study
+
+
+def _flatten(value: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flatten(inner, f"{path}.{key}" if path else key)
+    else:
+        yield path, json.dumps(value).replace('"', "")
+
+
+def _settings(study: Study) -> dict[str, str]:
+    settings = dict(_flatten(study.regression.model_dump(mode="json"), "regression"))
+    for name, environment in study.environments.items():
+        unused = set() if environment.tasks else {"evaluation"}
+        unused |= set() if environment.calibrate else {"calibration"}
+        settings |= _flatten(environment.model_dump(mode="json", exclude=unused), name)
+    return settings
+
+
+def differences(thesis: Study, other: Study) -> list[tuple[str, str, str]]:
+    """Each differing setting's name, its value in `thesis`, and its value in `other`."""
+    before = _settings(thesis)
+    return [
+        (key, before.get(key, ""), value)
+        for key, value in _settings(other).items()
+        if value != before.get(key)
+    ]

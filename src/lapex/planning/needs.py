@@ -1,0 +1,87 @@
+"""Which per-run files each table and figure reads, so that its target runs only those."""
+
+from collections.abc import Callable, Sequence
+
+from lapex.planning.runs import RunFile
+from lapex.registry import BASELINES, PROBLEMS
+from lapex.settings.loading import SCALES
+
+Need = Callable[[Sequence[RunFile]], list[RunFile]]
+
+
+def _files(problems: Sequence[str], *kinds: str) -> Need:
+    return lambda files: [f for f in files if f.problem in problems and f.kind in kinds]
+
+
+def _largest_scale(need: Need) -> Need:
+    """The reference may hold several scales. A table lists them all, and a figure shows one."""
+
+    def narrowed(files: Sequence[RunFile]) -> list[RunFile]:
+        found = need(files)
+        scale = min((file.scale for file in found), key=SCALES.index, default=None)
+        return [file for file in found if file.scale == scale]
+
+    return narrowed
+
+
+def _one_explorer(need: Need, preferred: str, last_step: bool = False) -> Need:
+    """The explorer that the thesis shows, or the nearest to it that is being run."""
+
+    def distance(file: RunFile) -> tuple[bool, ...]:
+        other_method = not preferred.startswith(f"{file.method}-")
+        return file.explorer != preferred, other_method, file.method in BASELINES
+
+    def narrowed(files: Sequence[RunFile]) -> list[RunFile]:
+        found = _largest_scale(need)(files)
+        found = [file for file in found if file.explorer == min(found, key=distance).explorer]
+        return [f for f in found if not last_step or f.step == max(other.step for other in found)]
+
+    return narrowed
+
+
+def everything(files: Sequence[RunFile]) -> list[RunFile]:
+    return [file for file in files if file.kind != "benchmark"]
+
+
+def _nothing(files: Sequence[RunFile]) -> list[RunFile]:
+    return []
+
+
+SCORES: dict[str, Need] = {
+    "regression": _files(list(PROBLEMS), "metrics"),
+    "mountain_car": _files(["mountain_car"], "exploration", "evaluation"),
+    "ant_maze": _files(["ant_maze"], "exploration"),
+    "half_cheetah": _files(["half_cheetah"], "exploration", "evaluation"),
+    "calibration": _files(["half_cheetah"], "calibration"),
+}
+"""The aggregates, scores/<name>.csv."""
+
+TABLES: dict[str, str | None] = {
+    "table_3_1": "regression",
+    "table_4_1": None,
+    "table_4_2": "mountain_car",
+    "table_4_3": "ant_maze",
+    "table_4_4": "half_cheetah",
+    "table_b_1": "calibration",
+}
+"""Each table's aggregate."""
+
+FIGURES: dict[str, Need] = {
+    "figure_3_1": _nothing,
+    "figure_3_2": _largest_scale(_files(["simulated"], "curvature")),
+    "figure_3_4": _one_explorer(_files(["simulated"], "predictions"), "map"),
+    "figure_3_5": _largest_scale(_files(["simulated"], "predictions")),
+    "figure_3_6": _largest_scale(_files(["boston"], "predictions")),
+    "figure_4_4": _nothing,
+    "figure_4_5": _one_explorer(_files(["mountain_car"], "exploration"), "laplace_last_mc-renyi"),
+    "figure_4_6": _one_explorer(_files(["ant_maze"], "exploration"), "laplace_subnet_mc-renyi"),
+    "figure_4_7": _one_explorer(
+        _files(["half_cheetah"], "evaluation"), "laplace_subnet_mc-entropy", last_step=True
+    ),
+    "figure_4_8": _largest_scale(SCORES["half_cheetah"]),
+    "figure_b_1": _largest_scale(_files(["simulated"], "predictions")),
+    "figure_b_2": _largest_scale(_files(["boston"], "predictions")),
+    "figure_b_3": _largest_scale(SCORES["calibration"]),
+}
+
+BENCHMARK = _largest_scale(_files(["benchmark"], "benchmark"))

@@ -1,0 +1,181 @@
+"""Everything that the rules ask: the scale, each job's inputs, settings, code and resources."""
+
+import math
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lapex.durations import in_words
+from lapex.errors import unknown
+from lapex.planning import costs, grid, needs, slices
+from lapex.planning.code_hash import code_hash
+from lapex.planning.departures import differences
+from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
+from lapex.planning.selection import Selection
+from lapex.registry import ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES, explorer_entry
+from lapex.settings.loading import SCALES, SECTIONS, load_study
+from lapex.settings.study import Study
+
+DECIDED = "LAPEX_DECIDED"
+"""Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
+
+CHAPTER_4 = ("exploration", "evaluation", "calibration")
+RUNTIME_MARGIN, RUNTIME_SLACK_MINUTES = 3, 15
+"""A cluster's time limit is this many times the estimate, plus this much."""
+
+
+class Plan:
+    def __init__(
+        self, checkout: Path, config: Mapping[str, Any], has_gpu: bool, is_main: bool = True
+    ) -> None:
+        keys = ["scale", *Selection.keys(), *SECTIONS]
+        for key in config:
+            if key not in keys:
+                raise unknown("setting", key, keys)
+        self.checkout, self.folder = checkout, checkout / "workflow/config"
+        self.is_chosen = "scale" in config
+        self.scale = str(config.get("scale", "thesis" if has_gpu else "laptop"))
+        if not is_main and DECIDED in os.environ:
+            self.scale, device = os.environ[DECIDED].split()
+            has_gpu = device == "gpu"
+        self.overrides = {key: config[key] for key in SECTIONS if key in config}
+        self.study = load_study(self.folder, self.scale, self.overrides)
+        self.selection = Selection.parse(config)
+        self.files = grid.run_files(self.scale, self.study, self.selection)
+        self.has_gpu, self.uses_gpu = has_gpu, has_gpu and self.study.compute.use_gpu
+
+    def hand_to_jobs(self) -> None:
+        os.environ[DECIDED] = f"{self.scale} {'gpu' if self.has_gpu else 'cpu'}"
+
+    def inputs(self, study: str, need: needs.Need) -> list[str]:
+        """The paths of the files that a table or figure needs."""
+        files = self._reference if study == REFERENCE else self.files
+        return [file.path(study) for file in need(files)]
+
+    @cached_property
+    def _reference(self) -> list[RunFile]:
+        return [file for file in reference_files() if self.selection.keeps(file)]
+
+    def file(self, wildcards: Any, kind: str) -> RunFile:
+        """The file that a job with these wildcards writes."""
+        stage = f"{kind}_{wildcards.step}" if kind == "evaluation" else kind
+        return RunFile(self.scale, wildcards.problem, wildcards.explorer, wildcards.seeds, stage)
+
+    def checkpoint(self, file: RunFile) -> str:
+        """The stem of a job's side files."""
+        return file.path(self.scale).replace("/runs/", "/checkpoints/").removesuffix(".npz")
+
+    def settings(self, file: RunFile) -> slices.Slice:
+        return grid.settings_of(self.study, file)
+
+    def code(self, file: RunFile) -> str:
+        """The digest of the code behind a file: its job's, and that of the entries it loads."""
+        if file.kind == "benchmark":
+            return code_hash(f"lapex.benchmarks.{file.method}", "lapex.jobs.benchmark")
+        if file.kind == "metrics":
+            return code_hash("lapex.jobs.metrics")
+        method = slices.EVALUATOR if file.kind == "evaluation" else file.method
+        entries = [METHODS.get(method), ENVIRONMENTS.get(file.problem)]
+        if file.kind == "exploration":
+            entries += [explorer_entry(file.method, file.utility), UTILITIES.get(file.utility)]
+        return code_hash(f"lapex.jobs.{file.kind}", *(entry.module for entry in entries if entry))
+
+    def data_code(self, problem: str) -> str:
+        return code_hash("lapex.jobs.data", PROBLEMS[problem].module)
+
+    def gpus(self, file: RunFile) -> int:
+        """A job asks for a GPU only if it will use one, since asking makes it queue."""
+        is_random = file.kind == "exploration" and file.method == "random"
+        return int(self.uses_gpu and file.kind in CHAPTER_4 and not is_random)
+
+    def priority(self, file: RunFile) -> int:
+        """Of an exploration job: cheap environments first, and all below every evaluation."""
+        return 30 - list(ENVIRONMENTS).index(file.problem)
+
+    def memory_mb(self, file: RunFile) -> int:
+        if self.scale == "thesis" and file.kind in CHAPTER_4:
+            return 6000 if self.gpus(file) else 3000  # CUDA's own libraries take the difference
+        return 2000
+
+    @cached_property
+    def _cpu_rates(self) -> costs.Rates:
+        return costs.Rates.for_cpu(self.checkout)
+
+    def seconds(self, file: RunFile) -> int:
+        rates = costs.Rates.for_gpu() if self.gpus(file) else self._cpu_rates
+        settings = self.settings(file)
+        if file.kind == "exploration":
+            return round(costs.exploration_seconds(settings, rates))
+        if file.kind in CHAPTER_4:
+            rows = file.step or settings["exploration"]["schedule"]["steps"]
+            return round(costs.evaluation_seconds(settings, rows, rates))
+        if file.kind == "predictions":
+            return round(costs.regression_seconds(settings, len(read_seeds(file.seeds)), rates))
+        return 1
+
+    def time_limit_minutes(self, file: RunFile) -> int:
+        return math.ceil(RUNTIME_MARGIN * self.seconds(file) / 60) + RUNTIME_SLACK_MINUTES
+
+    def committed_study(self, scale: str) -> Study:
+        return load_study(self.folder, scale)
+
+    def benchmark_studies(self) -> dict[str, Any]:
+        """HalfCheetah's settings at the benchmark's scale, and at the laptop's."""
+        scales = {"large": self.study.benchmark.policy_scale, "small": "laptop"}
+        return {
+            size: slices.exploration(self.committed_study(scale), "half_cheetah", "ensemble-renyi")
+            for size, scale in scales.items()
+        }
+
+    def finished_benchmark(self, study: str) -> list[str]:
+        """The report never runs the benchmark. It shows the user's own, or the committed one."""
+        own = self.inputs(study, needs.BENCHMARK)
+        if own and all(Path(path).exists() for path in own):
+            return own
+        return self.inputs(REFERENCE, needs.BENCHMARK)
+
+    def table_steps(self, study: str, stem: str) -> dict[str, Any]:
+        """By scale, the steps that a table needs from the settings rather than from the runs."""
+        studies = self._studies(study)
+        if stem == "table_4_1":
+            return {
+                scale: {name: own.exploration.steps for name, own in one.environments.items()}
+                for scale, one in studies.items()
+            }
+        if stem == "table_4_3":
+            return {s: one.environments["ant_maze"].checkpoints for s, one in studies.items()}
+        return {}
+
+    def _studies(self, study: str) -> dict[str, Study]:
+        if study != REFERENCE:
+            return {self.scale: self.study}
+        present = {file.scale for file in reference_files()} or {"thesis"}
+        return {scale: self.committed_study(scale) for scale in SCALES if scale in present}
+
+    def departures(self, study: str) -> dict[str, list[tuple[str, str, str]]]:
+        """By scale, each setting that differs from the thesis's, with both values."""
+        thesis = self.committed_study("thesis")
+        return {scale: differences(thesis, one) for scale, one in self._studies(study).items()}
+
+    def announcement(self) -> str:
+        """The scale, why it was chosen, what all of it costs, and how to change it."""
+        reason = "a CUDA device is available" if self.has_gpu else "no CUDA device is in use"
+        on_gpu = sum(self.seconds(file) for file in self.files if self.gpus(file))
+        on_cpu = sum(self.seconds(file) for file in self.files if not self.gpus(file))
+        cost, assumed = f"{in_words(on_cpu)} of one core", self._cpu_rates.source
+        if on_gpu:
+            cost = f"{in_words(on_gpu)} of one GPU and {cost}"
+            assumed += f", and {costs.Rates.for_gpu().source}"
+        runs = sum(file.kind == "exploration" for file in self.files)
+        lines = [
+            f"Scale: {self.scale}" + ("." if self.is_chosen else f", because {reason}."),
+            f"Cost of every table and figure, with {runs} exploration runs: about {cost}.",
+            f"That assumes {assumed}.",
+            "To change it: --config scale=smoke, laptop or thesis. To narrow it: name a table "
+            "or figure, or add envs=, methods=, utilities= or seeds=.",
+        ]
+        if self.scale == "smoke":
+            lines.insert(1, "A smoke run only checks the workflow. Its numbers mean nothing.")
+        return "\n".join(lines)

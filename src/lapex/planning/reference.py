@@ -1,0 +1,65 @@
+"""What the committed reference lacks, and which of the user's finished runs may join it."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from lapex import records
+from lapex.errors import LapexError
+from lapex.planning import grid
+from lapex.planning.plan import Plan
+from lapex.planning.runs import REFERENCE, RunFile
+from lapex.planning.selection import Selection
+
+
+def _runs(plan: Plan) -> list[list[RunFile]]:
+    """The selected files, grouped by run. A run joins the reference whole or not at all."""
+    if plan.scale == "smoke":
+        raise LapexError("Smoke runs never join the reference: their numbers mean nothing.")
+    if changed := [key for key in plan.overrides if key != "compute"]:
+        raise LapexError(
+            f"The reference holds runs at a scale's own settings, and '{changed[0]}' is "
+            f"overridden. Make the change in workflow/config/{plan.scale}.yaml instead."
+        )
+    runs = defaultdict(list)
+    for file in grid.run_files(plan.scale, plan.study, Selection()):
+        if plan.selection.keeps(file):
+            runs[file.run].append(file)
+    return list(runs.values())
+
+
+def _is_whole(plan: Plan, study: str, files: list[RunFile]) -> bool:
+    """Whether the study has all of a run's files, at today's settings and from the same data."""
+    if not all(Path(file.path(study)).is_file() for file in files):
+        return False
+    headers = [records.read(file.path(study)).header for file in files]
+    current = all(h["settings"] == plan.settings(f) for h, f in zip(headers, files, strict=True))
+    return current and len({header["origin"] for header in headers}) == 1
+
+
+def missing(plan: Plan) -> list[str]:
+    """The paths, in the user's own study, of the runs that the reference lacks."""
+    lacking = [files for files in _runs(plan) if not _is_whole(plan, REFERENCE, files)]
+    files = [file for files in lacking for file in files if file.kind != "benchmark"]
+    return [file.path(plan.scale) for file in files]
+
+
+def update(plan: Plan) -> str:
+    """Copy the finished runs byte for byte, and say what was done."""
+    runs = _runs(plan)
+    finished = [files for files in runs if _is_whole(plan, plan.scale, files)]
+    uncommitted = 0
+    for files in finished:
+        uncommitted += any(records.read(f.path(plan.scale)).header["modified"] for f in files)
+        for file in files:
+            with records.atomically(file.path(REFERENCE)) as scratch:
+                scratch.write_bytes(Path(file.path(plan.scale)).read_bytes())
+        for other in Path(files[0].path(REFERENCE)).parent.glob("*.npz"):
+            if other.stem not in {file.stage for file in files}:
+                other.unlink()  # an earlier run's checkpoint that this scale no longer has
+    message = (
+        f"Copied {len(finished)} of the {len(runs)} {plan.scale} runs into the reference. "
+        "Any others are unfinished, or were made at other settings."
+    )
+    if uncommitted:
+        message += f" {uncommitted} came from uncommitted code, and are marked so."
+    return message

@@ -1,0 +1,67 @@
+"""The names of per-run files: runs/<problem>/<explorer>/<seeds>/<stage>.npz"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lapex.settings.study import split_explorer
+
+REFERENCE = "reference"
+REFERENCE_RUNS = Path("results/reference/runs")
+
+
+def name_seeds(seeds: Sequence[int]) -> str:
+    """`seed_3`, `seeds_0-9` or `seeds_1+4`. A narrowed job so never overwrites a whole one."""
+    ordered = sorted(seeds)
+    if len(ordered) == 1:
+        return f"seed_{ordered[0]}"
+    if ordered[-1] - ordered[0] == len(ordered) - 1:
+        return f"seeds_{ordered[0]}-{ordered[-1]}"
+    return "seeds_" + "+".join(map(str, ordered))
+
+
+def read_seeds(name: str) -> list[int]:
+    numbers = name.partition("_")[2]
+    first, dash, last = numbers.partition("-")
+    return list(range(int(first), int(last) + 1) if dash else map(int, numbers.split("+")))
+
+
+@dataclass(frozen=True)
+class RunFile:
+    scale: str
+    problem: str
+    explorer: str
+    """A method, with its utility after a hyphen if it has one."""
+    seeds: str
+    stage: str
+    """predictions, metrics, exploration, evaluation_<step>, calibration, curvature or benchmark"""
+
+    @property
+    def method(self) -> str:
+        return split_explorer(self.explorer)[0]
+
+    @property
+    def utility(self) -> str:
+        return split_explorer(self.explorer)[1]
+
+    @property
+    def kind(self) -> str:
+        return self.stage.partition("_")[0]
+
+    @property
+    def step(self) -> int:
+        return int(self.stage.partition("_")[2] or 0)
+
+    @property
+    def run(self) -> tuple[str, ...]:
+        """What the files of one run have in common."""
+        return self.scale, self.problem, self.explorer, self.seeds
+
+    def path(self, study: str) -> str:
+        root = REFERENCE_RUNS / self.scale if study == REFERENCE else Path("results", study, "runs")
+        return str(root / self.problem / self.explorer / self.seeds / f"{self.stage}.npz")
+
+
+def reference_files() -> list[RunFile]:
+    paths = sorted(REFERENCE_RUNS.glob("*/*/*/*/[!.]*.npz"))
+    return [RunFile(*path.with_suffix("").parts[-5:]) for path in paths]

@@ -1,0 +1,75 @@
+"""Each job's slice of the settings: all that its result depends on, and nothing else.
+
+A slice is the job's `params`, so Snakemake reruns the job exactly when its slice changes. It is
+also stored in the job's output, where it tells runs that may be averaged from those that may not.
+"""
+
+from typing import Any
+
+from lapex.registry import UTILITIES
+from lapex.settings.study import Study, split_explorer
+
+Slice = dict[str, Any]
+
+EVALUATOR = "ensemble"
+BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error_reactive")
+
+
+def regression(study: Study, problem: str, method: str) -> Slice:
+    estimator = study.regression.estimator_for(problem, method)
+    return {"problem": problem, "method": method, "utility": "", "estimator": estimator}
+
+
+def _identity(study: Study, problem: str, explorer: str) -> Slice:
+    method, utility = split_explorer(explorer)
+    simulator = study.environments[problem].simulator.model_dump()
+    return {"problem": problem, "method": method, "utility": utility, "simulator": simulator}
+
+
+def exploration(study: Study, problem: str, explorer: str) -> Slice:
+    environment = study.environments[problem]
+    settings, (method, utility) = environment.exploration, split_explorer(explorer)
+    result = _identity(study, problem, explorer) | {"schedule": settings.schedule()}
+    if method == "random":
+        return result
+    if method == "sac":
+        # It never imagines, so those settings are fixed, and changing them reruns nothing.
+        unused = {"episodes": 1, "warmup_episodes": 0, "horizon": 1, "actors": 2, "real_updates": 0}
+        unused |= {"updates_per_step": 1, "branch_share": 0, "clip_states": False}
+        policy = settings.policy.model_dump(mode="json") | unused | {"standardise_rewards": False}
+        policy["entropy_weight"] = environment.evaluation.policy.entropy_weight
+        return result | {"policy": policy}
+    policy = settings.policy.model_dump(mode="json")
+    if utility in BASELINE_UTILITIES:
+        policy["entropy_weight"] = settings.baseline_entropy_weight
+    return result | {
+        "model": settings.model.used_by(method),
+        "policy": policy,
+        "utility_settings": settings.utility.model_dump(include=set(UTILITIES[utility].reads)),
+    }
+
+
+def evaluation(study: Study, problem: str, explorer: str) -> Slice:
+    environment, (method, utility) = study.environments[problem], split_explorer(explorer)
+    model = environment.evaluation.model.used_by(EVALUATOR)
+    return _identity(study, problem, explorer) | {
+        "tasks": [utility] if method == "sac" else list(environment.tasks),
+        "evaluator": EVALUATOR,
+        "evaluation": environment.evaluation.model_dump(mode="json") | {"model": model},
+        "exploration": exploration(study, problem, explorer),
+    }
+
+
+def calibration(study: Study, problem: str, explorer: str) -> Slice:
+    environment, (method, _) = study.environments[problem], split_explorer(explorer)
+    budget = {"max_steps": environment.calibration.max_steps, "warm_start": False}
+    return evaluation(study, problem, explorer) | {
+        "evaluator": method,
+        "evaluation": {
+            "policies": 1,
+            "episodes": environment.calibration.episodes,
+            "share_model": True,
+            "model": environment.exploration.model.used_by(method) | budget,
+            "policy": environment.evaluation.policy.model_dump(mode="json"),
+        },
+    }

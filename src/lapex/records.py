@@ -1,0 +1,93 @@
+"""The one stored format: a NumPy archive of named arrays with a JSON header.
+
+Runs, buffers, checkpoints and saved models all use it. Reading never unpickles, and the archive's
+checksums expose a torn file.
+"""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lapex.errors import LapexError
+
+FORMAT_VERSION = 1
+
+Arrays = dict[str, np.ndarray]
+PathLike = str | os.PathLike[str]
+
+
+@dataclass
+class Record:
+    kind: str
+    header: dict[str, Any]
+    arrays: Arrays = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.arrays[name]
+
+    def group(self, prefix: object) -> Arrays:
+        """The arrays named `<prefix>.<name>`, by name."""
+        start = f"{prefix}."
+        return {k.removeprefix(start): v for k, v in self.arrays.items() if k.startswith(start)}
+
+
+def grouped(prefix: object, arrays: Arrays) -> Arrays:
+    """The inverse of `Record.group`."""
+    return {f"{prefix}.{name}": values for name, values in arrays.items()}
+
+
+@contextmanager
+def atomically(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path, which replaces `path` only once it is whole and on disk."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomically(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write(path: PathLike, record: Record, compress: bool = True) -> None:
+    header = {"format_version": FORMAT_VERSION, "kind": record.kind, **record.header}
+    encoded = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
+    save = np.savez_compressed if compress else np.savez
+    with atomically(path) as scratch, scratch.open("wb") as file:
+        save(file, allow_pickle=False, header=encoded, **record.arrays)
+
+
+def read(path: PathLike, kind: str | None = None) -> Record:
+    """Read a record, which must be of the given kind if one is given."""
+    try:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            arrays = dict(archive)
+        header = json.loads(arrays.pop("header").tobytes())
+        version, found = header.pop("format_version"), header.pop("kind")
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+        raise LapexError(f"{path} is damaged, or lapex didn't write it ({error}).") from error
+    if version != FORMAT_VERSION:
+        raise LapexError(
+            f"{path} has format version {version}, and this lapex reads version "
+            f"{FORMAT_VERSION}. Upgrade lapex to open it."
+        )
+    if kind not in (None, found):
+        raise LapexError(f"{path} holds a record of kind '{found}', not '{kind}'.")
+    return Record(found, header, arrays)

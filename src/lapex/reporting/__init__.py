@@ -1,0 +1,1 @@
+"""Tables, figures and the report, from per-run files alone. Never imports torch."""

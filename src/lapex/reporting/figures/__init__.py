@@ -1,0 +1,1 @@
+"""One module per figure. Each has a `draw(runs)` that returns it."""

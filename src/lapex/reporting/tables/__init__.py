@@ -1,0 +1,1 @@
+"""One module per table. Each has a `build(results)` that returns it."""

@@ -1,0 +1,106 @@
+"""Where and how tensors are computed: the device, its random stream, and two accelerations."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+
+log = logging.getLogger(__name__)
+
+Step = Callable[..., None]
+
+
+@dataclass
+class Runtime:
+    """One random stream on one device. Everything that draws from it shares this object."""
+
+    seed: int
+    device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    compile: bool = False
+    cuda_graphs: bool = False
+
+    saved = ("generator",)
+
+    def __post_init__(self) -> None:
+        self.generator = torch.Generator(self.device if self.device.type == "cuda" else "cpu")
+        self.generator.manual_seed(self.seed)
+
+    def normal(self, *shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+        return torch.randn(shape, generator=self.generator, device=self.device, dtype=dtype)
+
+    def uniform(self, *shape: int) -> Tensor:
+        return torch.rand(shape, generator=self.generator, device=self.device)
+
+    def integers(self, below: int, *shape: int) -> Tensor:
+        return torch.randint(below, shape, generator=self.generator, device=self.device)
+
+    def fused(self, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        """A pure function of tensors, through `torch.compile` if that is on."""
+        return _compiled(function) if self.compile else function
+
+    def replayed(self, step: Step) -> Step:
+        """A step of a hot loop, as a CUDA graph if those are on.
+
+        The step takes tensors of fixed shapes, changes other tensors only in place, and never
+        waits for the device.
+        """
+        use_graph = self.cuda_graphs and self.device.type == "cuda"
+        return _Graph(step, self.generator) if use_graph else step
+
+
+@cache
+def _compiled(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    from torch._dynamo.exc import TorchDynamoException
+
+    current = torch.compile(function, fullgraph=True, dynamic=False)
+
+    def call(*arguments: Any) -> Tensor:
+        nonlocal current
+        try:
+            return current(*arguments)
+        except TorchDynamoException as error:
+            reason = str(error).strip().splitlines()[0]
+            log.warning("torch.compile doesn't work here, so this job runs eagerly: %s", reason)
+            current = function
+            return function(*arguments)
+
+    return call
+
+
+class _Graph:
+    """Runs a step eagerly a few times, as capture requires, then records and replays it."""
+
+    EAGER_CALLS = 3
+
+    def __init__(self, step: Step, generator: torch.Generator) -> None:
+        self.step, self.calls = step, 0
+        self.inputs: list[Tensor] = []
+        self.stream = _side_stream(generator.device)
+        self.graph = torch.cuda.CUDAGraph()
+        self.graph.register_generator_state(generator)
+
+    def __call__(self, *inputs: Tensor) -> None:
+        self.calls += 1
+        if self.calls <= self.EAGER_CALLS:
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                self.step(*inputs)
+            torch.cuda.current_stream().wait_stream(self.stream)
+            return
+        if self.calls == self.EAGER_CALLS + 1:
+            self.inputs = [tensor.clone() for tensor in inputs]
+            with torch.cuda.graph(self.graph, stream=self.stream):
+                self.step(*self.inputs)
+        for static, tensor in zip(self.inputs, inputs, strict=True):
+            static.copy_(tensor)
+        self.graph.replay()
+
+
+@cache
+def _side_stream(device: torch.device) -> torch.cuda.Stream:
+    # One for all graphs, because cuBLAS keeps a workspace for each stream that it has seen.
+    return torch.cuda.Stream(device)

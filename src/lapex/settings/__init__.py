@@ -1,0 +1,1 @@
+"""Typed, frozen settings, and the loading of the YAML files that fill them."""

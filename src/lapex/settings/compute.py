@@ -1,0 +1,12 @@
+"""How jobs run. None of it changes what is computed, beyond rounding."""
+
+from lapex.settings.base import Count, Positive, Settings
+
+
+class Compute(Settings):
+    use_gpu: bool
+    threads: Count
+    compile: bool
+    cuda_graphs: bool
+    tf32: bool
+    checkpoint_seconds: Positive

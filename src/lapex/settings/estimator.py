@@ -1,0 +1,91 @@
+"""Settings of a network, its training and its posterior. docs/configuration.md explains each."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from lapex.errors import LapexError
+from lapex.registry import METHODS
+from lapex.settings.base import Count, NonNegative, Positive, Settings
+
+
+class EstimatorSettings(Settings):
+    """The defaults are those of `lapex.fit`. The studies set every value in YAML."""
+
+    hidden: tuple[Count, ...] = (50, 50)
+    activation: Literal["swish", "tanh", "relu"] = "swish"
+    log_variance_range: tuple[float, float] | None = (-12.0, 4.0)
+    standardise_inputs: bool = True
+    standardise_targets: bool = True
+    precision: Literal["float32", "float64"] = "float32"
+
+    epochs: Count = 300
+    max_steps: Count | None = 20_000
+    batch_size: Count = 64
+    learning_rate: Positive = 0.003
+    prior_precision: NonNegative = 1.0
+    prior_counted: Literal["once", "per_batch"] = "once"
+    nll_beta: Annotated[float, Field(ge=0, le=1)] = 0.5
+    gradient_clip: Positive | None = 5.0
+    warm_start: bool = False
+
+    members: Annotated[int, Field(ge=2)] = 10
+    dropout_rate: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    dropout_layer: Literal["last", "middle"] = "last"
+
+    subnet_size: Count = 1000
+    subnet_selection: Literal["magnitude", "variance"] = "magnitude"
+    curvature: Literal["full", "kronecker", "diagonal"] = "full"
+    curvature_weighted: bool = False
+    noise_per_output: bool = True
+    evidence_steps: Count | None = None
+    backend: Literal["lapex", "laplace_torch"] = "lapex"
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.log_variance_range and self.log_variance_range[0] >= self.log_variance_range[1]:
+            raise ValueError("log_variance_range must be [low, high], with low below high.")
+        return self
+
+    def check_method(self, method: str) -> None:
+        """Raise an error if the method can't work with these settings."""
+        reads = METHODS[method].reads
+        if "dropout_rate" in reads and not self.hidden:
+            raise LapexError(f"{method} needs a hidden layer, and `hidden` is empty.")
+        if "subnet_size" in reads and self.curvature == "kronecker":
+            raise LapexError(
+                f"{method} can't have `curvature: kronecker`, whose factors belong to whole "
+                "layers. Use 'full' or 'diagonal'."
+            )
+        beyond_thesis = self.curvature != "full" or self.curvature_weighted or self.noise_per_output
+        if "backend" in reads and self.backend == "laplace_torch" and beyond_thesis:
+            raise LapexError(
+                "`backend: laplace_torch` takes only full, unweighted curvature with one noise "
+                "scale. Use `backend: lapex`."
+            )
+
+    def used_by(self, method: str) -> dict[str, Any]:
+        """The settings without those that only other methods read."""
+        special = {name for entry in METHODS.values() for name in entry.reads}
+        return self.model_dump(mode="json", exclude=special - set(METHODS[method].reads))
+
+
+THESIS_RECIPE: dict[str, Any] = {
+    "hidden": (25, 25),
+    "activation": "tanh",
+    "log_variance_range": None,
+    "standardise_targets": False,
+    "epochs": 500,
+    "max_steps": None,
+    "batch_size": 150,
+    "learning_rate": 0.01,
+    "prior_precision": 0.2,
+    "prior_counted": "per_batch",
+    "nll_beta": 0.0,
+    "gradient_clip": None,
+    "dropout_rate": 0.25,
+    "subnet_size": 200,
+    "noise_per_output": False,
+    "evidence_steps": 20,
+}
+"""Where chapter 3 differs from the defaults: `lapex.fit(..., recipe="thesis")`."""

@@ -1,0 +1,97 @@
+"""Settings of chapter 4. workflow/config/thesis.yaml gives each one's meaning and value."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings
+from lapex.settings.estimator import EstimatorSettings
+
+
+class SimulatorSettings(Settings):
+    episode_steps: Count
+    observation_noise: NonNegative
+
+
+class PolicySettings(Settings):
+    """Algorithm 3, and the SAC agent that it trains."""
+
+    episodes: Count
+    warmup_episodes: Natural
+    horizon: Count
+    actors: Annotated[int, Field(ge=2)]
+    real_updates: Natural
+    updates_per_step: Count
+    hidden: tuple[Count, ...]
+    batch_size: Annotated[int, Field(ge=2)]
+    learning_rate: Positive
+    discount: Annotated[float, Field(ge=0, lt=1)]
+    target_rate: Fraction
+    entropy_weight: NonNegative
+    warm_start: bool
+    branch_share: Annotated[float, Field(ge=0, le=1)]
+    standardise_rewards: bool
+    clip_states: bool
+
+    @property
+    def imagined_steps(self) -> int:
+        return self.episodes * self.horizon
+
+    @property
+    def updates(self) -> int:
+        return self.real_updates + self.imagined_steps * self.updates_per_step
+
+
+class UtilitySettings(Settings):
+    tempering: Fraction = 0.1
+    variance_floor: Positive = 1e-12
+
+
+class Schedule(Settings):
+    steps: Count
+    warmup_steps: Annotated[int, Field(ge=2)]
+    rebuild_every: Count
+    snapshot_every: Count
+
+    @model_validator(mode="after")
+    def _check_warmup(self) -> Self:
+        if self.warmup_steps > self.steps:
+            raise ValueError(f"warmup_steps ({self.warmup_steps}) exceeds steps ({self.steps}).")
+        return self
+
+
+class DynamicsSettings(EstimatorSettings):
+    @model_validator(mode="after")
+    def _check_dynamics(self) -> Self:
+        if not self.log_variance_range or self.precision != "float32":
+            raise ValueError("A dynamics model needs a log_variance_range, and float32 precision.")
+        return self
+
+
+class ExplorationSettings(Schedule):
+    """Algorithm 1."""
+
+    model: DynamicsSettings
+    policy: PolicySettings
+    utility: UtilitySettings
+    baseline_entropy_weight: NonNegative
+
+    def schedule(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Schedule.model_fields))
+
+
+class EvaluationSettings(Settings):
+    """Algorithm 2."""
+
+    policies: Count
+    episodes: Count
+    share_model: bool
+    model: DynamicsSettings
+    policy: PolicySettings
+
+
+class CalibrationSettings(Settings):
+    """Table B.1. The model is the explorer's own, and the policy is set as the evaluator's is."""
+
+    episodes: Count
+    max_steps: Count | None

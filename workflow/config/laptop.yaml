@@ -1,0 +1,65 @@
+# Chapter 3 as in the thesis. Chapter 4 keeps its grid and its numbers of real steps, with small
+# networks that are warm-started and trained on short rollouts branched from the buffer.
+
+all_environments:
+  exploration:
+    rebuild_every: 200
+    model:
+      hidden: [64, 64, 64]
+      epochs: 200
+      max_steps: 200
+      batch_size: 128
+      learning_rate: 0.003
+      warm_start: true
+      members: 5
+      subnet_size: 200
+    policy:
+      episodes: 10
+      warmup_episodes: 0
+      horizon: 25
+      real_updates: 0
+      updates_per_step: 2
+      hidden: [64, 64]
+      batch_size: 256
+      target_rate: 0.02
+      entropy_weight: 0.1
+      warm_start: true
+      branch_share: 0.75
+      standardise_rewards: true
+      clip_states: true
+  evaluation:
+    policies: 1
+    episodes: 10
+    share_model: true
+    model:
+      hidden: [200, 200, 200]
+      max_steps: 5000
+      members: 2
+    policy:
+      episodes: 200
+      horizon: 10
+      updates_per_step: 4
+      hidden: [64, 64]
+      batch_size: 256
+      branch_share: 1
+      clip_states: true
+  calibration:
+    max_steps: 5000
+
+environments:
+  mountain_car:
+    exploration:
+      rebuild_every: 100
+      model: {hidden: [32, 32, 32]}
+    evaluation:
+      episodes: 3
+      model: {hidden: [32, 32, 32], max_steps: 1000, batch_size: 128, learning_rate: 0.003}
+      policy: {episodes: 40, updates_per_step: 6, target_rate: 0.05, learning_rate: 0.003}
+
+  half_cheetah:
+    checkpoints: [4000, 10000, 20000]
+    exploration: {rebuild_every: 400}
+
+compute:
+  use_gpu: false # networks this small are faster side by side on the CPU
+  compile: false # compiling would take longer than it saves

@@ -1,0 +1,58 @@
+# A check of the workflow. It touches every environment, model and utility, and learns nothing.
+
+regression:
+  problems: [simulated, boston]
+  seeds: [0, 1]
+  estimator: {hidden: [8, 8], epochs: 20, members: 3, subnet_size: 30, backend: lapex}
+  simulated:
+    epochs: {dropout: 20}
+
+all_environments:
+  seeds: [0]
+  exploration:
+    warmup_steps: 40
+    rebuild_every: 100
+    snapshot_every: 50
+    model: &model {hidden: [16, 16], epochs: 3, members: 3, subnet_size: 30, evidence_steps: 10}
+    policy: &policy
+      episodes: 3
+      warmup_episodes: 1
+      horizon: 5
+      actors: 8
+      real_updates: 3
+      hidden: [16, 16]
+      batch_size: 32
+  evaluation: {policies: 1, model: *model, policy: *policy}
+  calibration: {episodes: 2}
+
+environments:
+  mountain_car:
+    explorers: [laplace_last_mc-renyi, laplace_subnet-entropy]
+    checkpoints: [500]
+    exploration: {steps: 500, snapshot_every: 250}
+  ant_maze:
+    explorers: [laplace_subnet_mc-renyi, dropout-variance, random]
+    checkpoints: [128, 256]
+    exploration: {steps: 256}
+  half_cheetah:
+    explorers:
+      - laplace_subnet_mc-entropy
+      - ensemble-trajectory_variance
+      - ensemble-renyi_reactive
+      - ensemble-prediction_error_reactive
+      - sac-running
+    checkpoints: [100]
+    exploration: {steps: 100}
+
+compute:
+  compile: false
+
+benchmark:
+  repeats: 1
+  width: 16
+  members: 2
+  subnet_size: 20
+  rows: 8
+  training_steps: 5
+  scaling_rows: [100, 1000]
+  policy_scale: smoke

@@ -1,0 +1,184 @@
+# Every setting, at the thesis's values. laptop.yaml and smoke.yaml only override.
+# docs/configuration.md explains the estimator settings, and docs/methods.md gives the sources.
+
+regression: # chapter 3
+  problems: [simulated, boston, simulated_resampled, boston_resampled]
+  methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+  estimator:
+    hidden: [25, 25]
+    activation: tanh
+    log_variance_range: null
+    standardise_inputs: true
+    standardise_targets: false
+    precision: float32
+    epochs: 500
+    max_steps: null
+    batch_size: 150
+    learning_rate: 0.01
+    prior_precision: 0.2
+    prior_counted: per_batch
+    nll_beta: 0
+    gradient_clip: null
+    warm_start: false
+    members: 10
+    dropout_rate: 0.25
+    dropout_layer: last
+    subnet_size: 200
+    subnet_selection: magnitude
+    curvature: full
+    curvature_weighted: false
+    noise_per_output: false
+    evidence_steps: 20
+    backend: laplace_torch
+  simulated: # where the simulated data are treated differently
+    standardise_inputs: false
+    epochs: {dropout: 2000}
+
+all_environments: # chapter 4; `environments` below adds to this
+  seeds: [0, 1, 2]
+  calibrate: false
+  exploration: # Algorithm 1
+    warmup_steps: 256 # random steps at the start
+    rebuild_every: 25 # real steps between policies; one is also built when an episode ends
+    snapshot_every: 2000 # real steps between uncertainty maps, and model-free SAC's own scores
+    model: &model
+      hidden: [512, 512, 512, 512]
+      activation: swish
+      log_variance_range: [-5, -1]
+      standardise_inputs: true
+      standardise_targets: true
+      precision: float32
+      epochs: 50
+      max_steps: null
+      batch_size: 256
+      learning_rate: 0.001
+      prior_precision: 1
+      prior_counted: once
+      nll_beta: 0
+      gradient_clip: 5
+      warm_start: false
+      members: 32
+      dropout_rate: 0.25
+      dropout_layer: middle
+      subnet_size: 1000
+      subnet_selection: magnitude
+      curvature: full
+      curvature_weighted: false
+      noise_per_output: false
+      evidence_steps: 50
+      backend: lapex
+    policy: &policy # Algorithm 3
+      episodes: 50 # imagined ones
+      warmup_episodes: 3 # of those, with random actions
+      horizon: 50 # steps in each
+      actors: 128 # imagined side by side
+      real_updates: 100 # on the relabelled buffer, before imagining
+      updates_per_step: 1
+      hidden: [256, 256]
+      batch_size: 4096
+      learning_rate: 0.001
+      discount: 0.99
+      target_rate: 0.005
+      entropy_weight: 0.02
+      # Departures from the thesis, all off:
+      warm_start: false # keep the agent from one rebuild to the next
+      branch_share: 0 # the share of actors that start from states in the buffer
+      standardise_rewards: false # within each batch
+      clip_states: false # keep imagined states near the buffer's range
+    utility:
+      tempering: 0.1 # for Rényi; 1 leaves the variances as they are
+      variance_floor: 1.0e-12 # for entropy
+    baseline_entropy_weight: 0.2 # for trajectory variance and the reactive explorers
+  evaluation: # Algorithm 2, always with an ensemble
+    policies: 3 # for each task
+    episodes: 1 # real ones, for each policy
+    share_model: false # a departure: fit one model for all tasks and policies
+    model:
+      <<: *model
+      epochs: 200
+    policy:
+      <<: *policy
+      episodes: 250
+      horizon: 100
+      entropy_weight: 0.4
+  calibration: # Table B.1
+    episodes: 100
+    max_steps: null # replaces exploration.model.max_steps, since this model starts from scratch
+
+environments:
+  # An explorer is method-utility, `random`, or sac-task.
+  mountain_car:
+    explorers:
+      - ensemble-renyi
+      - dropout-renyi
+      - laplace_last_mc-renyi
+      - laplace_subnet_mc-renyi
+      - ensemble-entropy
+      - dropout-entropy
+      - laplace_last_mc-entropy
+      - laplace_subnet_mc-entropy
+      - laplace_subnet-entropy
+      - random
+    tasks: [flag]
+    checkpoints: [500, 1000, 1500, 2000, 2500]
+    simulator: {episode_steps: 500, observation_noise: 0}
+    exploration: {steps: 2500, warmup_steps: 100, snapshot_every: 500}
+
+  ant_maze:
+    explorers:
+      - ensemble-renyi
+      - dropout-renyi
+      - laplace_last_mc-renyi
+      - laplace_subnet_mc-renyi
+      - ensemble-entropy
+      - dropout-entropy
+      - laplace_last_mc-entropy
+      - laplace_subnet_mc-entropy
+      - laplace_subnet-entropy
+      - random
+    tasks: [] # its score is coverage, which needs no evaluator
+    checkpoints: [256, 2000, 4000, 6000, 8000, 10000, 12000]
+    simulator: {episode_steps: 300, observation_noise: 0.02}
+    exploration: {steps: 12000}
+
+  half_cheetah:
+    explorers:
+      - ensemble-renyi
+      - dropout-renyi
+      - laplace_last_mc-renyi
+      - laplace_subnet_mc-renyi
+      - ensemble-entropy
+      - dropout-entropy
+      - laplace_last_mc-entropy
+      - laplace_subnet_mc-entropy
+      - laplace_subnet-entropy
+      - ensemble-trajectory_variance
+      - ensemble-renyi_reactive
+      - ensemble-prediction_error_reactive
+      - random
+      - sac-running
+      - sac-flipping
+    tasks: [running, flipping]
+    checkpoints: [2000, 4000, 6000, 8000, 10000, 12000, 14000, 16000, 18000, 20000]
+    calibrate: true
+    simulator: {episode_steps: 100, observation_noise: 0.02}
+    exploration: {steps: 20000}
+
+compute: # for chapter 4's jobs; changing these reruns nothing
+  use_gpu: true # if there is one
+  threads: 1 # for each job
+  compile: true # torch.compile for the Rényi utility
+  cuda_graphs: true
+  tf32: true
+  checkpoint_seconds: 90
+
+benchmark: # at the size that the thesis states for HalfCheetah
+  repeats: 9
+  width: 512
+  members: 32
+  subnet_size: 1000
+  rows: 128
+  training_steps: 1000
+  scaling_rows: [20000, 200000]
+  policy_scale: thesis # whose HalfCheetah settings the hot loops and the memory are measured at

@@ -1,0 +1,56 @@
+"""Wildcards, and the functions that give a job its settings and resources."""
+
+from lapex.planning import needs
+from lapex.planning.code_hash import code_hash
+from lapex.planning.reference import missing
+from lapex.planning.runs import read_seeds
+from lapex.planning.start import announce_jobs, drop_finished_checkpoints, stopping_on_mistakes
+
+
+wildcard_constraints:
+    # Rules that compute runs take only the scale, so nothing can produce the reference's.
+    scale=plan.scale,
+    study=f"{plan.scale}|reference",
+    problem=r"\w+",
+    explorer=r"[\w-]+",
+    seeds=r"seeds?_[\d+-]+",
+    step=r"\d+",
+
+
+def of_file(method, kind):
+    """A method of the plan, applied to the file of this kind that a job writes."""
+    return lambda wildcards: method(plan.file(wildcards, kind))
+
+
+def run_params(kind):
+    return {
+        "settings": of_file(plan.settings, kind),
+        "code": of_file(plan.code, kind),
+        "seeds": lambda wildcards: read_seeds(wildcards.seeds),
+        "checkpoint": of_file(plan.checkpoint, kind),
+    }
+
+
+def run_resources(kind):
+    return {
+        "gpu": of_file(plan.gpus, kind),
+        "mem_mb": of_file(plan.memory_mb, kind),
+        "runtime": of_file(plan.time_limit_minutes, kind),
+        "expected_s": of_file(plan.seconds, kind),
+    }
+
+
+def needed(need):
+    return lambda wildcards: plan.inputs(wildcards.study, need)
+
+
+LIGHT = {"gpu": 0, "mem_mb": 1000, "runtime": 15}
+
+
+def table_steps(stem):
+    return lambda wildcards: plan.table_steps(wildcards.study, stem)
+
+
+def missing_runs(wildcards):
+    with stopping_on_mistakes():
+        return missing(plan)

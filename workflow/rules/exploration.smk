@@ -1,0 +1,51 @@
+"""Chapter 4. Each job checkpoints to a side file, and carries on from it."""
+
+
+rule explore_environment:
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/exploration.npz",
+        "results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/exploration.log",
+    priority: of_file(plan.priority, "exploration")
+    threads: plan.study.compute.threads
+    resources:
+        **run_resources("exploration"),
+    params:
+        **run_params("exploration"),
+    script:
+        "../scripts/explore_environment.py"
+
+
+rule evaluate_checkpoint:
+    input:
+        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/evaluation_{step}.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/evaluation_{step}.log",
+    priority: 40
+    threads: plan.study.compute.threads
+    resources:
+        **run_resources("evaluation"),
+    params:
+        **run_params("evaluation"),
+    script:
+        "../scripts/evaluate_checkpoint.py"
+
+
+rule calibrate_model:
+    input:
+        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/calibration.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/calibration.log",
+    priority: 40
+    threads: plan.study.compute.threads
+    resources:
+        **run_resources("calibration"),
+    params:
+        **run_params("calibration"),
+    script:
+        "../scripts/calibrate_model.py"

@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.calibration import calibrate
+from lapex.jobs.harness import run
+
+run(calibrate, snakemake)

@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.evaluation import evaluate
+from lapex.jobs.harness import run
+
+run(evaluate, snakemake)

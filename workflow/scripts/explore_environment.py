@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.exploration import explore
+from lapex.jobs.harness import run
+
+run(explore, snakemake)

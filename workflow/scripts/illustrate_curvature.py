@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.curvature import illustrate
+from lapex.jobs.harness import run
+
+run(illustrate, snakemake)

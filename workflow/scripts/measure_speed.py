@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.benchmark import measure
+from lapex.jobs.harness import run
+
+run(measure, snakemake)

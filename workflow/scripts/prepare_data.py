@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.data import prepare
+from lapex.jobs.harness import run
+
+run(prepare, snakemake)

@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.harness import run
+from lapex.reporting.benchmark import tabulate
+
+run(tabulate, snakemake)

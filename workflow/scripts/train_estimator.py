@@ -1,0 +1,6 @@
+from snakemake.script import snakemake
+
+from lapex.jobs.harness import run
+from lapex.jobs.predictions import train
+
+run(train, snakemake)
