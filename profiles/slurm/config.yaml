@@ -8,3 +8,7 @@ local-cores: 2 # for tables and figures, on the login node
 latency-wait: 60
 config:
   - scale=thesis
+# The GPUs are the cluster's, not the login node's. This line tells the Snakefile so, and unlike
+# `config` it survives a --config on the command line.
+set-resource-scopes:
+  - gpu=global

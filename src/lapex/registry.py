@@ -82,9 +82,16 @@ PROBLEMS = Registry(
 
 ENVIRONMENTS = Registry(
     "environment",
-    mountain_car=Entry("lapex.environments.mountain_car", "MountainCar", "MountainCar", tasks=("flag",)),
+    mountain_car=Entry(
+        "lapex.environments.mountain_car", "MountainCar", "MountainCar", tasks=("flag",)
+    ),
     ant_maze=Entry("lapex.environments.ant_maze", "AntMaze", "AntMaze"),
-    half_cheetah=Entry("lapex.environments.half_cheetah", "HalfCheetah", "HalfCheetah", tasks=("running", "flipping")),
+    half_cheetah=Entry(
+        "lapex.environments.half_cheetah",
+        "HalfCheetah",
+        "HalfCheetah",
+        tasks=("running", "flipping"),
+    ),
 )
 
 _ACTIVE = Entry("lapex.exploration.explorers.active", "Active", "Active")

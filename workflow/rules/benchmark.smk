@@ -22,7 +22,7 @@ rule tabulate_benchmark:
     input:
         needed(needs.BENCHMARK),
     output:
-        multiext("results/{study}/benchmark/benchmark", ".csv", ".md", ".tex"),
+        ["results/{study}/benchmark/benchmark." + suffix for suffix in ("csv", "md", "tex")],
     log:
         "results/{study}/logs/benchmark.log",
     localrule: True

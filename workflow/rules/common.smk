@@ -48,7 +48,7 @@ LIGHT = {"gpu": 0, "mem_mb": 1000, "runtime": 15}
 
 
 def table_steps(stem):
-    return lambda wildcards: plan.table_steps(wildcards.study, stem)
+    return lambda wildcards: plan.exploration_steps(wildcards.study) if stem == "table_4_1" else {}
 
 
 def missing_runs(wildcards):

@@ -1,7 +1,7 @@
 """One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds."""
 
-TABLE = multiext("results/{study}/tables/{stem}", ".csv", ".md", ".tex")
-FIGURE = multiext("figures/{study}/{stem}", ".png", ".pdf")
+TABLE = ["results/{study}/tables/{stem}." + suffix for suffix in ("csv", "md", "tex")]
+FIGURE = ["figures/{study}/{stem}." + suffix for suffix in ("png", "pdf")]
 
 
 rule aggregate_scores:
@@ -18,6 +18,7 @@ rule aggregate_scores:
         **LIGHT,
     params:
         seeds=plan.selection.seeds,
+        steps=lambda wildcards: plan.coverage_steps(wildcards.study, wildcards.name),
         code=code_hash("lapex.reporting.scores"),
     script:
         "../scripts/aggregate_scores.py"
@@ -43,7 +44,7 @@ for stem, scores in needs.TABLES.items():
             stem=stem,
             steps=table_steps(stem),
             code=code_hash(
-                "lapex.jobs.table", f"lapex.reporting.tables.{stem}", data="reporting/*.csv"
+                "lapex.reporting.table_files", f"lapex.reporting.tables.{stem}", data="reporting/*.csv"
             ),
         script:
             "../scripts/make_table.py"
@@ -73,7 +74,7 @@ for stem, need in needs.FIGURES.items():
             **LIGHT,
         params:
             stem=stem,
-            code=code_hash("lapex.jobs.figure", f"lapex.reporting.figures.{stem}"),
+            code=code_hash("lapex.reporting.figure_files", f"lapex.reporting.figures.{stem}"),
         script:
             "../scripts/make_figure.py"
 

@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.calibration import calibrate
 from lapex.jobs.harness import run
 

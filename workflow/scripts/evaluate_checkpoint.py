@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.evaluation import evaluate
 from lapex.jobs.harness import run
 

@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.exploration import explore
 from lapex.jobs.harness import run
 

@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.curvature import illustrate
 from lapex.jobs.harness import run
 

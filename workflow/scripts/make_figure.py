@@ -1,6 +1,4 @@
-from snakemake.script import snakemake
-
-from lapex.jobs.figure import make_figure
 from lapex.jobs.harness import run
+from lapex.reporting.figure_files import make_figure
 
 run(make_figure, snakemake)

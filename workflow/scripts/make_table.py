@@ -1,6 +1,4 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.harness import run
-from lapex.jobs.table import make_table
+from lapex.reporting.table_files import make_table
 
 run(make_table, snakemake)

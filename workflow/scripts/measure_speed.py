@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.benchmark import measure
 from lapex.jobs.harness import run
 

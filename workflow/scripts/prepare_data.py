@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.data import prepare
 from lapex.jobs.harness import run
 

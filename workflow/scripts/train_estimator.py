@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.harness import run
 from lapex.jobs.predictions import train
 

@@ -1,5 +1,3 @@
-from snakemake.script import snakemake
-
 from lapex.jobs.harness import log, run
 from lapex.planning.reference import update
 

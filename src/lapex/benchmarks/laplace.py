@@ -105,7 +105,9 @@ def _subnetwork(setup: Setup) -> Iterator[Measurement]:
 
     ours.factorise(*hyperparameters)
     size = best_batch(library_predict)
-    theirs, predict = _unequal(slow_repeats, lambda: library_predict(size), lambda: ours.linearised(x))
+    theirs, predict = _unequal(
+        slow_repeats, lambda: library_predict(size), lambda: ours.linearised(x)
+    )
     name = "Linearised subnetwork prediction"
     yield _versus(name, theirs, predict, 70, f"its best batch, {size}")
 
@@ -151,13 +153,17 @@ def _last_layer(setup: Setup) -> Measurement:
         fit_and_tune,
     )
     name = f"Last-layer fit and {EVIDENCE_STEPS} evidence steps"
-    note = f"its time is one fit and {EVIDENCE_STEPS} × the median of {LIBRARY_EVIDENCE_STEPS} steps"
+    note = (
+        f"its time is one fit and {EVIDENCE_STEPS} × the median of {LIBRARY_EVIDENCE_STEPS} steps"
+    )
     return _versus(name, fit + EVIDENCE_STEPS * step, ours, 300, note)
 
 
 def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -> list[Measurement]:
     rows = sizes["scaling_rows"]
-    few, many, gigabytes = in_fresh_process(fit_costs, model, indices, rows, torch.get_num_threads())
+    few, many, gigabytes = in_fresh_process(
+        fit_costs, model, indices, rows, torch.get_num_threads()
+    )
     name = f"Subnetwork fit on {rows[1]:,} rows"
     detail = f"{many:.1f} s against {few:.1f} s"
     growth = (many / rows[1]) / (few / rows[0])
@@ -168,14 +174,14 @@ def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -
 
 
 def fit_costs(
-    model: dict[str, Any], indices: list[int], rows: list[int], threads: int
+    model: dict[str, Any], indices: list[int], rows: list[int], threads: int, outputs: int = OUTPUTS
 ) -> list[float]:
     """The seconds to fit on each number of rows, then the peak memory with tuning, in GB."""
     use_cpu(threads)
     runtime = Runtime(0)
-    x, y = runtime.normal(max(rows), INPUTS), runtime.normal(max(rows), OUTPUTS)
+    x, y = runtime.normal(max(rows), INPUTS), runtime.normal(max(rows), outputs)
     before = resident_gb()
-    network = Point(INPUTS, OUTPUTS, EstimatorSettings.parse(model), runtime).network
+    network = Point(INPUTS, outputs, EstimatorSettings.parse(model), runtime).network
     posterior = Posterior(Subset(network, torch.tensor(indices)))
     posterior.fit(x[:1000], y[:1000])
     times = [seconds(lambda n=n: posterior.fit(x[:n], y[:n])) for n in rows]  # type: ignore[misc]

@@ -169,7 +169,11 @@ def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
 
 def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, list[float]]:
     use_cpu(threads)
-    loops = HotLoops(settings | {"model": settings["model"] | BRIEF["model"]}, Runtime(0), settings["schedule"]["steps"])
+    loops = HotLoops(
+        settings | {"model": settings["model"] | BRIEF["model"]},
+        Runtime(0),
+        settings["schedule"]["steps"],
+    )
     loops.planner.agent.memory.normal_()  # as if every imagined step had been stored
     loops.planner.settings = loops.planner.settings.model_copy(update=BRIEF["policy"])
     held = []
@@ -190,4 +194,6 @@ def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Mea
 
     slow, quick = medians(3, lambda: rebuild(eager, "highest"), lambda: rebuild(fast, "high"))
     detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
-    return Measurement("One policy rebuild on a GPU", slow / quick, "× eager", "at least", 4, detail)
+    return Measurement(
+        "One policy rebuild on a GPU", slow / quick, "× eager", "at least", 4, detail
+    )

@@ -1,5 +1,7 @@
 """What the MuJoCo environments share."""
 
+import logging
+
 import mujoco
 import numpy as np
 
@@ -8,6 +10,11 @@ from lapex.errors import Diverged
 
 EVERYTHING = mujoco.mjtState.mjSTATE_INTEGRATION
 """Includes the solver's warm start, without which restored contacts differ in the last bits."""
+UNSTABLE = [getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}") for name in ("QPOS", "QVEL", "QACC")]
+
+# Otherwise MuJoCo prints its warnings, and writes MUJOCO_LOG.TXT into the working folder.
+if mujoco.get_mju_user_warning() is None:
+    mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 
 class Robot(Environment):
@@ -28,6 +35,6 @@ class Robot(Environment):
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
         result = super().step(action)
         # MuJoCo answers an unstable step by resetting, which would pass for a transition.
-        if self.simulator.data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
+        if any(self.simulator.data.warning[kind].number for kind in UNSTABLE):
             raise Diverged("The MuJoCo simulation became unstable.")
         return result

@@ -15,5 +15,5 @@ class Ensemble(Estimator):
         return self.settings.members
 
     def predict(self, x: Tensor) -> Predictive:
-        output = torch.cat([network(x) for _, network, _ in self.trainer.groups])
+        output = torch.cat([network(x).mT for _, network, _ in self.trainer.groups]).mT
         return Predictive(*self.heads.moments(output))

@@ -26,7 +26,9 @@ class Calibration(Evaluation):
     def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
         scores, arrays = {}, {}
         for task in self.tasks:
-            errors, variances = (np.array(self.notes[f"{n}_{task}"]) for n in ("errors", "variances"))
+            errors, variances = (
+                np.array(self.notes[f"{n}_{task}"]) for n in ("errors", "variances")
+            )
             scores[f"{task}_ause_sum"] = ause_sum(errors, variances)
             scores[f"{task}_ause"] = ause(errors, variances)
             kept = np.linspace(0, len(errors) - 1, CURVE_POINTS).round().astype(int)

@@ -15,7 +15,11 @@ from lapex.loops import Loops
 def train(job: Job) -> None:
     hardware.use_cpu(job.threads)
     provenance, progress = Provenance(job), Progress(job.resources.expected_s)
-    splits, settings, seeds = records.read(job.input[0], "data"), job.params.settings, job.params.seeds
+    splits, settings, seeds = (
+        records.read(job.input[0], "data"),
+        job.params.settings,
+        job.params.seeds,
+    )
     arrays: records.Arrays = {}
     diverged = []
     loops = Loops(lambda: progress.report(loops))

@@ -28,4 +28,6 @@ class Progress:
         is_paced = share >= TRUSTED_SHARE or (share > 0 and spent > self.expected)
         left = spent * (1 - share) / share if is_paced else self.expected - spent
         where = ", ".join(f"{name} {done:,}/{length:,}" for name, done, length in places)
-        log.info("%s; %s", where, f"about {in_words(left)} left" if left > 0 else "over its estimate")
+        log.info(
+            "%s; %s", where, f"about {in_words(left)} left" if left > 0 else "over its estimate"
+        )

@@ -57,7 +57,12 @@ class Provenance:
             "commit": _git("rev-parse", "HEAD"),
             "modified": changes != "",
             "versions": {"python": platform.python_version()} | {p: version(p) for p in PACKAGES},
-            "hardware": {"cpu": _cpu(), "cores": os.cpu_count(), "threads": job.threads, "gpu": gpu},
+            "hardware": {
+                "cpu": _cpu(),
+                "cores": os.cpu_count(),
+                "threads": job.threads,
+                "gpu": gpu,
+            },
         }
 
     def header(self, origin: str = "", earlier_seconds: float = 0, **more: Any) -> dict[str, Any]:

@@ -37,7 +37,10 @@ class Attempt:
 
 
 def run_resumably(
-    job: Job, stream: str, compute_outputs: Callable[[Attempt], list[records.Record]], origin: str = ""
+    job: Job,
+    stream: str,
+    compute_outputs: Callable[[Attempt], list[records.Record]],
+    origin: str = "",
 ) -> None:
     """Write one record to each of the job's outputs. `origin` is a digest of its input."""
     compute = Compute.parse(job.config["compute"])  # not a param, so that a change reruns nothing

@@ -34,4 +34,4 @@ class GaussianHeads:
         if self.beta:
             weight = variance**self.beta
             by_mean, by_variance = by_mean * weight, by_variance * weight
-        return torch.cat([by_mean, by_variance], -1)
+        return torch.cat([by_mean.mT, by_variance.mT], -2).mT  # laid out as `output` is

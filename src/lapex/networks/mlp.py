@@ -19,17 +19,22 @@ from lapex.runtime import Runtime
 
 
 class Activation(NamedTuple):
+    """`apply` and `chain` may overwrite their first argument, which saves a pass over memory."""
+
     apply: Callable[[Tensor], Tensor]
-    """May overwrite its argument."""
     chain: Callable[[Tensor, Tensor], Tensor]
     """A signal times the slope, given the tensor that `apply` was called on."""
 
 
 _aten = torch.ops.aten
 ACTIVATIONS = {
-    "swish": Activation(functional.silu, _aten.silu_backward.default),
-    "tanh": Activation(torch.tanh_, _aten.tanh_backward.default),
-    "relu": Activation(torch.relu_, lambda g, a: _aten.threshold_backward.default(g, a, 0)),
+    "swish": Activation(
+        functional.silu, lambda g, z: _aten.silu_backward.grad_input(g, z, grad_input=g)
+    ),
+    "tanh": Activation(
+        torch.tanh_, lambda g, a: _aten.tanh_backward.grad_input(g, a, grad_input=g)
+    ),
+    "relu": Activation(torch.relu_, lambda g, a: g.mul_(a.sign())),
 }
 
 Masks = dict[int, Tensor]
@@ -43,11 +48,11 @@ class Layer(NamedTuple):
     """(members, outputs, 1)"""
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        return torch.baddbmm(self.bias, self.weight, inputs)
+        return torch.bmm(self.weight, inputs).add_(self.bias)  # faster than baddbmm on a CPU
 
     def shared(self, inputs: Tensor) -> Tensor:
         """A one-member layer applied to each of several passes (passes, inputs, rows)."""
-        return torch.baddbmm(self.bias, self.weight.expand(len(inputs), -1, -1), inputs)
+        return torch.bmm(self.weight.expand(len(inputs), -1, -1), inputs).add_(self.bias)
 
 
 class Trace(NamedTuple):

@@ -98,7 +98,9 @@ def _update_seconds(problem: str, policy: dict[str, Any], rates: Rates) -> float
 
 def regression_seconds(settings: Slice, seeds: int, rates: Rates) -> float:
     model, rows, inputs = settings["estimator"], 380, 13
-    seconds = START_SECONDS + seeds * _fit_seconds(model, settings["method"], rows, inputs, 1, rates)
+    seconds = START_SECONDS + seeds * _fit_seconds(
+        model, settings["method"], rows, inputs, 1, rates
+    )
     return seconds + (LIBRARY_SECONDS + 2 * seeds) * (model.get("backend") == "laplace_torch")
 
 

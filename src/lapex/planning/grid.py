@@ -41,7 +41,9 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
         if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
             methods = [m for m, _ in map(split_explorer, explorers) if m not in BASELINES]
             explorers += [f"{method}-variance" for method in methods]
-        for explorer, seed in product(dict.fromkeys(explorers), selection.seeds or environment.seeds):
+        for explorer, seed in product(
+            dict.fromkeys(explorers), selection.seeds or environment.seeds
+        ):
             method, utility = split_explorer(explorer)
             stages = ["exploration"]
             if environment.tasks:

@@ -136,17 +136,17 @@ class Plan:
             return own
         return self.inputs(REFERENCE, needs.BENCHMARK)
 
-    def table_steps(self, study: str, stem: str) -> dict[str, Any]:
-        """By scale, the steps that a table needs from the settings rather than from the runs."""
-        studies = self._studies(study)
-        if stem == "table_4_1":
-            return {
-                scale: {name: own.exploration.steps for name, own in one.environments.items()}
-                for scale, one in studies.items()
-            }
-        if stem == "table_4_3":
-            return {s: one.environments["ant_maze"].checkpoints for s, one in studies.items()}
-        return {}
+    def exploration_steps(self, study: str) -> dict[str, dict[str, int]]:
+        """By scale and environment, for Table 4.1."""
+        return {
+            scale: {name: own.exploration.steps for name, own in one.environments.items()}
+            for scale, one in self._studies(study).items()
+        }
+
+    def coverage_steps(self, study: str, name: str) -> dict[str, tuple[int, ...]]:
+        """By scale, the checkpoints of an environment that is scored by its coverage."""
+        own = {scale: one.environments.get(name) for scale, one in self._studies(study).items()}
+        return {scale: one.checkpoints for scale, one in own.items() if one and not one.tasks}
 
     def _studies(self, study: str) -> dict[str, Study]:
         if study != REFERENCE:

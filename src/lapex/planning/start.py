@@ -29,7 +29,7 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     is_main, slots = workflow.is_main_process, slots and slots.value
     devices = visible_gpus() if is_main and slots != 0 else 0
     # A cluster's login node may have no GPU, so there the thesis scale trusts that the nodes do.
-    on_cluster = workflow.resource_settings.nodes is not None
+    on_cluster = workflow.resource_settings.overwrite_resource_scopes.get("gpu") == "global"
     on_nodes = on_cluster and slots != 0 and config.get("scale", "thesis") == "thesis"
     with stopping_on_mistakes():
         plan = Plan(Path(workflow.basedir), config, devices > 0 or on_nodes, is_main)

@@ -22,7 +22,9 @@ MAP_SIDE, MAP_ACTIONS = 32, 5
 class Active(Explorer):
     saved = (*Explorer.saved, "planner")
 
-    def __init__(self, environment: Environment, settings: dict[str, Any], runtime: Runtime) -> None:
+    def __init__(
+        self, environment: Environment, settings: dict[str, Any], runtime: Runtime
+    ) -> None:
         super().__init__(environment, settings, runtime)
         model = Dynamics(
             settings["method"], environment, DynamicsSettings.parse(settings["model"]), runtime

@@ -14,7 +14,9 @@ from lapex.runtime import Runtime
 class Explorer:
     saved: tuple[str, ...] = ("random",)
 
-    def __init__(self, environment: Environment, settings: dict[str, Any], runtime: Runtime) -> None:
+    def __init__(
+        self, environment: Environment, settings: dict[str, Any], runtime: Runtime
+    ) -> None:
         """`settings` is the run's slice of the config: see `lapex.planning.slices`."""
         self.environment = environment
         self.random = np.random.default_rng(stream_seed(runtime.seed, "random actions"))

@@ -22,7 +22,9 @@ OWN_EPISODES = 3
 class ModelFree(Explorer):
     saved = (*Explorer.saved, "runtime", "agent", "updates_due")
 
-    def __init__(self, environment: Environment, settings: dict[str, Any], runtime: Runtime) -> None:
+    def __init__(
+        self, environment: Environment, settings: dict[str, Any], runtime: Runtime
+    ) -> None:
         super().__init__(environment, settings, runtime)
         self.runtime, self.task = runtime, environment.tasks[settings["utility"]]
         sizes = environment.state_size, environment.action_size, settings["schedule"]["steps"]

@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor
 
 from lapex.exploration.utilities.base import Outcome
@@ -18,7 +19,10 @@ def renyi(outcome: Outcome, settings: UtilitySettings) -> Tensor:
 def divergence(means: Tensor, variances: Tensor) -> Tensor:
     """(members, dimensions, rows), of diagonal Gaussians → (rows,)"""
     members, dimensions, _ = means.shape
-    omega, delta = variances[:, None] + variances, means[:, None] - means
-    log_overlaps = -0.5 * (omega.log() + delta.square() / omega).sum(2)
-    mixture_entropy = 2 * math.log(members) - log_overlaps.logsumexp((0, 1))
-    return mixture_entropy - variances.log().sum(1).mean(0) / 2 - math.log(2) * dimensions / 2
+    # The overlap D(i, j) is symmetric, so each pair is computed once and counted twice.
+    i, j = torch.triu_indices(members, members, offset=1, device=means.device)
+    omega, delta = variances[i] + variances[j], means[i] - means[j]
+    between = math.log(2) - 0.5 * (omega.log() + delta.square() / omega).sum(1)
+    entropies = (variances.log().sum(1) + math.log(2) * dimensions) / 2  # each is −log D(i, i)
+    mixture_entropy = 2 * math.log(members) - torch.cat([between, -entropies]).logsumexp(0)
+    return mixture_entropy - entropies.mean(0)

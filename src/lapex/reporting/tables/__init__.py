@@ -1,1 +1,4 @@
-"""One module per table. Each has a `build(results)` that returns it."""
+"""One module per table: its `TITLE`, its `CAPTION`, and two functions.
+
+`summarise` turns per-seed scores into the long form, and `panels` says how to lay that out.
+"""

@@ -1,0 +1,44 @@
+"""Each method's prediction and uncertainty along x, on the simulated data."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from lapex.records import Record
+from lapex.reporting import style
+
+
+def draw(runs: list[Record]) -> Figure:
+    figure, panels = style.panels(len(runs), height=2.9)
+    for axes, run in zip(panels, style.in_order(runs), strict=True):
+        data, grid, colour = (
+            run.group("data"),
+            run.group("grid"),
+            style.colour(run.header["method"]),
+        )
+        axes.set(title=style.name_of(run) + ("" if grid else " (diverged)"), ylim=(-17, 17))
+        if grid:
+            x, mean = data["x_grid"][:, 0], grid["mean"]
+            for variance, alpha in (
+                (grid["aleatoric"] + grid["epistemic"], 0.22),
+                (grid["aleatoric"], 0.4),
+            ):
+                band = 2 * np.sqrt(variance)
+                axes.fill_between(
+                    x, mean - band, mean + band, color=colour, alpha=alpha, linewidth=0
+                )
+            sns.lineplot(x=x, y=mean, color=colour, errorbar=None, ax=axes)
+        x_test, y_test = data["x_test"][:, 0], data["y_test"]
+        sns.scatterplot(x=x_test, y=y_test, s=7, color=style.INK, linewidth=0, zorder=3, ax=axes)
+    figure.supxlabel("x", fontsize=10)
+    figure.supylabel("y", fontsize=10)
+    key = [
+        Line2D([], [], color="grey", label="mean"),
+        Patch(color="grey", alpha=0.55, linewidth=0, label="± 2σ, aleatoric"),
+        Patch(color="grey", alpha=0.22, linewidth=0, label="± 2σ, with epistemic"),
+        Line2D([], [], color=style.INK, marker=".", linestyle="", label="test points"),
+    ]
+    figure.legend(handles=key, loc="outside upper center", ncols=4)
+    return figure

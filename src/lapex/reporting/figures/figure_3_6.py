@@ -1,0 +1,26 @@
+"""Each method's predictions for Boston's test rows, beside the true prices."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.records import Record
+from lapex.reporting import style
+
+
+def draw(runs: list[Record]) -> Figure:
+    figure, panels = style.panels(len(runs), height=2.9)
+    for axes, run in zip(panels, style.in_order(runs), strict=True):
+        saved = next(style.by_seed(run), None)
+        axes.set(title=style.name_of(run) + ("" if saved else " (diverged)"), ylim=(-10, 70))
+        if saved:
+            order, colour = saved["y_test"].argsort(), style.colour(run.header["method"])
+            rank, band = np.arange(len(order)), 2 * np.sqrt(saved["aleatoric"] + saved["epistemic"])
+            axes.errorbar(
+                rank, saved["mean"][order], band[order], fmt=".", ms=3, color=colour, elinewidth=0.7
+            )
+            truth = saved["y_test"][order]
+            sns.scatterplot(x=rank, y=truth, s=6, color=style.INK, linewidth=0, zorder=3, ax=axes)
+    figure.supxlabel("Test rows, by true price (black). Bars are the prediction ± 2σ.", fontsize=10)
+    figure.supylabel("Median price, $1,000s", fontsize=10)
+    return figure

@@ -1,0 +1,37 @@
+"""MountainCar's state space: where the model is uncertain, and where the car has been."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from lapex.environments.mountain_car import BOX, FLAG
+from lapex.records import Record
+from lapex.reporting import style
+
+
+def draw(runs: list[Record]) -> Figure:
+    run = runs[0]
+    steps, maps = run["snapshot_steps"], run.arrays.get("uncertainty")
+    if not len(steps):
+        return style.message("The run ended before its first snapshot")
+    figure, panels = style.panels(len(steps), height=2.7, columns=5)
+    for index, (axes, step) in enumerate(zip(panels, steps, strict=True)):
+        if maps is not None:  # random actions have no model
+            image = axes.imshow(
+                maps[index].T.clip(min=1e-12),
+                origin="lower",
+                extent=(*BOX[0], *BOX[1]),
+                aspect="auto",
+                interpolation="bilinear",
+                cmap=sns.color_palette("rocket_r", as_cmap=True),
+                norm=LogNorm(*np.quantile(maps, [0.01, 0.995]).clip(min=1e-12)),
+            )
+        axes.plot(*run["positions"][:step].T, ".", ms=1, color=style.INK)
+        axes.axvline(FLAG, color=style.INK, linestyle=":", linewidth=1)
+        axes.set(title=f"{step:,} steps", xlim=BOX[0], ylim=BOX[1], xlabel="Position")
+    panels[0].set_ylabel("Velocity")
+    if maps is not None:
+        figure.colorbar(image, ax=panels, label="Epistemic variance", pad=0.01)
+    figure.suptitle(f"{style.name_of(run)}, seed {run.header['seeds'][0]}", fontsize=11)
+    return figure

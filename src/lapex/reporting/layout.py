@@ -1,0 +1,109 @@
+"""Lays a long-form table out as a reader sees it, and writes that as Markdown or LaTeX."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from lapex.reporting.names import explorer_label, label, order
+
+NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    metric: str
+    step: int | None = None
+    digits: int = 1
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Methods down and columns across, for one problem. With no problem, problems go down."""
+
+    title: str
+    problem: str | None
+    columns: list[Column]
+
+
+class Cell(NamedTuple):
+    value: str = ""
+    interval: str = ""
+    thesis: str = ""
+
+
+class Grid(NamedTuple):
+    title: str
+    headings: list[str]
+    rows: list[tuple[str, str, list[Cell]]]
+    """Each row's label, number of runs, and cells."""
+
+
+def step_columns(results: pd.DataFrame, metric: str) -> list[Column]:
+    steps = sorted(results.step[results.metric == metric].dropna().unique())
+    return [Column(f"{step:,}", metric, step) for step in steps]
+
+
+def _cell(row: Any, digits: int) -> Cell:
+    def number(value: float) -> str:
+        return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+    interval = f"[{number(row.low)}, {number(row.high)}]" if pd.notna(row.low) else ""
+    absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
+    return Cell(number(row.value) or absent, interval, number(row.thesis))
+
+
+def grids(results: pd.DataFrame, panels: list[Panel]) -> list[Grid]:
+    """One grid for each panel and scale. Columns and grids with nothing in them are left out."""
+    scales = [scale for scale in results.scale.unique() if scale] or [""]
+    found = []
+    for scale in scales:
+        for panel in panels:
+            part = results[results.scale.isin([scale, ""])].sort_values("scale", kind="stable")
+            part = part[part.problem == panel.problem] if panel.problem else part
+            title = panel.title + (f" ({scale} scale)" if len(scales) > 1 else "")
+            if (grid := _grid(title, part, panel)).headings:
+                found.append(grid)
+    return found
+
+
+def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
+    by_row: dict[tuple[str, str, str], dict[tuple[str, int | None], Any]] = {}
+    for row in results.itertuples():
+        place = row.metric, None if pd.isna(row.step) else row.step
+        by_row.setdefault((row.problem, row.method, row.utility), {})[place] = row
+    columns = [c for c in panel.columns if any((c.metric, c.step) in r for r in by_row.values())]
+    rows = []
+    for (problem, *explorer), own in sorted(by_row.items(), key=lambda item: order(*item[0][1:])):
+        found = [own.get((column.metric, column.step)) for column in columns]
+        counts = sorted({row.runs for row in found if row and pd.notna(row.runs)})
+        if any(found):
+            cells = [
+                _cell(r, c.digits) if r else Cell() for r, c in zip(found, columns, strict=True)
+            ]
+            name = explorer_label(*explorer) if panel.problem else label(problem)
+            runs = "–".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
+            rows.append((name, runs, cells))
+    return Grid(title, [column.heading for column in columns], rows)
+
+
+def notes(results: pd.DataFrame) -> list[str]:
+    return [
+        f"{explorer_label(row.method, row.utility)} on {label(row.problem)}: seed "
+        f"{row.value:.0f} diverged{'' if pd.isna(row.step) else f' at step {row.step:,}'}, and is "
+        "missing from the cells that it didn't reach."
+        for row in results[results.metric == "diverged_seed"].itertuples()
+    ]
+
+
+def frame(grid: Grid) -> pd.DataFrame:
+    """A grid as text, with the thesis's value in a column beside ours wherever it has one."""
+    names, runs, cells = zip(*grid.rows, strict=True)
+    columns = [("", names), *([("Runs", runs)] if any(runs) else [])]
+    for heading, column in zip(grid.headings, zip(*cells, strict=True), strict=True):
+        columns.append((heading, tuple(f"{c.value} {c.interval}".strip() for c in column)))
+        if any(cell.thesis for cell in column):
+            columns.append(("thesis", tuple(cell.thesis for cell in column)))
+    headings, values = zip(*columns, strict=True)
+    return pd.DataFrame(zip(*values, strict=True), columns=headings)

@@ -1,0 +1,46 @@
+"""What readers see in place of the names in the CSV files, and the order they see them in."""
+
+from collections.abc import Iterable
+
+from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES
+
+_LABELS = {
+    name: entry.label
+    for registry in (PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES)
+    for name, entry in registry.items()
+}
+_METHOD_ORDER = [
+    *sorted(METHODS, key=lambda name: name.startswith("laplace") and not name.endswith("_mc")),
+    *BASELINES,
+]
+
+SCALE_NOTES = {
+    "thesis": "Scale: thesis.",
+    "laptop": "Scale: laptop (chapter 3 as in the thesis, chapter 4 with smaller networks).",
+    "smoke": "Scale: smoke. These numbers mean nothing.",
+}
+
+
+def label(name: str) -> str:
+    return _LABELS.get(name, name)
+
+
+def explorer_label(method: str, utility: str) -> str:
+    return label(method) + (f" · {label(utility)}" if utility else "")
+
+
+def order(method: str, utility: str = "") -> tuple[int, int]:
+    """As in the thesis's tables: by utility, then by method, with the baselines last."""
+    by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
+    return by_utility, _METHOD_ORDER.index(method) if method else -1
+
+
+def scale_note(scales: Iterable[str]) -> str:
+    present = set(scales)
+    return " ".join(note for scale, note in SCALE_NOTES.items() if scale in present)
+
+
+def title_of(stem: str) -> str:
+    """`table_b_1` → Table B.1"""
+    kind, chapter, number = stem.split("_")
+    return f"{kind.title()} {chapter.upper()}.{number}"

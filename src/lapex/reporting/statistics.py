@@ -1,0 +1,32 @@
+"""Means over seeds, with intervals."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
+PERCENTAGES = ("success", "coverage")
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """Per-seed scores → each cell's mean, 95% Student-t interval, and number of runs.
+
+    One run has no interval. A percentage's is cut to [0, 100].
+    """
+    grouped = scores[scores.metric != "diverged"].groupby(KEYS, dropna=False, sort=False)
+    cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
+    half_width = cells.pop("error") * stdtrit(np.maximum(cells.runs - 1, 1), 0.975)
+    cells["low"], cells["high"] = cells.value - half_width, cells.value + half_width
+    bounded = cells.metric.str.startswith(PERCENTAGES)
+    cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
+    return cells
+
+
+def with_best_and_final(cells: pd.DataFrame) -> pd.DataFrame:
+    """Add each curve's highest and last point. As in the thesis, the curve is the seeds' mean."""
+    curves = cells[cells.step.notna()].sort_values("step").groupby(KEYS[:-1], sort=False)
+    ends = [
+        cells.loc[rows].assign(metric=lambda part, end=end: part.metric + end, step=pd.NA)
+        for end, rows in (("_best", curves.value.idxmax()), ("_final", curves.step.idxmax()))
+    ]
+    return pd.concat([cells, *ends], ignore_index=True).astype({"step": "Int64"})

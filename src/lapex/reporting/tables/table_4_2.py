@@ -1,0 +1,28 @@
+import pandas as pd
+
+from lapex.reporting import statistics
+from lapex.reporting.layout import Column, Panel, step_columns
+
+TITLE = "MountainCar"
+CAPTION = (
+    "The percentage of evaluation episodes that reach the flag, by the number of exploration "
+    "steps that the evaluator learned from. Means over seeds with 95% intervals. Best is the "
+    "highest point of the mean curve, which flatters noisy methods, and final is its last."
+)
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    return statistics.with_best_and_final(statistics.summarise(scores))
+
+
+def panels(results: pd.DataFrame) -> list[Panel]:
+    def success(title: str, metric: str) -> Panel:
+        ends = [Column("Best", f"{metric}_best"), Column("Final", f"{metric}_final")]
+        return Panel(title, "mountain_car", step_columns(results, metric) + ends)
+
+    visits = [Column("Times at the flag", "flags"), Column("State grid covered, %", "coverage")]
+    return [
+        success("Reaching the flag within the episode", "success"),
+        success("Reaching it within 100 steps", "success_100"),
+        Panel("While exploring", "mountain_car", visits),
+    ]

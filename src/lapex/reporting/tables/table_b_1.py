@@ -1,0 +1,22 @@
+import pandas as pd
+
+from lapex.reporting import statistics
+from lapex.reporting.layout import Column, Panel
+
+TITLE = "Calibration on HalfCheetah"
+CAPTION = (
+    "How well each method's own model ranks its errors while it solves a task. Means over seeds "
+    "with 95% intervals, and lower is better. The thesis doesn't say how it combined the state's "
+    "dimensions, so its values compare with ours in order only, not in size."
+)
+
+summarise = statistics.summarise
+
+
+def panels(results: pd.DataFrame) -> list[Panel]:
+    columns = [
+        Column(f"{task.title()}{note}", f"{task}_{metric}", digits=digits)
+        for metric, note, digits in (("ause_sum", " (sum)", 1), ("ause", "", 3))
+        for task in ("running", "flipping", "average")
+    ]
+    return [Panel("AUSE", "half_cheetah", columns)]

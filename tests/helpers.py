@@ -1,0 +1,39 @@
+"""What several test files share."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from lapex.networks.mlp import MLP
+from lapex.runtime import Runtime
+from lapex.settings.loading import load_study
+
+ROOT = Path(__file__).resolve().parents[1]
+CONFIG = ROOT / "workflow/config"
+
+
+def study(scale="smoke", **overrides):
+    return load_study(CONFIG, scale, overrides)
+
+
+def two_headed(inputs, hidden, outputs, activation="tanh", seed=0, dtype=torch.float64):
+    return MLP.random((inputs, *hidden, 2 * outputs), activation, 1, Runtime(seed), dtype)
+
+
+def as_module(network, member=0):
+    """One member as plain torch.nn layers, which autograd can differentiate."""
+    activation = {"swish": nn.SiLU, "tanh": nn.Tanh, "relu": nn.ReLU}[network.activation_name]
+    layers = [m for sizes in pairwise(network.sizes) for m in (nn.Linear(*sizes), activation())]
+    module = nn.Sequential(*layers[:-1]).to(network.weights.dtype)
+    nn.utils.vector_to_parameters(network.weights[member].clone(), module.parameters())
+    return module
+
+
+def flat(tensors):
+    return torch.cat([tensor.detach().flatten() for tensor in tensors])
+
+
+def number(*values):
+    return torch.tensor(values, dtype=torch.float64)
