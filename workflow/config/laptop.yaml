@@ -49,13 +49,12 @@ all_environments:
 environments:
   mountain_car:
     exploration:
-      rebuild_every: 100
       model: {hidden: [32, 32, 32], max_steps: 100}
       policy: {episodes: 5, actors: 64, batch_size: 128, learning_rate: 0.003, target_rate: 0.05}
     evaluation:
       episodes: 3
       model: {hidden: [32, 32, 32], max_steps: 1000, batch_size: 128, learning_rate: 0.003}
-      policy: {episodes: 40, target_rate: 0.05, learning_rate: 0.003}
+      policy: {episodes: 40, updates_per_step: 6, target_rate: 0.05, learning_rate: 0.003}
 
   half_cheetah:
     checkpoints: [4000, 10000, 20000]

@@ -1,11 +1,18 @@
 """Means over seeds, with intervals."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 PERCENTAGES = ("success", "coverage")
+
+
+def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
+    """Of a Student-t interval, which unlike the percentile bootstrap holds its level at 3 runs."""
+    return standard_error * stdtrit(np.maximum(runs - 1, 1), (1 + level) / 2)
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
@@ -15,8 +22,8 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """
     grouped = scores[scores.metric != "diverged"].groupby(KEYS, dropna=False, sort=False)
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
-    half_width = cells.pop("error") * stdtrit(np.maximum(cells.runs - 1, 1), 0.975)
-    cells["low"], cells["high"] = cells.value - half_width, cells.value + half_width
+    width = half_width(cells.pop("error"), cells.runs)
+    cells["low"], cells["high"] = cells.value - width, cells.value + width
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
     return cells

@@ -1,0 +1,1 @@
+"""The thesis's empirical claims, the test of each, and their verdicts."""

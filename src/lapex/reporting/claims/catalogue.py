@@ -1,0 +1,204 @@
+"""The claims and their tests. Change a test only before the runs that it will judge are made."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+
+class Side(NamedTuple):
+    """A score for each seed: the mean of a metric over some explorers, at the last checkpoint."""
+
+    problem: str
+    explorers: tuple[str, ...]
+    metric: str
+
+
+class Contrast(NamedTuple):
+    """The claim is that `larger` exceeds `smaller`. Seeds are paired."""
+
+    larger: Side
+    smaller: Side | float
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    section: str
+    statement: str
+    test: str
+    unit: str
+    contrasts: tuple[Contrast, ...]
+    """All of them must hold."""
+    margin: float = 0.0
+    """For "as good as": the shortfall that still counts as a match."""
+    split: str = ""
+
+
+def _lower(metric: str, problem: str, better: str, worse: str) -> tuple[Contrast, ...]:
+    """Each method in `better` has a lower metric than each in `worse`."""
+    return tuple(
+        Contrast(Side(problem, (high,), metric), Side(problem, (low,), metric))
+        for low, high in product(better.split(), worse.split())
+    )
+
+
+def _on_both_splits(claim: Claim) -> list[Claim]:
+    def fresh(side: Side | float) -> Side:
+        assert isinstance(side, Side)
+        return side._replace(problem=f"{side.problem}_resampled")
+
+    contrasts = tuple(Contrast(*map(fresh, contrast)) for contrast in claim.contrasts)
+    return [
+        replace(claim, split="the thesis's split"),
+        replace(claim, name=f"{claim.name}_resampled", contrasts=contrasts, split="fresh splits"),
+    ]
+
+
+NOT_LAPLACE = "map ensemble dropout"
+
+CHAPTER_3 = [
+    Claim(
+        "laplace_leads_out_of_distribution",
+        "3.2.1",
+        "Full Laplace is best out of distribution",
+        "On the simulated data's out-of-distribution points, its NLL is below MAP's, the "
+        "ensemble's and dropout's.",
+        "nats",
+        _lower("nll_out", "simulated", "laplace_full", NOT_LAPLACE),
+    ),
+    Claim(
+        "laplace_leads_on_boston",
+        "3.2.2",
+        "Full Laplace is best on Boston",
+        "Its NLL is below MAP's, the ensemble's and dropout's.",
+        "nats",
+        _lower("nll", "boston", "laplace_full", NOT_LAPLACE),
+    ),
+    Claim(
+        "last_layer_is_weak",
+        "3.2.1",
+        "The last layer alone is not enough",
+        "On the simulated data, its NLL is above both the full network's and the subnetwork's.",
+        "nats",
+        _lower("nll", "simulated", "laplace_full laplace_subnet", "laplace_last"),
+    ),
+    Claim(
+        "subnetwork_substitutes",
+        "3.2.1",
+        "A subnetwork is as good as the full network",
+        "On both data sets, its NLL is within the margin of full Laplace's, or below it.",
+        "nats",
+        _lower("nll", "simulated", "laplace_subnet", "laplace_full")
+        + _lower("nll", "boston", "laplace_subnet", "laplace_full"),
+        margin=0.2,
+    ),
+    Claim(
+        "dropout_is_overconfident",
+        "3.2.2",
+        "MC dropout is overconfident",
+        "On Boston, its NLL is above the ensemble's, full Laplace's and the subnetwork's.",
+        "nats",
+        _lower("nll", "boston", "ensemble laplace_full laplace_subnet", "dropout"),
+    ),
+    Claim(
+        "laplace_ranks_errors_best",
+        "3.2.1",
+        "Full and subnetwork Laplace rank their errors best",
+        "On the simulated data, both have a lower AUSE, in the thesis's form, than every other "
+        "method.",
+        "AUSE",
+        _lower(
+            "ause_sum", "simulated", "laplace_full laplace_subnet", f"{NOT_LAPLACE} laplace_last"
+        ),
+    ),
+]
+
+MAX, FAVOURITE = "ensemble-renyi", "laplace_subnet_mc-entropy"
+ACTIVE = tuple(
+    f"{method}-{utility}"
+    for utility in ("renyi", "entropy")
+    for method in ("ensemble", "dropout", "laplace_last_mc", "laplace_subnet_mc")
+)
+"""The rows of the thesis's Table 4.4."""
+
+
+def _cheetah(*explorers: str, metric: str = "average") -> Side:
+    return Side("half_cheetah", explorers, metric)
+
+
+def _speed(implementation: str) -> tuple[Contrast, ...]:
+    return (Contrast(Side("benchmark", ("laplace",), f"ensemble_passes_{implementation}"), 2.0),)
+
+
+CHAPTER_4 = [
+    Claim(
+        "maze_is_covered",
+        "4.4.3",
+        "Active exploration covers most of the maze",
+        "The final coverage of the ensemble with the Rényi utility is above four fifths.",
+        "points",
+        (Contrast(Side("ant_maze", (MAX,), "coverage"), 80.0),),
+    ),
+    Claim(
+        "subnetwork_entropy_is_best",
+        "4.4.3",
+        "Subnetwork Laplace with entropy is best on HalfCheetah",
+        "Its final average return is above that of each other row of the thesis's table.",
+        "return",
+        tuple(Contrast(_cheetah(FAVOURITE), _cheetah(e)) for e in ACTIVE if e != FAVOURITE),
+    ),
+    Claim(
+        "laplace_beats_max",
+        "4.4.3",
+        "Laplace exploration beats MAX",
+        "The final average return of subnetwork Laplace with entropy is above that of the "
+        "ensemble with the Rényi utility.",
+        "return",
+        (Contrast(_cheetah(FAVOURITE), _cheetah(MAX)),),
+    ),
+    Claim(
+        "active_beats_reactive",
+        "4.4.3",
+        "Active exploration beats reactive",
+        "The active explorers' mean final average return is above each reactive explorer's.",
+        "return",
+        tuple(
+            Contrast(_cheetah(*ACTIVE), _cheetah(f"ensemble-{utility}_reactive"))
+            for utility in ("renyi", "prediction_error")
+        ),
+    ),
+    Claim(
+        "active_beats_random",
+        "5.1",
+        "Active exploration beats random actions",
+        "The active explorers' mean final average return is above that of random actions.",
+        "return",
+        (Contrast(_cheetah(*ACTIVE), _cheetah("random")),),
+    ),
+    Claim(
+        "active_beats_model_free",
+        "5.1",
+        "Active exploration beats model-free SAC",
+        "The active explorers' mean final average return is above that of SAC's own policies.",
+        "return",
+        (Contrast(_cheetah(*ACTIVE), _cheetah("sac", metric="average_own")),),
+    ),
+    Claim(
+        "linearisation_is_slow_in_laplace_torch",
+        "4.3.1",
+        "Linearisation is too slow for HalfCheetah, in laplace-torch",
+        "A linearised subnetwork prediction costs more than two passes of the ensemble.",
+        "passes",
+        _speed("library"),
+    ),
+    Claim(
+        "linearisation_is_slow",
+        "4.3.1",
+        "Linearisation is too slow for HalfCheetah, however it is computed",
+        "With only the subnetwork's Jacobian formed, it still costs more than two passes.",
+        "passes",
+        _speed("lapex"),
+    ),
+]
+
+CLAIMS = [*(each for claim in CHAPTER_3 for each in _on_both_splits(claim)), *CHAPTER_4]
