@@ -1,4 +1,4 @@
-"""Every table, figure and the report of the thesis. README.md lists the targets."""
+# Every table, figure and the report of the thesis. README.md lists the targets.
 
 from snakemake.utils import min_version
 
@@ -28,4 +28,4 @@ onstart:
 
 
 onsuccess:
-    drop_finished_checkpoints(plan)
+    drop_finished_checkpoints(workflow)

@@ -1,4 +1,4 @@
-"""Speed measurements. They aren't part of `all`, and each takes every core so that it runs alone."""
+# Speed measurements. They aren't part of `all`, and each takes every core so that it runs alone.
 
 
 rule measure_speed:

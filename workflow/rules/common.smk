@@ -1,6 +1,6 @@
-"""Wildcards, and the functions that give a job its settings and resources."""
+# Wildcards, and the functions that give a job its settings and resources.
 
-from lapex.planning import needs
+from lapex.planning import needs, pages
 from lapex.planning.code_hash import code_hash
 from lapex.planning.reference import missing
 from lapex.planning.runs import read_seeds
@@ -48,7 +48,7 @@ LIGHT = {"gpu": 0, "mem_mb": 1000, "runtime": 15}
 
 
 def table_steps(stem):
-    return lambda wildcards: plan.exploration_steps(wildcards.study) if stem == "table_4_1" else {}
+    return lambda w: pages.exploration_steps(plan, w.study) if stem == "table_4_1" else {}
 
 
 def missing_runs(wildcards):

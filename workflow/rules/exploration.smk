@@ -1,4 +1,4 @@
-"""Chapter 4. Each job checkpoints to a side file, and carries on from it."""
+# Chapter 4. Each job checkpoints to a side file, and carries on from it.
 
 
 rule explore_environment:

@@ -1,4 +1,4 @@
-"""The committed runs: rebuild from them, see what they lack, and add to them."""
+# The committed runs: rebuild from them, see what they lack, and add to them.
 
 
 rule reference:

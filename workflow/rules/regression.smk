@@ -1,4 +1,4 @@
-"""Chapter 3. It is cheap, so it comes first."""
+# Chapter 3. It is cheap, so it comes first.
 
 
 rule prepare_data:

@@ -1,7 +1,7 @@
-"""One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds."""
+# One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds.
 
 TABLE = ["results/{study}/tables/{stem}." + suffix for suffix in ("csv", "md", "tex")]
-FIGURE = ["figures/{study}/{stem}." + suffix for suffix in ("png", "pdf")]
+FIGURE = ["figures/{study}/{stem}." + suffix for suffix in ("png", "pdf", "csv")]
 
 
 rule aggregate_scores:
@@ -18,7 +18,7 @@ rule aggregate_scores:
         **LIGHT,
     params:
         seeds=plan.selection.seeds,
-        steps=lambda wildcards: plan.coverage_steps(wildcards.study, wildcards.name),
+        steps=lambda wildcards: pages.coverage_steps(plan, wildcards.study, wildcards.name),
         code=code_hash("lapex.reporting.scores"),
     script:
         "../scripts/aggregate_scores.py"
@@ -85,12 +85,59 @@ for stem, need in needs.FIGURES.items():
             expand(FIGURE, stem=stem, study=plan.scale),
 
 
+rule judge_claims:
+    input:
+        scores=expand(rules.aggregate_scores.output, name=needs.CLAIMS, allow_missing=True),
+        benchmark=lambda wildcards: pages.finished_benchmark(plan, wildcards.study),
+    output:
+        expand(TABLE, stem="claims", allow_missing=True),
+    log:
+        "results/{study}/logs/claims.log",
+    localrule: True
+    priority: 70
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        code=code_hash("lapex.reporting.claims.files"),
+    script:
+        "../scripts/judge_claims.py"
+
+
+rule claims:
+    input:
+        expand(TABLE, stem="claims", study=plan.scale),
+
+
+rule render_videos:
+    input:
+        unpack(lambda w: {stem: plan.inputs(w.study, need) for stem, need in needs.VIDEOS.items()}),
+    output:
+        **{stem: f"figures/{{study}}/{stem}.gif" for stem in needs.VIDEOS},
+    log:
+        "results/{study}/logs/videos.log",
+    localrule: True
+    priority: 70
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        code=code_hash("lapex.reporting.videos"),
+    script:
+        "../scripts/render_videos.py"
+
+
+rule videos:
+    input:
+        expand(rules.render_videos.output, study=plan.scale),
+
+
 rule write_report:
     input:
-        tables=expand(TABLE, stem=needs.TABLES, allow_missing=True),
-        figures=expand(FIGURE, stem=needs.FIGURES, allow_missing=True),
-        runs=needed(needs.everything),
-        benchmark=lambda wildcards: plan.finished_benchmark(wildcards.study),
+        parts=expand(TABLE, stem=[*needs.TABLES, "claims"], allow_missing=True)
+        + expand(FIGURE, stem=needs.FIGURES, allow_missing=True)
+        + list(rules.render_videos.output),
+        runs=lambda wildcards: pages.report_runs(plan, wildcards.study),
     output:
         "report/{study}/index.html",
     log:
@@ -100,7 +147,21 @@ rule write_report:
     resources:
         **LIGHT,
     params:
-        departures=lambda wildcards: plan.departures(wildcards.study),
+        context=lambda wildcards: pages.context(plan, wildcards.study),
         code=code_hash("lapex.reporting.report", data="reporting/templates/*.*"),
     script:
         "../scripts/write_report.py"
+
+
+# It declares no inputs or outputs, so it always runs, and takes none of a running DAG's locks.
+rule report_so_far:
+    log:
+        f"results/{plan.scale}/logs/report_so_far.log",
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        plan=lambda wildcards: plan,
+    script:
+        "../scripts/report_so_far.py"

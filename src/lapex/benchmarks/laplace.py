@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,6 +14,7 @@ from lapex.benchmarks.timing import (
     milliseconds,
     peak_gb,
     resident_gb,
+    rounds,
     seconds,
 )
 from lapex.estimators.ensemble import Ensemble
@@ -59,7 +61,9 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
     subnet.fit(x, y, Loops())
     setup = Setup(sizes, settings, subnet, x[: sizes["rows"]], y[: sizes["rows"]])
     scaling = _scaling(sizes, model, subnet.indices.tolist())
-    return {"measurements": [*_subnetwork(setup), _last_layer(setup), *scaling]}
+    passes: dict[int, dict[str, float]] = {}
+    measurements = [*_subnetwork(setup, passes), _last_layer(setup), *scaling]
+    return {"measurements": measurements, "scores": passes}
 
 
 def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tensor]:
@@ -78,7 +82,8 @@ def _versus(name: str, theirs: float, ours: float, target: float, note: str) -> 
     return Measurement(name, theirs / ours, "× laplace-torch", "at least", target, detail)
 
 
-def _subnetwork(setup: Setup) -> Iterator[Measurement]:
+def _subnetwork(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
+    """Also fills `passes` with each round's cost of a prediction, for the claims' intervals."""
     sizes, settings, subnet, x, y = setup
     subset, repeats = subnet.posterior.subset, sizes["repeats"]
     hyperparameters = subnet.prior_precision, subnet.noise
@@ -105,14 +110,18 @@ def _subnetwork(setup: Setup) -> Iterator[Measurement]:
 
     ours.factorise(*hyperparameters)
     size = best_batch(library_predict)
-    theirs, predict = _unequal(
-        slow_repeats, lambda: library_predict(size), lambda: ours.linearised(x)
-    )
+    ensemble = Ensemble(INPUTS, OUTPUTS, settings, Runtime(0))
+    pair = lambda: ours.linearised(x), lambda: ensemble.predict(x)
+    times = rounds(slow_repeats, lambda: library_predict(size), *pair * 11)
+    by_round = times[:, 0], np.median(times[:, 1::2], 1), np.median(times[:, 2::2], 1)
+    for index, (slow, fast, unit) in enumerate(zip(*by_round, strict=True)):
+        passes[index] = {
+            "ensemble_passes_library": slow / unit,
+            "ensemble_passes_lapex": fast / unit,
+        }
+    theirs, predict, forward = np.median(by_round, 1).tolist()
     name = "Linearised subnetwork prediction"
     yield _versus(name, theirs, predict, 70, f"its best batch, {size}")
-
-    ensemble = Ensemble(INPUTS, OUTPUTS, settings, Runtime(0))
-    predict, forward = medians(5 * repeats, lambda: ours.linearised(x), lambda: ensemble.predict(x))
     detail = f"{milliseconds(predict)} against {milliseconds(forward)}"
     yield Measurement(name, predict / forward, "ensemble passes", "at most", 1, detail)
 

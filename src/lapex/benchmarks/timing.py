@@ -1,13 +1,13 @@
 """Times functions side by side, and measures the memory of a fresh process."""
 
 import json
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import psutil
 
 
@@ -26,10 +26,13 @@ def seconds(function: Callable[[], Any]) -> float:
     return time.perf_counter() - started
 
 
+def rounds(repeats: int, *functions: Callable[[], Any]) -> np.ndarray:
+    """Times (repeats, functions), after a warm-up. They take turns, so noise hits them alike."""
+    return np.array([[seconds(function) for function in functions] for _ in range(1 + repeats)])[1:]
+
+
 def medians(repeats: int, *functions: Callable[[], Any]) -> list[float]:
-    """Each function's median time, after a warm-up. They take turns, so noise hits them alike."""
-    rounds = [[seconds(function) for function in functions] for _ in range(1 + repeats)]
-    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+    return np.median(rounds(repeats, *functions), axis=0).tolist()
 
 
 def repeated(times: int, function: Callable[[], Any]) -> Callable[[], None]:

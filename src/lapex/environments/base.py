@@ -56,7 +56,7 @@ class Environment(ABC):
     @property
     @abstractmethod
     def pose(self) -> np.ndarray:
-        """What a drawing needs."""
+        """What a drawing needs. It starts with the `position`."""
 
     @property
     def position(self) -> np.ndarray:

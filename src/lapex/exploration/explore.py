@@ -15,7 +15,7 @@ from lapex.settings.exploration import Schedule, SimulatorSettings
 
 
 class Exploration:
-    saved = ("environment", "explorer", "buffer", "positions", "ends", "snapshots")
+    saved = ("environment", "explorer", "buffer", "poses", "ends", "snapshots")
 
     def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
         self.schedule = Schedule.parse(settings["schedule"])
@@ -26,7 +26,7 @@ class Exploration:
         self.explorer: Explorer = explorer(self.environment, settings, runtime)
         steps = self.schedule.steps
         self.buffer = Buffer(steps, self.environment.state_size, self.environment.action_size)
-        self.positions = np.zeros((steps, 2))
+        self.poses = np.zeros((steps, len(self.environment.pose)))
         """Where each step really led."""
         self.ends = np.zeros(steps, np.int8)
         """1 where an episode ran out of steps, and 2 where the environment ended it."""
@@ -52,7 +52,7 @@ class Exploration:
                 environment.reset()
 
     def _note(self, step: int, over: bool) -> None:
-        self.positions[step] = self.environment.position
+        self.poses[step] = self.environment.pose
         self.ends[step] = over + self.environment.terminated
         if step >= self.schedule.warmup_steps and (step + 1) % self.schedule.snapshot_every == 0:
             self.snapshots[str(step + 1)] = self.explorer.snapshot()

@@ -16,4 +16,5 @@ def measure(job: Job) -> None:
         provenance = Provenance(job, hardware.gpu_name(device))
         results = benchmark.measure(job.params.settings, job.params.studies, device)
     results["measurements"] = [measurement._asdict() for measurement in results["measurements"]]
-    records.write(job.output[0], records.Record("benchmark", provenance.header(**results)))
+    header = provenance.header(**{"scores": {}, "diverged": []} | results)
+    records.write(job.output[0], records.Record("benchmark", header))

@@ -7,7 +7,8 @@ from lapex.registry import PROBLEMS
 
 
 def prepare(job: Job) -> None:
-    problem, arrays = job.wildcards.problem, {}
+    problem = job.wildcards.problem
+    arrays: records.Arrays = {}
     split = PROBLEMS[problem].load()
     for seed in job.params.seeds:
         is_fresh = problem.endswith("_resampled")

@@ -20,9 +20,13 @@ def _explore(attempt: Attempt) -> list[Record]:
     arrays = {"ends": work.ends[:steps], "snapshot_steps": np.array(list(work.snapshots), int)}
     for name in next(iter(work.snapshots.values()), {}):
         arrays[name] = np.array([s[name] for s in work.snapshots.values()], np.float32)
-    if environment.cells:
-        arrays["coverage"] = environment.coverage(work.positions[:steps])
-        arrays["positions"] = work.positions[:steps].astype(np.float16)  # only for drawing
+    if environment.cells and steps:
+        positions = work.poses[:steps, :2]
+        episodes = np.split(work.poses[:steps], np.flatnonzero(work.ends[: steps - 1]) + 1)
+        widest = max(episodes, key=lambda poses: environment.coverage(poses[:, :2])[-1])
+        arrays["coverage"] = environment.coverage(positions)
+        # These are only for drawing, so half precision does.
+        arrays |= {"positions": positions.astype(np.float16), "poses": widest.astype(np.float16)}
     diverged = [{"seed": attempt.job.params.seeds[0], "step": steps, "reason": reason}]
     header = attempt.header(digest(None, work.buffer.arrays()), diverged=diverged if reason else [])
     return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]

@@ -82,6 +82,19 @@ FIGURES: dict[str, Need] = {
     "figure_b_1": _largest_scale(_files(["simulated"], "predictions")),
     "figure_b_2": _largest_scale(_files(["boston"], "predictions")),
     "figure_b_3": _largest_scale(SCORES["calibration"]),
+    "figure_s_1": _largest_scale(_files(list(PROBLEMS), "predictions")),
+    "figure_s_2": _largest_scale(SCORES["mountain_car"]),
+    "figure_s_3": _largest_scale(SCORES["ant_maze"]),
 }
+"""The thesis's figures, and supplementary ones."""
+
+VIDEOS: dict[str, Need] = {
+    "video_running": FIGURES["figure_4_7"],
+    "video_flipping": FIGURES["figure_4_7"],
+    "video_maze": FIGURES["figure_4_6"],
+}
+
+CLAIMS = ("regression", "ant_maze", "half_cheetah")
+"""The aggregates that the verdicts read."""
 
 BENCHMARK = _largest_scale(_files(["benchmark"], "benchmark"))

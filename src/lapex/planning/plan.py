@@ -11,7 +11,6 @@ from lapex.durations import in_words
 from lapex.errors import unknown
 from lapex.planning import costs, grid, needs, slices
 from lapex.planning.code_hash import code_hash
-from lapex.planning.departures import differences
 from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
 from lapex.planning.selection import Selection
 from lapex.registry import ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES, explorer_entry
@@ -129,35 +128,12 @@ class Plan:
             for size, scale in scales.items()
         }
 
-    def finished_benchmark(self, study: str) -> list[str]:
-        """The report never runs the benchmark. It shows the user's own, or the committed one."""
-        own = self.inputs(study, needs.BENCHMARK)
-        if own and all(Path(path).exists() for path in own):
-            return own
-        return self.inputs(REFERENCE, needs.BENCHMARK)
-
-    def exploration_steps(self, study: str) -> dict[str, dict[str, int]]:
-        """By scale and environment, for Table 4.1."""
-        return {
-            scale: {name: own.exploration.steps for name, own in one.environments.items()}
-            for scale, one in self._studies(study).items()
-        }
-
-    def coverage_steps(self, study: str, name: str) -> dict[str, tuple[int, ...]]:
-        """By scale, the checkpoints of an environment that is scored by its coverage."""
-        own = {scale: one.environments.get(name) for scale, one in self._studies(study).items()}
-        return {scale: one.checkpoints for scale, one in own.items() if one and not one.tasks}
-
-    def _studies(self, study: str) -> dict[str, Study]:
+    def studies(self, study: str) -> dict[str, Study]:
+        """The settings behind a study's runs, by scale."""
         if study != REFERENCE:
             return {self.scale: self.study}
         present = {file.scale for file in reference_files()} or {"thesis"}
         return {scale: self.committed_study(scale) for scale in SCALES if scale in present}
-
-    def departures(self, study: str) -> dict[str, list[tuple[str, str, str]]]:
-        """By scale, each setting that differs from the thesis's, with both values."""
-        thesis = self.committed_study("thesis")
-        return {scale: differences(thesis, one) for scale, one in self._studies(study).items()}
 
     def announcement(self) -> str:
         """The scale, why it was chosen, what all of it costs, and how to change it."""

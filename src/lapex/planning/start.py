@@ -39,7 +39,7 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     os.environ["MUJOCO_GL"] = "disable"  # nothing renders with OpenGL, so none need load
     if is_main:
         plan.hand_to_jobs()
-        if REFERENCE not in sys.argv:
+        if not {REFERENCE, "report_so_far", "update_reference"} & set(sys.argv):
             print(plan.announcement(), end="\n\n", file=sys.stderr)
     return plan
 
@@ -53,8 +53,8 @@ def announce_jobs(workflow: Any) -> None:
         )
 
 
-def drop_finished_checkpoints(plan: Plan) -> None:
-    """Drop the spare copies of results that Snakemake now has on record."""
-    for file in plan.files:
-        if Path(file.path(plan.scale)).exists():
-            Path(f"{plan.checkpoint(file)}.finished.npz").unlink(missing_ok=True)
+def drop_finished_checkpoints(workflow: Any) -> None:
+    """Drop the spare copies of the results that Snakemake now has on record."""
+    for job in workflow.dag.jobs:
+        if stem := job.params.get("checkpoint"):
+            Path(f"{stem}.finished.npz").unlink(missing_ok=True)

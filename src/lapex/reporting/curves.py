@@ -22,8 +22,10 @@ def draw_curves(axes: Axes, curves: list[np.ndarray], run: Record, title: str) -
         style.colour(run.header["method"]),
     )
     axes.fill_between(removed, oracle, model, color=colour, alpha=0.2, linewidth=0)
-    sns.lineplot(x=removed, y=model, color=colour, errorbar=None, ax=axes)
-    sns.lineplot(x=removed, y=oracle, color=style.INK, linestyle="--", errorbar=None, ax=axes)
+    sns.lineplot(x=removed, y=model, color=colour, gid="by uncertainty", errorbar=None, ax=axes)
+    sns.lineplot(
+        x=removed, y=oracle, color=style.INK, linestyle="--", gid="by error", errorbar=None, ax=axes
+    )
 
 
 def label_axes(figure: Figure) -> None:

@@ -1,5 +1,7 @@
 """Draws the robots and the maze from MuJoCo's kinematics, with no display or OpenGL."""
 
+from collections.abc import Iterator
+
 import mujoco
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,21 +20,24 @@ def build(robot: type[Robot]) -> Robot:
     return robot(SimulatorSettings(episode_steps=1, observation_noise=0), seed=0)
 
 
-def draw_robot(
-    axes: Axes, robot: Robot, pose: np.ndarray, view: tuple[int, int], colour: str
-) -> None:
-    """Every limb is a capsule, and the torso of the ant a sphere."""
+def outlines(robot: Robot, pose: np.ndarray, view: tuple[int, int]) -> Iterator[np.ndarray]:
+    """Each limb as a polygon (points, 2). Limbs are capsules, and the ant's torso a sphere."""
     model, data = robot.simulator.model, robot.simulator.data
     data.qpos[:] = pose
     mujoco.mj_kinematics(model, data)
     for geom in np.flatnonzero(model.geom_bodyid)[::-1]:
         radius, half_length = model.geom_size[geom, :2]
-        centre = data.geom_xpos[geom, list(view)]
         half = half_length * data.geom_xmat[geom].reshape(3, 3)[list(view), 2]
         angles = np.arctan2(half[1], half[0]) + np.linspace(-np.pi / 2, np.pi / 2, 12)
         cap = half + radius * np.stack([np.cos(angles), np.sin(angles)], 1)
-        outline = centre + np.concatenate([cap, -cap])
-        axes.add_patch(Polygon(outline, facecolor=colour, edgecolor="white", linewidth=0.4))
+        yield data.geom_xpos[geom, list(view)] + np.concatenate([cap, -cap])
+
+
+def draw_robot(
+    axes: Axes, robot: Robot, pose: np.ndarray, view: tuple[int, int], colour: str
+) -> None:
+    for limb, outline in enumerate(outlines(robot, pose, view)):
+        axes.add_patch(Polygon(outline, fc=colour, ec="white", linewidth=0.4, gid=f"limb {limb}"))
 
 
 def draw_ground(axes: Axes, centre: float, half_width: float, top: float) -> None:

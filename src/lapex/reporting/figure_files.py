@@ -1,27 +1,32 @@
-"""Draws a figure from its runs, names its scale, and saves it as PNG and PDF."""
+"""Draws a figure from its runs, and saves it as PNG and PDF, with its data as CSV."""
 
+from collections.abc import Sequence
 from importlib import import_module
 
 from lapex import records
 from lapex.jobs.harness import Job
 from lapex.reporting import style
 from lapex.reporting.names import scale_note, title_of
+from lapex.reporting.plotted import plotted
 
 DOTS_PER_INCH = 130
 
 
 def make_figure(job: Job) -> None:
+    write(job.output, job.params.stem, job.wildcards.study, [*map(records.read, job.input)])
+
+
+def write(paths: Sequence[str], stem: str, study: str, runs: list[records.Record]) -> None:
+    """Write the PNG, the PDF and the CSV."""
     style.use_style()
-    module = import_module(f"lapex.reporting.figures.{job.params.stem}")
-    runs = [records.read(path) for path in job.input]
-    if runs or not getattr(module, "READS_RUNS", True):
-        figure = module.draw(runs)
-    else:
-        figure = style.message("Not run")
-    scale = scale_note([job.wildcards.study, *(run.header["scale"] for run in runs)])
-    footer = f"{title_of(job.params.stem)}. {scale or 'Reference results.'}"
+    module = import_module(f"lapex.reporting.figures.{stem}")
+    has_data = runs or not getattr(module, "READS_RUNS", True)
+    figure = module.draw(runs) if has_data else style.message("Not run")
+    scale = scale_note([study, *(run.header["scale"] for run in runs)])
+    footer = f"{title_of(stem)}. {scale or 'Reference results.'}"
     figure.text(1, 0, footer, ha="right", va="top", fontsize=8, color="#555555")
     # Without a date in it, a figure that is rebuilt from the same runs is the same file.
-    for path, metadata in zip(job.output, ({}, {"CreationDate": None}), strict=True):
+    for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=False):
         with records.atomically(path) as scratch:
             figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=metadata)
+    records.write_text(paths[2], plotted(figure).to_csv(index=False, float_format="%.4g"))

@@ -31,6 +31,7 @@ class Cell(NamedTuple):
     value: str = ""
     interval: str = ""
     thesis: str = ""
+    reference: str = ""
 
 
 class Grid(NamedTuple):
@@ -45,13 +46,26 @@ def step_columns(results: pd.DataFrame, metric: str) -> list[Column]:
     return [Column(f"{step:,}", metric, step) for step in steps]
 
 
+def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Add the reference's value and interval to each cell, from the largest scale that has it."""
+    keys = ["problem", "method", "utility", "metric", "step"]
+    reference = reference[reference.runs > 0].sort_values("scale")  # laptop, then thesis
+    reference = reference.drop_duplicates(keys, keep="last")[[*keys, "value", "low", "high"]]
+    return results.merge(reference, "left", on=keys, suffixes=("", "_reference"))
+
+
 def _cell(row: Any, digits: int) -> Cell:
     def number(value: float) -> str:
         return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
-    interval = f"[{number(row.low)}, {number(row.high)}]" if pd.notna(row.low) else ""
+    def span(low: float, high: float) -> str:
+        return f"[{number(low)}, {number(high)}]" if pd.notna(low) else ""
+
+    reference = ""
+    if pd.notna(getattr(row, "value_reference", None)):  # see `with_reference`
+        reference = f"{number(row.value_reference)} {span(row.low_reference, row.high_reference)}"
     absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
-    return Cell(number(row.value) or absent, interval, number(row.thesis))
+    return Cell(number(row.value) or absent, span(row.low, row.high), number(row.thesis), reference)
 
 
 def grids(results: pd.DataFrame, panels: list[Panel]) -> list[Grid]:

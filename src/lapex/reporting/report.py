@@ -2,6 +2,7 @@
 
 import base64
 from collections import defaultdict
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,24 +13,41 @@ import yaml
 from lapex import records
 from lapex.durations import in_words
 from lapex.jobs.harness import Job
-from lapex.reporting import benchmark, layout, table_files
+from lapex.reporting import benchmark, layout, scores, table_files
+from lapex.reporting.claims import files as claim_files
 from lapex.reporting.names import label, scale_note, title_of
+from lapex.reporting.rule_graph import rule_graph
+
+MEDIA = {".png": "image/png", ".gif": "image/gif", ".csv": "text/csv"}
+VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
 
 
 def write_report(job: Job) -> None:
-    study = job.wildcards.study
-    texts = yaml.safe_load(files("lapex.reporting").joinpath("templates/texts.yaml").read_bytes())
-    items = {}
-    for path in map(Path, [*job.input.tables, *job.input.figures]):
-        if path.suffix == ".csv":
-            items[path.stem] = _table(path)
-        elif path.suffix == ".png":
-            items[path.stem] = texts["figures"][path.stem] | {"image": _data_uri(path, "image/png")}
-    for stem, item in items.items():
-        item |= {"stem": stem, "name": title_of(stem), "command": _command(stem, study)}
+    write(job.output[0], job.input.parts, job.params.context)
 
-    headers = [records.read(path).header for path in job.input.runs]
-    benchmarks = [records.read(path) for path in job.input.benchmark]
+
+def write(
+    path: records.PathLike,
+    item_paths: Sequence[str],
+    context: dict[str, Any],
+    progress: dict[str, int] | None = None,
+) -> None:
+    """`context` is from `lapex.planning.pages`. A report of an unfinished study has `progress`."""
+    study = context["study"]
+    texts = yaml.safe_load(files("lapex.reporting").joinpath("templates/texts.yaml").read_bytes())
+    items: dict[str, dict[str, Any]] = defaultdict(dict)
+    for item in map(Path, item_paths):
+        if item.suffix in MEDIA:
+            items[item.stem]["csv" if item.suffix == ".csv" else "image"] = _data_uri(item)
+        if item.suffix == ".csv" and item.stem.startswith("table"):
+            items[item.stem] |= _table(item, context["reference"].get(item.stem))
+        elif item.name == "claims.csv":
+            claims = claim_files.in_words(claim_files.read(item))
+    for stem, entry in items.items():
+        entry |= texts["figures"].get(stem, {}) | {"stem": stem, "command": _command(stem, study)}
+
+    headers = [records.read(run).header for run in context["runs"]]
+    benchmarks = [records.read(run) for run in context["benchmark"]]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lapex.reporting"),
         autoescape=True,
@@ -37,39 +55,51 @@ def write_report(job: Job) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["title_of"] = title_of
     page = environment.get_template("report.html").render(
         study=study,
+        progress=progress,
+        texts=texts,
+        entries=items,
         scale_note=scale_note([study, *(header["scale"] for header in headers)]),
-        sections=[s | {"entries": [items[stem] for stem in s["stems"]]} for s in texts["sections"]],
+        has_reference=any(paths for paths, _ in context["reference"].values()),
+        claims=claims,
+        claims_caption=claim_files.CAPTION,
+        tally={verdict: sum(row["verdict"] == verdict for row in claims) for verdict in VERDICTS},
         benchmark={
             "caption": benchmark.caption(benchmarks),
             "panels": benchmark.panels(benchmarks),
-            "is_committed": any("/reference/" in path for path in job.input.benchmark),
+            "is_committed": any("/reference/" in run for run in context["benchmark"]),
         },
-        departures=job.params.departures,
+        departures=context["departures"],
+        graph=rule_graph(context["snakefile"]),
         provenance=_provenance(headers),
     )
-    records.write_text(job.output[0], page)
+    records.write_text(path, page)
 
 
-def _data_uri(path: Path, kind: str) -> str:
-    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+def _data_uri(path: Path) -> str:
+    return f"data:{MEDIA[path.suffix]};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
 def _command(stem: str, study: str) -> str:
     if study == "reference":
         return "./run snakemake reference --cores all"
-    return f"./run snakemake {stem} --cores all --config scale={study}"
+    target = "videos" if stem.startswith("video") else stem
+    return f"./run snakemake {target} --cores all --config scale={study}"
 
 
-def _table(path: Path) -> dict[str, Any]:
+def _table(path: Path, reference: tuple[list[str], dict[str, Any]] | None) -> dict[str, Any]:
+    """`reference` gives the committed runs behind the same table, and their coverage steps."""
     module, results = table_files.table_module(path.stem), table_files.read(path)
+    if reference and reference[0]:
+        per_seed = scores.gather(map(records.read, reference[0]), reference[1])
+        results = layout.with_reference(results, table_files.build(path.stem, per_seed, False))
     return {
         "title": module.TITLE,
         "caption": f"{module.CAPTION} {scale_note(results.scale) or 'Not run.'}",
         "grids": layout.grids(results, module.panels(results)),
         "notes": layout.notes(results),
-        "csv": _data_uri(path, "text/csv"),
     }
 
 

@@ -22,10 +22,20 @@ Score = tuple[int, str, int | None, float]
 
 
 def aggregate(job: Job) -> None:
-    scores = gather(map(records.read, job.input), job.params.steps)
-    if job.params.seeds:
-        scores = scores[scores.seed.isin(job.params.seeds)]
-    records.write_text(job.output[0], scores.to_csv(index=False))
+    write(job.output[0], map(records.read, job.input), job.params.steps, job.params.seeds)
+
+
+def write(
+    path: records.PathLike,
+    runs: Iterable[Record],
+    coverage_steps: Mapping[str, Sequence[int]],
+    seeds: Sequence[int],
+) -> None:
+    """If any `seeds` are given, only their scores are kept."""
+    scores = gather(runs, coverage_steps)
+    records.write_text(
+        path, (scores[scores.seed.isin(seeds)] if seeds else scores).to_csv(index=False)
+    )
 
 
 def read(path: records.PathLike) -> pd.DataFrame:
@@ -58,13 +68,13 @@ def gather(
 def _scores(run: Record, coverage_steps: Sequence[int]) -> Iterator[Score]:
     header, seed = run.header, run.header["seeds"][0]
     yield from ((event["seed"], "diverged", event["step"], 1) for event in header["diverged"])
-    if run.kind == "metrics":
+    if run.kind in ("metrics", "benchmark"):  # a benchmark's rounds stand in for seeds
         for name, values in header["scores"].items():
             yield from ((int(name), metric, None, value) for metric, value in values.items())
     elif run.kind != "exploration":
         step = header["step"] if run.kind == "evaluation" else None
         yield from ((seed, metric, step, value) for metric, value in header["scores"].items())
-    elif coverage_steps:
+    elif coverage_steps and "coverage" in run.arrays:
         reached = [step for step in coverage_steps if step <= len(run["coverage"])]
         yield from ((seed, "coverage", step, run["coverage"][step - 1]) for step in reached)
     elif "coverage" in run.arrays and not header["diverged"]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.resources import files
 from types import ModuleType
+from typing import Any
 
 import pandas as pd
 
@@ -18,7 +19,7 @@ TYPES = dict.fromkeys(KEYS[:-1], "str") | {"step": "Int64", "runs": "Int64"}
 TYPES |= dict.fromkeys(["value", "low", "high", "thesis"], "float64")
 
 LATEX = str.maketrans(
-    {"−": "$-$", "–": "--", "·": r"$\cdot$", "×": r"$\times$", "é": r"\'e", "↓": r"$\downarrow$"}
+    {"−": "$-$", "–": "--", "·": r"$\cdot$", "×": r"$\times$", "é": r"\'e", "’": "'"}
     | {character: f"\\{character}" for character in "%_&#"}
 )
 
@@ -33,23 +34,32 @@ def read(path: records.PathLike) -> pd.DataFrame:
 
 
 def make_table(job: Job) -> None:
-    stem, study = job.params.stem, job.wildcards.study
-    module = table_module(stem)
-    if job.input:
-        per_seed = scores.read(job.input[0])
-        cells = pd.concat([module.summarise(per_seed), _divergences(per_seed)])
-    else:
-        cells = module.summarise(job.params.steps)
-    results = beside_thesis(cells, title_of(stem).split()[1], list_all=study == "reference")
-    records.write_text(job.output[0], results.to_csv(index=False, float_format="%.8g"))
+    source = scores.read(job.input[0]) if job.input else job.params.steps
+    study = job.wildcards.study
+    write(job.output, job.params.stem, study, source, list_all=study == "reference")
 
-    grids = layout.grids(results, module.panels(results))
+
+def build(stem: str, source: Any, list_all: bool) -> pd.DataFrame:
+    """A table's long form, from per-seed scores or, for Table 4.1, from numbers of steps."""
+    cells = table_module(stem).summarise(source)
+    if isinstance(source, pd.DataFrame):
+        cells = pd.concat([cells, _divergences(source)])
+    return beside_thesis(cells, title_of(stem).split()[1], list_all)
+
+
+def write(paths: Sequence[str], stem: str, study: str, source: Any, list_all: bool) -> None:
+    """Write the CSV, the Markdown and the LaTeX."""
+    module, results = table_module(stem), build(stem, source, list_all)
+    records.write_text(paths[0], results.to_csv(index=False, float_format="%.8g"))
     scale = scale_note([study, *results.scale]) or "Not run at any scale."
     write_pages(
-        job.output[1:],
+        paths[1:],
         f"{title_of(stem)}: {module.TITLE}",
         f"{module.CAPTION} {scale}",
-        [(grid.title, layout.frame(grid)) for grid in grids],
+        [
+            (grid.title, layout.frame(grid))
+            for grid in layout.grids(results, module.panels(results))
+        ],
         layout.notes(results),
     )
 

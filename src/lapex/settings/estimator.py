@@ -19,8 +19,8 @@ class EstimatorSettings(Settings):
     standardise_targets: bool = True
     precision: Literal["float32", "float64"] = "float32"
 
-    epochs: Count = 300
-    max_steps: Count | None = 20_000
+    epochs: Count = 1000
+    max_steps: Count | None = 10_000
     batch_size: Count = 64
     learning_rate: Positive = 0.003
     prior_precision: NonNegative = 1.0

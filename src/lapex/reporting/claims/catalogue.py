@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
+from lapex.registry import ENVIRONMENTS
+
 
 class Side(NamedTuple):
     """A score for each seed: the mean of a metric over some explorers, at the last checkpoint."""
@@ -32,6 +34,11 @@ class Claim:
     margin: float = 0.0
     """For "as good as": the shortfall that still counts as a match."""
     split: str = ""
+
+    @property
+    def depends_on_scale(self) -> bool:
+        """Chapter 3 and the benchmark have the thesis's sizes at the laptop scale too."""
+        return self.contrasts[0].larger.problem in ENVIRONMENTS
 
 
 def _lower(metric: str, problem: str, better: str, worse: str) -> tuple[Contrast, ...]:

@@ -32,7 +32,7 @@ def _rows(scores: pd.DataFrame, side: Side, explorer: str) -> pd.DataFrame:
 
 
 def _by_seed(scores: pd.DataFrame, side: Side | float) -> pd.Series | float:
-    """NaN for a seed that any of the explorers lacks, or that hasn't reached the last checkpoint."""
+    """NaN for a seed that any of the explorers lacks at the last checkpoint."""
     if not isinstance(side, Side):
         return side
     last = scores.step[(scores.problem == side.problem) & (scores.metric != "diverged")].max()

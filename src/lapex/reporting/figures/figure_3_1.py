@@ -24,11 +24,13 @@ def draw(runs: list[Record]) -> Figure:
     }
     figure, grid = style.subplots(1, 4, height=2.6)
     for axes, (title, (exact, approximate)) in zip(grid.flat, steps.items(), strict=True):
-        sns.lineplot(x=theta, y=exact, color=style.INK, errorbar=None, ax=axes)
+        sns.lineplot(x=theta, y=exact, color=style.INK, gid="exact", errorbar=None, ax=axes)
         if approximate is not None:
             colour = style.colour("laplace_full")
-            sns.lineplot(x=theta, y=approximate, color=colour, ls="--", errorbar=None, ax=axes)
-        axes.plot(theta[peak], exact[peak], "o", color=style.ACCENT)
+            sns.lineplot(
+                x=theta, y=approximate, color=colour, ls="--", gid="Laplace", errorbar=None, ax=axes
+            )
+        axes.plot(theta[peak], exact[peak], "o", color=style.ACCENT, gid="MAP")
         axes.set(title=title, xlabel="θ")
     grid[0, 2].set_ylim(0, 4 * curvature[peak])
     figure.legend(

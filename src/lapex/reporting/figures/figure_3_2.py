@@ -19,7 +19,16 @@ def draw(runs: list[Record]) -> Figure:
         sizes = np.log10(np.abs(run[shape]).clip(min=10 ** (top - DECADES)))
         limits = {"vmin": top - DECADES, "vmax": top}
         ticks = {"xticklabels": False, "yticklabels": False}
-        sns.heatmap(sizes, cmap="mako_r", square=True, cbar=False, ax=axes, **limits, **ticks)
+        sns.heatmap(
+            sizes,
+            gid="log10 of size",
+            cmap="mako_r",
+            square=True,
+            cbar=False,
+            ax=axes,
+            **limits,
+            **ticks,
+        )
         for end in run.header["layer_ends"][:-1]:
             axes.axhline(end, color=style.ACCENT, linewidth=0.7)
             axes.axvline(end, color=style.ACCENT, linewidth=0.7)

@@ -14,9 +14,15 @@ def draw(runs: list[Record]) -> Figure:
 
     x = data["x_grid"][:, 0]
     mean, band = true_mean(x), 2 * true_noise(x)
-    noise.fill_between(x, mean - band, mean + band, color="#e2e2e2", linewidth=0, label="± 2σ")
-    sns.scatterplot(x=data["x_all"], y=data["y_all"], s=7, color=style.INK, linewidth=0, ax=noise)
-    sns.lineplot(x=x, y=mean, color=style.ACCENT, label="true mean", errorbar=None, ax=noise)
+    noise.fill_between(
+        x, mean - band, mean + band, color="#e2e2e2", linewidth=0, label="± 2σ", gid="noise band"
+    )
+    sns.scatterplot(
+        x=data["x_all"], y=data["y_all"], s=7, gid="points", color=style.INK, linewidth=0, ax=noise
+    )
+    sns.lineplot(
+        x=x, y=mean, color=style.ACCENT, label="true mean", gid="true mean", errorbar=None, ax=noise
+    )
     noise.set(title="(a) All points, and the noise", xlabel="x", ylabel="y")
 
     inside = data["in_distribution"]
@@ -26,7 +32,15 @@ def draw(runs: list[Record]) -> Figure:
         ("test, out of it", data["x_test"][~inside], data["y_test"][~inside], style.ACCENT, "X"),
     ):
         sns.scatterplot(
-            x=x[:, 0], y=y, s=16, color=colour, marker=marker, linewidth=0, label=name, ax=split
+            x=x[:, 0],
+            y=y,
+            s=16,
+            color=colour,
+            marker=marker,
+            linewidth=0,
+            label=name,
+            gid=name,
+            ax=split,
         )
     split.set(title="(b) The split", xlabel="x")
     for axes in (noise, split):

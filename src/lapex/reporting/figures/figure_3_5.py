@@ -21,17 +21,24 @@ def draw(runs: list[Record]) -> Figure:
         axes.set(title=style.name_of(run) + ("" if grid else " (diverged)"), ylim=(-17, 17))
         if grid:
             x, mean = data["x_grid"][:, 0], grid["mean"]
-            for variance, alpha in (
-                (grid["aleatoric"] + grid["epistemic"], 0.22),
-                (grid["aleatoric"], 0.4),
+            for name, variance, alpha in (
+                ("total band", grid["aleatoric"] + grid["epistemic"], 0.22),
+                ("aleatoric band", grid["aleatoric"], 0.4),
             ):
-                band = 2 * np.sqrt(variance)
-                axes.fill_between(
-                    x, mean - band, mean + band, color=colour, alpha=alpha, linewidth=0
-                )
-            sns.lineplot(x=x, y=mean, color=colour, errorbar=None, ax=axes)
+                band = mean - 2 * np.sqrt(variance), mean + 2 * np.sqrt(variance)
+                axes.fill_between(x, *band, color=colour, alpha=alpha, linewidth=0, gid=name)
+            sns.lineplot(x=x, y=mean, gid="mean", color=colour, errorbar=None, ax=axes)
         x_test, y_test = data["x_test"][:, 0], data["y_test"]
-        sns.scatterplot(x=x_test, y=y_test, s=7, color=style.INK, linewidth=0, zorder=3, ax=axes)
+        sns.scatterplot(
+            x=x_test,
+            y=y_test,
+            gid="test points",
+            s=7,
+            color=style.INK,
+            linewidth=0,
+            zorder=3,
+            ax=axes,
+        )
     figure.supxlabel("x", fontsize=10)
     figure.supylabel("y", fontsize=10)
     key = [

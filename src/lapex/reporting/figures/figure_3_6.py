@@ -16,11 +16,20 @@ def draw(runs: list[Record]) -> Figure:
         if saved:
             order, colour = saved["y_test"].argsort(), style.colour(run.header["method"])
             rank, band = np.arange(len(order)), 2 * np.sqrt(saved["aleatoric"] + saved["epistemic"])
-            axes.errorbar(
-                rank, saved["mean"][order], band[order], fmt=".", ms=3, color=colour, elinewidth=0.7
-            )
+            mean, band = saved["mean"][order], band[order]
+            axes.vlines(rank, mean - band, mean + band, colour, linewidth=0.7, gid="bar ends")
+            axes.plot(rank, mean, ".", ms=3, color=colour, gid="mean")
             truth = saved["y_test"][order]
-            sns.scatterplot(x=rank, y=truth, s=6, color=style.INK, linewidth=0, zorder=3, ax=axes)
+            sns.scatterplot(
+                x=rank,
+                y=truth,
+                gid="true price",
+                s=6,
+                color=style.INK,
+                linewidth=0,
+                zorder=3,
+                ax=axes,
+            )
     figure.supxlabel("Test rows, by true price (black). Bars are the prediction ± 2σ.", fontsize=10)
     figure.supylabel("Median price, $1,000s", fontsize=10)
     return figure

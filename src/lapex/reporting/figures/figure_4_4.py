@@ -22,7 +22,7 @@ def draw(runs: list[Record]) -> Figure:
 
     track, flag, valley = np.linspace(*mountain_car.BOX[0], 200), mountain_car.FLAG, -np.pi / 6
     car.fill_between(track, -1.3, height(track), color="#e2e2e2", linewidth=0)
-    sns.lineplot(x=track, y=height(track), color=style.INK, errorbar=None, ax=car)
+    sns.lineplot(x=track, y=height(track), gid="track", color=style.INK, errorbar=None, ax=car)
     car.plot([flag, flag], height(flag) + np.array([0, 0.45]), color=style.INK)
     car.fill(
         [flag, flag + 0.15, flag], height(flag) + np.array([0.45, 0.35, 0.25]), color=style.ACCENT

@@ -21,13 +21,14 @@ def draw(runs: list[Record]) -> Figure:
             image = axes.imshow(
                 maps[index].T.clip(min=1e-12),
                 origin="lower",
+                gid="epistemic variance",
                 extent=(*BOX[0], *BOX[1]),
                 aspect="auto",
                 interpolation="bilinear",
                 cmap=sns.color_palette("rocket_r", as_cmap=True),
                 norm=LogNorm(*np.quantile(maps, [0.01, 0.995]).clip(min=1e-12)),
             )
-        axes.plot(*run["positions"][:step].T, ".", ms=1, color=style.INK)
+        axes.plot(*run["positions"][:step].T, ".", ms=1, gid="visited", color=style.INK)
         axes.axvline(FLAG, color=style.INK, linestyle=":", linewidth=1)
         axes.set(title=f"{step:,} steps", xlim=BOX[0], ylim=BOX[1], xlabel="Position")
     panels[0].set_ylabel("Velocity")

@@ -24,6 +24,7 @@ def draw(runs: list[Record]) -> Figure:
             dots = axes.scatter(
                 *positions.T, s=2, c=elapsed, linewidth=0, rasterized=True, **colours
             )
+            dots.set_gid("route" if step == stages[-1] else "")  # the others repeat its start
             covered = f"{run['coverage'][step - 1]:.0f}%" if len(positions) == step else "diverged"
             axes.set_title(f"Seed {run.header['seeds'][0]}, {step:,} steps: {covered}", fontsize=9)
     figure.colorbar(dots, ax=grid, label="Step within the episode", shrink=0.8, pad=0.01)

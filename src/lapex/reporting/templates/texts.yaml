@@ -6,10 +6,10 @@ sections:
     stems: [figure_3_1, figure_3_2]
   - id: regression
     title: Regression
-    stems: [figure_3_4, table_3_1, figure_3_5, figure_3_6, figure_b_1, figure_b_2]
+    stems: [figure_3_4, table_3_1, figure_3_5, figure_3_6, figure_b_1, figure_b_2, figure_s_1]
   - id: environments
-    title: Exploration
-    stems: [figure_4_4, table_4_1, table_4_2, figure_4_5, table_4_3, figure_4_6]
+    title: Exploration on MountainCar and AntMaze
+    stems: [figure_4_4, table_4_1, table_4_2, figure_s_2, figure_4_5, table_4_3, figure_s_3, figure_4_6]
   - id: cheetah
     title: Exploration on HalfCheetah
     stems: [table_4_4, figure_4_8, figure_4_7, table_b_1, figure_b_3]
@@ -65,7 +65,7 @@ figures:
   figure_4_8:
     title: Learning curves on HalfCheetah
     caption: >-
-      Means over seeds, with bands from the lowest seed to the highest. The baselines on the right
+      Thick lines are means, thin lines are single seeds, and bands span the seeds. The baselines on the right
       are run here, where the thesis copied them from the MAX paper. MAX is the ensemble with the
       Rényi utility.
   figure_b_1:
@@ -79,3 +79,44 @@ figures:
   figure_b_3:
     title: Sparsification on HalfCheetah
     caption: *sparsification
+  figure_s_1:
+    title: Calibration and interval coverage
+    caption: >-
+      Not in the thesis. Above, how often the test points fall inside each method's central
+      intervals: a curve under the diagonal is overconfident. Below, each seed's coverage at the
+      widest of those levels, with a bar at the mean.
+  figure_s_2:
+    title: Learning curves on MountainCar
+    caption: &curves >-
+      Not in the thesis. Thick lines are means, thin lines are single seeds, and bands span the
+      seeds. Look at how far the explorers are from random actions, and whether the gaps between
+      them exceed those between seeds.
+  figure_s_3:
+    title: Coverage curves on AntMaze
+    caption: *curves
+  video_running:
+    title: Running
+    caption: The first evaluation episode of a running policy, at the last checkpoint.
+  video_flipping:
+    title: Flipping
+    caption: The first evaluation episode of a flipping policy, at the last checkpoint.
+  video_maze:
+    title: The ant's route
+    caption: The exploration episode of the first seed that covered the most cells.
+
+departures: # at every scale; docs/methods.md gives the values and their sources
+  - The simulated data are the smaller set that the author's notebook used for the table, not the larger one of the text.
+  - AUSE ranks absolute errors, as the notebook does, where the text says RMSE.
+  - The cheetah and the ant have the larger states of the MAX code.
+  - The evaluator trains for as long as in both codebases, which is longer than the text says.
+  - MountainCar's evaluation episodes are full length. Arrival within the text's shorter limit is reported too.
+  - The maze's grid of cells is inferred from the values in the thesis's table.
+  - The baselines are run, with the common evaluator. The thesis copied their curves from the MAX paper.
+
+slips:
+  - The evidence in section 3.1.1 omits the log prior. Section 4.4.2 says that it is minimised, and it is maximised.
+  - Figure 3.4 labels the noise's standard deviation as its variance.
+  - Table 4.2's two Laplace MC rows with entropy are identical, and Table B.1 has one value twice.
+  - Table 4.4's average is the highest point of the averaged curve, not the mean of its two columns.
+  - Scores at the best checkpoint flatter noisy methods, so the final ones stand beside them here.
+  - The last layer's outputs have equal variance (section 4.3.1) only if they share one noise scale.

@@ -1,0 +1,57 @@
+"""What the tables and the report need to know beyond their runs."""
+
+from pathlib import Path
+from typing import Any
+
+from lapex.planning import needs
+from lapex.planning.departures import differences
+from lapex.planning.plan import Plan
+from lapex.planning.runs import REFERENCE
+
+
+def exploration_steps(plan: Plan, study: str) -> dict[str, dict[str, int]]:
+    """By scale and environment, for Table 4.1."""
+    return {
+        scale: {name: own.exploration.steps for name, own in one.environments.items()}
+        for scale, one in plan.studies(study).items()
+    }
+
+
+def coverage_steps(plan: Plan, study: str, name: str) -> dict[str, tuple[int, ...]]:
+    """By scale, the checkpoints of an environment that is scored by its coverage."""
+    own = {scale: one.environments.get(name) for scale, one in plan.studies(study).items()}
+    return {scale: one.checkpoints for scale, one in own.items() if one and not one.tasks}
+
+
+def finished_benchmark(plan: Plan, study: str) -> list[str]:
+    """The study's benchmark if it has been run. Nothing but its own target starts it."""
+    paths = plan.inputs(study, needs.BENCHMARK)
+    return paths if all(Path(path).exists() for path in paths) else []
+
+
+def context(plan: Plan, study: str) -> dict[str, Any]:
+    thesis = plan.committed_study("thesis")
+    # A reader's own results stand beside the reference's, unless they are only a smoke test.
+    compared = {} if study in (REFERENCE, "smoke") else needs.TABLES
+    return {
+        "study": study,
+        "snakefile": str(plan.checkout / "Snakefile"),
+        "runs": plan.inputs(study, needs.everything),
+        "benchmark": finished_benchmark(plan, study) or finished_benchmark(plan, REFERENCE),
+        "departures": {s: differences(thesis, one) for s, one in plan.studies(study).items()},
+        "reference": {
+            stem: (
+                plan.inputs(REFERENCE, needs.SCORES[name]),
+                coverage_steps(plan, REFERENCE, name),
+            )
+            for stem, name in compared.items()
+            if name
+        },
+    }
+
+
+def report_runs(plan: Plan, study: str) -> list[str]:
+    """Every per-run file that the report reads."""
+    known = context(plan, study)
+    compared = [path for paths, _ in known["reference"].values() for path in paths]
+    return list(dict.fromkeys(known["runs"] + known["benchmark"] + compared))

@@ -1,0 +1,73 @@
+"""Writes the verdicts, and puts them into words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from lapex import records
+from lapex.jobs.harness import Job
+from lapex.reporting import scores
+from lapex.reporting.claims.catalogue import CLAIMS
+from lapex.reporting.claims.verdicts import verdicts
+from lapex.reporting.table_files import write_pages
+
+TITLE = "The thesis's claims"
+CAPTION = (
+    "Each effect is a mean over paired seeds, and is positive in the claim's favour. Where a claim "
+    "needs several comparisons, their intervals hold together at 95%, and the one least in its "
+    "favour is shown. Smoke runs get no verdicts."
+)
+
+
+def judge_claims(job: Job) -> None:
+    write(job.output, job.input.scores, job.input.benchmark)
+
+
+def write(paths: Sequence[str], aggregates: Sequence[str], benchmark: Sequence[str]) -> None:
+    """Write the CSV, the Markdown and the LaTeX."""
+    timings = scores.gather(map(records.read, benchmark))
+    judged = verdicts(pd.concat([*map(scores.read, aggregates), timings]))
+    records.write_text(paths[0], judged.to_csv(index=False, float_format="%.6g"))
+    rows = [
+        {
+            "Claim": row["statement"] + (f", on {row['split']}" if row["split"] else ""),
+            "Section": row["section"],
+            "Verdict": " ".join([row["verdict"], *([f"({row['caveat']})"] * bool(row["caveat"]))]),
+            "Effect": f"{row['effect']} {row['interval']}".strip(),
+            "Runs": str(row["runs"]),
+        }
+        for row in in_words(read(paths[0]))
+    ]
+    write_pages(paths[1:], TITLE, CAPTION, [("Verdicts", pd.DataFrame(rows))])
+
+
+def read(path: records.PathLike) -> pd.DataFrame:
+    return pd.read_csv(path, dtype={"section": str, "scale": str}).fillna({"scale": ""})
+
+
+def in_words(judged: pd.DataFrame) -> list[dict[str, Any]]:
+    claims, rows = {claim.name: claim for claim in CLAIMS}, []
+    for row in judged.itertuples():
+        claim, digits = claims[row.claim], 0 if abs(row.effect) >= 100 else 2
+        effect, low, high = (
+            f"{value:+,.{digits}f}".replace("-", "−") for value in (row.effect, row.low, row.high)
+        )
+        caveat = ""
+        if row.verdict == "inconclusive" and pd.isna(row.effect):
+            caveat = "a seed diverged"
+        elif row.scale == "laptop" and claim.depends_on_scale:
+            caveat = "at the laptop scale, which isn't the thesis's"
+        margin = f" The margin is {claim.margin:g} {claim.unit}." if claim.margin else ""
+        rows.append(
+            row._asdict()
+            | {
+                "statement": claim.statement,
+                "test": claim.test + margin,
+                "split": claim.split,
+                "caveat": caveat,
+                "effect": f"{effect} {claim.unit}" if pd.notna(row.effect) else "",
+                "interval": f"[{low}, {high}]" if pd.notna(row.low) else "",
+            }
+        )
+    return rows

@@ -1,0 +1,65 @@
+"""Scores against exploration steps: each explorer's mean, its seeds, and the band they span."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lapex.reporting import style
+from lapex.reporting.names import explorer_label, label, order
+
+LINES = {
+    "entropy": ("--", "s"),
+    "variance": (":", "P"),
+    "trajectory_variance": ("--", "^"),
+    "renyi_reactive": ("-.", "v"),
+    "prediction_error_reactive": (":", "D"),
+}
+
+
+def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
+    rows = scores[scores.metric.isin([metric, f"{metric}_own"])].astype({"step": int})
+    curves = rows.groupby(["method", "utility", "metric"])
+    for (method, utility, own), curve in sorted(curves, key=lambda item: order(*item[0][:2])):
+        line, marker = LINES.get(utility, ("-", "o")) if own == metric else (":", "X")
+        name = explorer_label(method, utility) + ("" if own == metric else ", own policy")
+        shared: dict[str, Any] = {"color": style.colour(method), "linestyle": line}
+        for seed, one in curve.sort_values("step").groupby("seed"):
+            axes.plot(one.step, one.value, lw=0.5, alpha=0.45, gid=f"{name}, seed {seed}", **shared)
+        sns.lineplot(
+            curve,
+            x="step",
+            y="value",
+            errorbar=("pi", 100),
+            err_kws={"alpha": 0.07, "linewidth": 0},
+            marker=marker if curve.step.nunique() < 15 else None,
+            linewidth=1.8,
+            label=name,
+            gid=name,
+            legend=False,
+            ax=axes,
+            **shared,
+        )
+    axes.set_xlabel("Exploration steps")
+
+
+def add_key(column: Sequence[Axes]) -> None:
+    """One legend under a column of panels."""
+    key = {str(line.get_label()): line for axes in column for line in axes.lines}
+    if names := [name for name in key if not name.startswith("_")]:
+        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.22)}
+        column[-1].legend([key[name] for name in names], names, fontsize=8, **place)
+
+
+def by_utility(scores: pd.DataFrame, metric: str, title: str) -> Figure:
+    """A percentage, in one panel for each utility. Random actions are in all of them."""
+    utilities = sorted({*scores.utility} - {""}, key=lambda name: order("", name)) or [""]
+    figure, (panels,) = style.subplots(1, len(utilities), height=4.4, sharey=True)
+    for axes, utility in zip(panels, utilities, strict=True):
+        draw_learning_curves(axes, scores[scores.utility.isin([utility, ""])], metric)
+        axes.set(title=label(utility), ylabel=title, ylim=(-3, 103))
+        add_key([axes])
+    return figure

@@ -1,0 +1,4 @@
+from lapex.jobs.harness import run
+from lapex.reporting.claims.files import judge_claims
+
+run(judge_claims, snakemake)
