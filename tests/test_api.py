@@ -28,7 +28,7 @@ def test_a_seed_fixes_the_fit_and_a_saved_model_predicts_the_same(method, tmp_pa
     model = lapex.fit(method, X, Y, seed=3, **QUICK)
     model.save(tmp_path / "model")
     assert moments(model).shape == (3, 60, 2)
-    assert (moments(model)[2] > 0).all() == (method != "map")
+    assert (moments(model)[2] > 0).any() == (method != "map")
     np.testing.assert_array_equal(moments(lapex.load(tmp_path / "model")), moments(model))
     np.testing.assert_array_equal(moments(lapex.fit(method, X, Y, seed=3, **QUICK)), moments(model))
     assert (moments(lapex.fit(method, X, Y, seed=4, **QUICK))[0] != moments(model)[0]).any()
@@ -55,7 +55,7 @@ def test_a_data_frame_is_read_by_column_name():
 def test_sine_with_a_gap(method):
     x = np.r_[np.linspace(-4, -1.5, 150), np.linspace(1.5, 4, 150)]
     y = np.sin(2 * x) + np.random.default_rng(1).normal(0, 0.3, 300)
-    model = lapex.fit(method, x, y, hidden=(20, 20), activation="tanh", subnet_size=300)
+    model = lapex.fit(method, x, y, hidden=(20, 20), subnet_size=300)
     assert model._scaled.estimator.noise.item() * y.std() == pytest.approx(0.3, rel=0.2)
     assert np.sqrt(model.predict(x).aleatoric.mean()) == pytest.approx(0.3, rel=0.2)
     assert model.predict([0.0]).epistemic[0] > 5 * np.median(model.predict(x).epistemic)

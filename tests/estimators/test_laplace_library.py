@@ -6,6 +6,9 @@ import torch
 from helpers import two_headed
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from laplace import Laplace
+from laplace.curvature import GGNInterface
+from laplace.utils import LargestMagnitudeSubnetMask, LargestVarianceDiagLaplaceSubnetMask
 from torch.testing import assert_close
 
 import lapex
@@ -45,7 +48,11 @@ def test_variance_and_evidence_equal_laplace_torch(
         subset = Subset.largest(network, torch.rand(subset.size), 1 + int(share * subset.size))
     prior, noise = 0.5 + torch.rand(2, 1, dtype=dtype)
 
-    theirs = library_posterior(subset, curvature, prior_precision=prior, sigma_noise=noise)
+    # The default backend rounds a full curvature to float32, whatever the network's type.
+    backend = {"backend": GGNInterface} if curvature == "full" else {}
+    theirs = library_posterior(
+        subset, curvature, prior_precision=prior, sigma_noise=noise, **backend
+    )
     theirs.fit(batches(x, y, 8))
     ours = Posterior(subset, curvature)
     ours.fit(x, y)
@@ -74,9 +81,6 @@ def test_the_thesis_recipe_equals_a_plain_laplace_torch_script():
     ]
     module = mean_module(models[0]._scaled.estimator.network)
 
-    from laplace import Laplace
-    from laplace.utils import LargestMagnitudeSubnetMask
-
     indices = LargestMagnitudeSubnetMask(module, 200).select()
     theirs = Laplace(module, "regression", "subnetwork", "full", subnetwork_indices=indices)
     theirs.fit(batches(x, y, 50))
@@ -87,7 +91,7 @@ def test_the_thesis_recipe_equals_a_plain_laplace_torch_script():
         (-theirs.log_marginal_likelihood(*logarithms.exp())).backward()
         optimiser.step()
     theirs.log_marginal_likelihood(*logarithms.detach().exp())
-    expected = theirs(torch.tensor(data["x_test"]))[1].flatten()
+    expected = theirs(torch.tensor(data["x_test"]))[1][:, 0]
     for model in models:
         np.testing.assert_allclose(model.predict(data["x_test"]).epistemic, expected, rtol=1e-8)
 
@@ -98,8 +102,6 @@ def test_largest_variance_picks_the_weights_that_laplace_torch_picks():
     ours = Subnet(2, 2, EstimatorSettings(subnet_selection="variance", **options), Runtime(0))
     ours.fit(x, y, Loops())
     diagonal = library_posterior(Subset.everything(ours.network), "diagonal")
-
-    from laplace.utils import LargestVarianceDiagLaplaceSubnetMask
 
     mask = LargestVarianceDiagLaplaceSubnetMask(diagonal.model, 15, diagonal)
     assert ours.indices.tolist() == mask.select(batches(x, y, 20)).tolist()

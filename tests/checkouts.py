@@ -1,0 +1,68 @@
+"""A scratch copy of the repository, and Snakemake run in it as a user would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from helpers import ROOT
+
+SMOKE = ("--config", "scale=smoke")
+
+
+class Checkout:
+    def __init__(self, path):
+        self.path = path
+        for name in ("src", "workflow", "profiles", "results/reference/runs"):
+            if (ROOT / name).exists():
+                shutil.copytree(ROOT / name, path / name)
+        shutil.copy(ROOT / "Snakefile", path)
+        hidden = ("DISPLAY", "WAYLAND_DISPLAY")
+        self.environment = {key: value for key, value in os.environ.items() if key not in hidden}
+        self.environment |= {
+            "PYTHONPATH": str(path / "src"),
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "CUDA_VISIBLE_DEVICES": "",
+            "MUJOCO_GL": "osmesa",  # whether or not it is installed
+        }
+
+    def start(self, *arguments, cores=2, **options):
+        cores = ["--cores", str(cores)] if cores else []
+        return subprocess.Popen(
+            [sys.executable, "-m", "snakemake", *arguments, *cores],
+            cwd=self.path,
+            env=self.environment,
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options,
+        )
+
+    def snakemake(self, *arguments, fails=False, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output[-6000:]
+        return output
+
+    def planned(self, *arguments):
+        """From a dry run: each rule's jobs, by their first output."""
+        output, jobs = self.snakemake(*arguments, "--dry-run"), {}
+        for rule, path in re.findall(r"rule (\w+):\n(?: +input: .*\n)? +output: ([^,\n]+)", output):
+            jobs.setdefault(rule, []).append(path)
+        return jobs
+
+    @contextmanager
+    def edited(self, module):
+        path = self.path / "src/lapex" / module
+        before = path.read_text()
+        path.write_text(f"{before}\nEDITED = True\n")
+        try:
+            yield
+        finally:
+            path.write_text(before)
+
+    def tables(self, study="smoke"):
+        found = {p.name: p.read_text() for p in (self.path / f"results/{study}/tables").iterdir()}
+        assert len(found) >= 18
+        return found

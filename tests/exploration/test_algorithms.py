@@ -1,0 +1,225 @@
+"""Algorithms 1 to 3: their schedule, their guards, and that they can stop anywhere."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from helpers import study
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from lapex import state
+from lapex.estimators.base import Predictive
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.calibrate import Calibration
+from lapex.exploration.evaluate import Evaluation
+from lapex.exploration.explore import Exploration
+from lapex.exploration.imagination import ImaginedMDP
+from lapex.loops import Loops
+from lapex.planning import slices
+from lapex.runtime import Runtime
+
+CPU = torch.device("cpu")
+SHORT = {"steps": 70, "warmup_steps": 20, "rebuild_every": 25, "snapshot_every": 35}
+EXPLORERS = [
+    ("mountain_car", "dropout-renyi"),
+    ("mountain_car", "laplace_subnet-entropy"),
+    ("ant_maze", "laplace_last_mc-variance"),
+    ("half_cheetah", "laplace_subnet_mc-renyi"),
+    ("half_cheetah", "ensemble-trajectory_variance"),
+    ("half_cheetah", "ensemble-prediction_error_reactive"),
+    ("half_cheetah", "sac-flipping"),
+    ("half_cheetah", "random"),
+]
+
+
+def short_study(departures=False):
+    policy = {
+        "warm_start": True,
+        "branch_share": 0.5,
+        "standardise_rewards": True,
+        "clip_states": True,
+    }
+    changes = {"policy": policy, "model": {"warm_start": True}} if departures else {}
+    return study(
+        all_environments={
+            "checkpoints": [70],
+            "simulator": {"episode_steps": 30},
+            "exploration": SHORT | changes,
+            "evaluation": {"policies": 2, "episodes": 2},
+        }
+    )
+
+
+def exploration(problem, explorer, departures=False, runtime=None):
+    settings = slices.exploration(short_study(departures), problem, explorer)
+    return Exploration(settings, runtime or Runtime(0))
+
+
+def finished(work):
+    work.run(Loops())
+    return work
+
+
+def assert_resumes_exactly(build):
+    """Restart from a checkpoint in every kind of loop, and from some spread over the run."""
+    whole, checkpoints = build(), []
+
+    def save():
+        arrays = {name: array.copy() for name, array in state.capture(whole).items()}
+        checkpoints.append((dict(loops.positions), arrays))
+
+    loops = Loops(save)
+    whole.run(loops)
+    by_kind = {tuple(positions): (positions, arrays) for positions, arrays in checkpoints}
+    for positions, arrays in [*by_kind.values(), *checkpoints[5 :: len(checkpoints) // 4]]:
+        resumed, again = build(), Loops()
+        state.restore(resumed, arrays, CPU)
+        again.positions = dict(positions)
+        resumed.run(again)
+        np.testing.assert_equal(state.capture(resumed), checkpoints[-1][1], err_msg=str(positions))
+
+
+@pytest.mark.parametrize(("problem", "explorer"), EXPLORERS)
+def test_exploration_resumes_bit_for_bit(problem, explorer):
+    assert_resumes_exactly(lambda: exploration(problem, explorer))
+
+
+def test_exploration_with_warm_starts_resumes_bit_for_bit():
+    assert_resumes_exactly(lambda: exploration("half_cheetah", "laplace_subnet-entropy", True))
+
+
+@pytest.mark.parametrize(
+    ("work", "slicer"), [(Evaluation, slices.evaluation), (Calibration, slices.calibration)]
+)
+def test_evaluation_resumes_bit_for_bit(work, slicer):
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slicer(short_study(), "half_cheetah", "laplace_last_mc-entropy")
+    assert_resumes_exactly(lambda: work(settings, buffer, Runtime(1)))
+
+
+def test_policies_are_rebuilt_after_warmup_on_schedule_and_at_episode_ends():
+    run, sizes = exploration("half_cheetah", "random"), []
+    run.explorer.rebuild = lambda buffer, loops: sizes.append(buffer.size)
+    finished(run)
+    assert sizes == [20, 25, 30, 50, 60]
+    continues = (run.buffer.next_states[:-1] == run.buffer.states[1:]).all(1)
+    assert np.flatnonzero(~continues).tolist() == [29, 59]
+
+
+def test_methods_share_their_warmup_and_snapshots_change_nothing():
+    dropout, random = (
+        finished(exploration("mountain_car", e)) for e in ("dropout-renyi", "random")
+    )
+    same = (dropout.buffer.actions == random.buffer.actions)[:, 0]
+    assert same[:20].all() and not same[20:].any()
+    silent = exploration("mountain_car", "dropout-renyi")
+    silent.explorer.snapshot = dict
+    assert (finished(silent).buffer.actions == dropout.buffer.actions).all()
+
+
+def test_a_reactive_explorer_never_imagines():
+    active, reactive = (
+        finished(exploration("half_cheetah", f"ensemble-{utility}")).explorer.planner.agent
+        for utility in ("renyi", "renyi_reactive")
+    )
+    assert (reactive.stored, active.stored) == (60, 60 + 3 * 5 * 8)
+    assert reactive.actor.optimiser.steps == active.actor.optimiser.steps == 3 + 3 * 5
+
+
+@pytest.mark.parametrize("poison", [torch.nan, torch.inf, 1e30])
+@pytest.mark.parametrize("departures", [False, True])
+def test_bad_imagined_values_never_reach_the_policy(poison, departures):
+    run = exploration("half_cheetah", "ensemble-variance", departures)
+    planner = run.explorer.planner
+    predict = planner.model.predict
+
+    def poisoned(states, actions):
+        predictive = predict(states, actions)
+        means = predictive.means.clone()
+        means[0, ::2] = poison
+        return Predictive(means, predictive.variances)
+
+    planner.model.predict = poisoned
+    finished(run)
+    assert 0.3 < planner.agent.memory[: planner.agent.stored, -1].mean() < 0.7
+    assert all(np.isfinite(a).all() for a in state.capture(planner.agent).values() if a.ndim)
+
+
+def test_the_evaluator_learns_to_reach_the_flag_from_a_buffer_that_covers_the_valley():
+    settings = slices.evaluation(study("laptop"), "mountain_car", "random")
+    car, buffer = exploration("mountain_car", "random").environment, Buffer(2000, 2, 1)
+    random = np.random.default_rng(0)
+    for _ in range(2000):
+        car.physics = before = random.uniform(*np.transpose(car.state_box))
+        action = random.uniform(-1, 1, 1)
+        buffer.add(before, action, car.step(action)[0])
+    assert finished(Evaluation(settings, buffer, Runtime(0))).results()[0]["success"] == 100
+
+
+class OnlyOnTheDevice(TorchDispatchMode):
+    """Fails on a CPU tensor. Reading a value back already fails, since meta tensors have none."""
+
+    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        result = function(*arguments, **(options or {}))
+        for tensor in tree_leaves((arguments, options, result)):
+            assert not isinstance(tensor, torch.Tensor) or tensor.is_meta, function
+        return result
+
+
+def move_to_meta(owner, seen):
+    """Replace each tensor that `owner` can reach with one that has no values."""
+    if isinstance(owner, torch.Tensor):
+        return owner.to("meta")
+    if isinstance(owner, dict):
+        return {key: move_to_meta(value, seen) for key, value in owner.items()}
+    if isinstance(owner, list | tuple):
+        moved = [move_to_meta(value, seen) for value in owner]
+        return type(owner)(*moved) if hasattr(owner, "_fields") else type(owner)(moved)
+    if type(owner).__module__.startswith("lapex") and id(owner) not in seen:
+        seen.add(id(owner))
+        vars(owner).update(move_to_meta(vars(owner), seen))
+    return torch.device("meta") if isinstance(owner, torch.device) else owner
+
+
+@pytest.mark.parametrize(("problem", "explorer"), EXPLORERS[:5])
+def test_the_hot_loops_stay_on_the_device_and_never_wait_for_it(problem, explorer):
+    run = finished(exploration(problem, explorer, departures=True))
+    planner = move_to_meta(run.explorer.planner, set())
+    states, actions, after = run.buffer.tensors(torch.device("meta"))
+    mdp = ImaginedMDP(planner.model, run.explorer.utility, states, clip=True)
+    rows, before = planner.model.trainer.order[:, 0], planner.agent.stored
+    planner.agent.stored -= 8
+    with OnlyOnTheDevice():
+        x = torch.cat([states, actions], 1)
+        planner.model.trainer.step(x[rows], after[rows], x[rows[0], :1], 0.1)
+        planner.place_actors(states[0], states)
+        planner.agent.remember(planner.imagined_step(mdp, planner.agent.sample_actions)())
+        planner.agent.update(planner.agent.pick_rows())
+    assert planner.agent.stored == before
+    with pytest.raises(AssertionError), OnlyOnTheDevice():
+        torch.ones(2)
+
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+
+@needs_gpu
+@pytest.mark.parametrize(("problem", "explorer"), EXPLORERS[:-1])
+def test_cuda_graphs_give_the_eager_result(problem, explorer):
+    on_gpu = partial(Runtime, 0, torch.device("cuda", 0))
+    eager, replayed = (
+        finished(exploration(problem, explorer, runtime=on_gpu(cuda_graphs=graphs)))
+        for graphs in (False, True)
+    )
+    np.testing.assert_allclose(replayed.buffer.actions[:25], eager.buffer.actions[:25], atol=1e-3)
+
+
+@needs_gpu
+def test_a_compiled_run_on_a_gpu_can_be_checkpointed():
+    build = partial(Runtime, 0, torch.device("cuda", 0), compile=True, cuda_graphs=True)
+    run = finished(exploration("half_cheetah", "ensemble-renyi", runtime=build()))
+    restored = exploration("half_cheetah", "ensemble-renyi", runtime=build())
+    state.restore(restored, state.capture(run), torch.device("cuda", 0))
+    np.testing.assert_equal(state.capture(restored), state.capture(run))

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+from lapex import records
+from lapex.errors import LapexError
+from lapex.planning import reference
+from lapex.planning.plan import DECIDED, Plan
+from lapex.planning.runs import name_seeds, read_seeds
+
+
+def explorations(**config):
+    files = Plan(ROOT, config, has_gpu=False).files
+    return {(f.problem, f.explorer, f.seeds) for f in files if f.kind == "exploration"}
+
+
+def test_the_scale_follows_the_hardware_and_jobs_keep_it(monkeypatch):
+    monkeypatch.setenv(DECIDED, "left over")
+    assert Plan(ROOT, {}, has_gpu=False).scale == "laptop"
+    main = Plan(ROOT, {}, has_gpu=True)
+    main.hand_to_jobs()
+    job = Plan(ROOT, {}, has_gpu=False, is_main=False)
+    assert (main.scale, job.scale, job.uses_gpu) == ("thesis", "thesis", True)
+    assert "Scale: thesis, because" in main.announcement()
+    assert "of one GPU" in main.announcement()
+
+
+def test_narrowing():
+    narrowed = explorations(envs="ant_maze", methods="dropout,random", utilities="renyi", seeds=4)
+    assert narrowed == {("ant_maze", "dropout-renyi", "seed_4"), ("ant_maze", "random", "seed_4")}
+    assert len(explorations(envs=["mountain_car"], utilities="variance", seeds="0,1")) == 5 * 2
+    assert not explorations(methods="map")
+
+
+@pytest.mark.parametrize("seeds", [[3], [0, 1, 2], [1, 4, 10]])
+def test_seeds_survive_their_file_name(seeds):
+    assert read_seeds(name_seeds(seeds)) == seeds
+
+
+def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan = Plan(ROOT, {"envs": "mountain_car", "methods": "random"}, has_gpu=False)
+    runs = [
+        [f for f in plan.files if f.seeds == f"seed_{n}" and f.method == "random"] for n in range(3)
+    ]
+    for file in [*runs[0], *runs[1][:-1], *runs[2]]:
+        settings = plan.settings(file) | ({"other": 1} if file == runs[2][0] else {})
+        header = {"settings": settings, "origin": "x", "modified": False}
+        records.write(file.path("laptop"), records.Record(file.kind, header))
+    assert "Copied 1 of" in reference.update(plan)
+    copied = {str(path) for path in Path("results/reference").rglob("*.npz")}
+    assert copied == {file.path("reference") for file in runs[0]}
+    lacking = {path for path in reference.missing(plan) if "mountain_car" in path}
+    assert lacking == {file.path("laptop") for file in runs[1] + runs[2]}
+
+
+@pytest.mark.parametrize("config", [{"scale": "smoke"}, {"regression": {"seeds": [0]}}])
+def test_smoke_and_overridden_runs_are_refused_by_the_reference(config):
+    with pytest.raises(LapexError, match="reference"):
+        reference.update(Plan(ROOT, config, has_gpu=False))

@@ -1,0 +1,97 @@
+"""Made-up runs with a known effect drive each verdict."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lapex.reporting import scores
+from lapex.reporting.claims.catalogue import CLAIMS, Side
+from lapex.reporting.claims.files import in_words
+from lapex.reporting.claims.verdicts import judge, verdicts
+from lapex.reporting.statistics import summarise
+from lapex.settings.study import split_explorer
+
+BY_NAME = {claim.name: claim for claim in CLAIMS}
+
+
+def made_up(claim, effect, noise=0.001, seeds=3, scale="laptop", random=None):
+    """Runs in which every contrast has this effect, under large differences between seeds."""
+    random = random or np.random.default_rng(0)
+    luck, rows = 100 * random.normal(size=seeds), {}
+    for larger, smaller in claim.contrasts:
+        is_paired = isinstance(smaller, Side)
+        base = luck if is_paired else np.full(seeds, smaller)
+        for side, shift in [(larger, effect), *[(smaller, 0)] * is_paired]:
+            for explorer in side.explorers:
+                for seed, value in enumerate(base + shift + noise * random.normal(size=seeds)):
+                    key = scale, side.problem, *split_explorer(explorer), seed, side.metric, None
+                    rows[key] = value
+    frame = pd.DataFrame(
+        [(*key, value) for key, value in rows.items()], columns=list(scores.COLUMNS)
+    )
+    return frame.astype(scores.COLUMNS)
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=BY_NAME)
+def test_each_claim_can_get_each_verdict(claim):
+    for effect, verdict in ((3, "supported"), (-3, "contradicted")):
+        row = judge(claim, made_up(claim, effect))
+        assert (row["verdict"], row["runs"]) == (verdict, 3)
+        assert row["low"] < row["effect"] == pytest.approx(effect, abs=0.01)
+    assert judge(claim, made_up(claim, -claim.margin, noise=1))["verdict"] == "inconclusive"
+    assert judge(claim, made_up(claim, 3)[:0])["verdict"] == "not run"
+
+
+def test_as_good_as_allows_its_margin():
+    claim = BY_NAME["subnetwork_substitutes"]
+    found = [judge(claim, made_up(claim, effect))["verdict"] for effect in (-0.15, -0.25)]
+    assert found == ["supported", "contradicted"]
+
+
+def test_losing_to_one_rival_contradicts_being_best():
+    claim = BY_NAME["laplace_leads_on_boston"]
+    runs = made_up(claim, 3)
+    runs.loc[runs.method == "ensemble", "value"] -= 4
+    row = judge(claim, runs)
+    assert (row["verdict"], row["effect"]) == ("contradicted", pytest.approx(-1, abs=0.01))
+
+
+def test_too_few_runs_or_a_diverged_seed_leave_it_open():
+    claim = BY_NAME["laplace_beats_max"]
+    assert judge(claim, made_up(claim, 3, seeds=2))["verdict"] == "inconclusive"
+    runs = made_up(claim, 3, seeds=4)
+    runs.loc[0, "metric"] = "diverged"
+    assert judge(claim, runs)["verdict"] == "inconclusive"
+
+
+def test_only_the_last_checkpoint_counts():
+    claim = BY_NAME["laplace_beats_max"]
+    early, late = made_up(claim, 3).assign(step=10), made_up(claim, -3).assign(step=20)
+    assert judge(claim, pd.concat([early, late]))["verdict"] == "contradicted"
+
+
+def test_smoke_gets_no_verdict_and_laptop_says_what_it_is():
+    claims = [BY_NAME["laplace_beats_max"], BY_NAME["laplace_leads_on_boston"]]
+    assert set(verdicts(made_up(claims[0], 3, scale="smoke")).verdict) == {"not run"}
+    judged = in_words(verdicts(pd.concat([made_up(claim, 3) for claim in claims])))
+    caveats = {row["claim"]: row["caveat"] for row in judged if row["verdict"] == "supported"}
+    assert "isn't the thesis's" in caveats["laplace_beats_max"]
+    assert caveats["laplace_leads_on_boston"] == ""
+
+
+def test_intervals_hold_their_level_at_three_runs_where_the_bootstrap_does_not():
+    random, cells = np.random.default_rng(0), 4000
+    values = random.normal(7, 2, (cells, 3))
+    keys = {"scale": "s", "problem": "p", "method": "m", "utility": "", "metric": "x"}
+    summary = summarise(
+        pd.DataFrame({"step": np.arange(cells).repeat(3), "value": values.ravel()} | keys)
+    )
+    assert ((summary.low < 7) & (summary.high > 7)).mean() == pytest.approx(0.95, abs=0.012)
+    low, high = np.quantile(values[:, random.integers(3, size=(500, 3))].mean(2), [0.025, 0.975], 1)
+    assert ((low < 7) & (high > 7)).mean() < 0.8
+
+
+def test_with_no_effect_a_claim_is_rarely_given_a_verdict():
+    claim, random = BY_NAME["laplace_leads_on_boston"], np.random.default_rng(0)
+    found = [judge(claim, made_up(claim, 0, noise=1, random=random))["verdict"] for _ in range(200)]
+    assert found.count("inconclusive") >= 190

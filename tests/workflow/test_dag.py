@@ -1,0 +1,96 @@
+"""What the DAG schedules."""
+
+from itertools import combinations
+
+import pandas as pd
+import pytest
+from checkouts import SMOKE
+from helpers import ROOT
+
+COMPUTING = {"train_estimator", "explore_environment", "evaluate_checkpoint", "measure_speed"}
+
+STAND_IN = """
+import time
+from pathlib import Path
+started = time.time()
+time.sleep(1.5)
+for path in snakemake.output:
+    Path(path).write_text(f"{snakemake.resources.gpu} {started} {time.time()}")
+"""
+
+
+def test_thesis_scale_lists_the_thesis_75_exploration_runs(fresh):
+    values = pd.read_csv(ROOT / "src/lapex/reporting/thesis_values.csv", dtype=str)
+    rows = values[values.table.isin(["4.2", "4.3", "4.4"])]
+    expected = {
+        f"results/thesis/runs/{row.problem}/{row.method}-{row.utility}/seed_{seed}/exploration.npz"
+        for row in rows.itertuples()
+        for seed in range(3)
+    }
+    assert len(expected) == 75
+    planned = set(fresh.planned("--config", "scale=thesis")["explore_environment"])
+    assert expected <= planned
+    assert sum("/laplace_subnet-entropy/" in path for path in planned) == 9
+
+
+def test_a_table_runs_only_what_it_needs(fresh):
+    assert set(fresh.planned("table_3_1")) & COMPUTING == {"train_estimator"}
+    jobs = fresh.planned("table_4_3")
+    assert set(jobs) & COMPUTING == {"explore_environment"}
+    assert all("/laptop/runs/ant_maze/" in path for path in jobs["explore_environment"])
+
+
+def test_reference_schedules_no_training(fresh):
+    jobs = fresh.planned("reference")
+    assert "write_report" in jobs and not set(jobs) & COMPUTING
+    assert not any("/runs/" in path for paths in jobs.values() for path in paths)
+
+
+def test_a_misspelt_key_stops_the_run_without_a_traceback(fresh):
+    output = fresh.snakemake("--config", "regression={seed: [1]}", fails=True)
+    assert "'regression.seed'. Did you mean 'seeds'?" in output
+    assert "Traceback" not in output and not (fresh.path / "results/laptop").exists()
+
+
+def test_with_one_gpu_slot_gpu_jobs_take_turns_and_cpu_jobs_do_not(fresh):
+    (fresh.path / "src/lapex/planning/devices.py").write_text("def visible_gpus():\n    return 1\n")
+    (fresh.path / "workflow/scripts/explore_environment.py").write_text(STAND_IN)
+    targets = [
+        f"results/thesis/runs/ant_maze/{explorer}/seed_{seed}/exploration.npz"
+        for explorer in ("ensemble-renyi", "random")
+        for seed in range(3)
+    ]
+    assert "Scale: laptop" in fresh.snakemake("table_4_1", "--dry-run", "--resources", "gpu=0")
+    assert "Scale: thesis" in fresh.snakemake(*targets, "--resources", "gpu=1", cores=8)
+    jobs = [[float(word) for word in (fresh.path / path).read_text().split()] for path in targets]
+
+    def overlap(group):
+        return any(a[1] < b[2] and b[1] < a[2] for a, b in combinations(group, 2))
+
+    assert [job[0] for job in jobs] == [1, 1, 1, 0, 0, 0]
+    assert not overlap(jobs[:3]) and overlap(jobs[3:])
+
+
+def test_a_failed_job_names_its_cause_and_the_others_go_on(fresh):
+    with (fresh.path / "src/lapex/datasets/boston.py").open("a") as file:
+        file.write("\nraise OSError('the data are missing')\n")
+    output = fresh.snakemake("table_3_1", *SMOKE, "methods=map", fails=True)
+    assert "[boston/data_seeds_0-1] Failed: the data are missing" in output
+    assert (fresh.path / "results/smoke/runs/simulated/map/seeds_0-1/metrics.npz").exists()
+
+
+def test_a_diverged_seed_is_shown_in_its_table(fresh):
+    blow_up = "all_environments={exploration: {model: {learning_rate: 1e30, gradient_clip: null}}}"
+    fresh.snakemake("table_4_2", *SMOKE, "methods=laplace_subnet", blow_up)
+    table = pd.read_csv(fresh.path / "results/smoke/tables/table_4_2.csv").set_index("metric")
+    assert table.loc["diverged_seed", ["value", "step"]].tolist() == [0, 40]
+    text = (fresh.path / "results/smoke/tables/table_4_2.md").read_text()
+    assert "seed 0 diverged at step 40" in text
+
+
+@pytest.mark.slow
+def test_the_benchmark_target_writes_its_table(fresh):
+    fresh.snakemake("benchmark", *SMOKE)
+    table = pd.read_csv(fresh.path / "results/smoke/benchmark/benchmark.csv")
+    assert set(table.benchmark) == {"laplace", "loops"} and table.value.notna().all()
+    assert table.value[table.unit == "relative"].item() < 1e-4

@@ -1,0 +1,48 @@
+"""Whole smoke runs, repeated and interrupted. Each must end with the same tables."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from checkouts import SMOKE
+
+OFTEN = (*SMOKE, "compute={checkpoint_seconds: 0.05}")
+
+
+def interrupt(checkout, how, environment):
+    """Start the smoke DAG, and signal all its processes once an exploration has a checkpoint."""
+    process = checkout.start(*OFTEN, start_new_session=True, stdout=subprocess.DEVNULL)
+    pattern = f"results/smoke/checkpoints/{environment}/*-*/*/exploration.running.npz"
+    while not any(checkout.path.glob(pattern)):
+        assert process.poll() is None, "the run ended before it could be interrupted"
+        time.sleep(0.01)
+    os.killpg(process.pid, how)
+    assert process.wait() != 0
+
+
+@pytest.mark.slow
+def test_a_run_that_is_stopped_and_then_killed_resumes_to_the_same_tables(smoke, fresh):
+    interrupt(fresh, signal.SIGINT, "mountain_car")
+    interrupt(fresh, signal.SIGKILL, "ant_maze")
+    assert "--unlock" in fresh.snakemake(*OFTEN, fails=True)
+    fresh.snakemake("--unlock", *OFTEN)
+    assert "Resuming from a checkpoint" in fresh.snakemake(*OFTEN)
+    assert fresh.tables() == smoke.tables()
+
+
+@pytest.mark.slow
+def test_two_clean_runs_give_the_same_tables(smoke, fresh):
+    fresh.snakemake(*SMOKE)
+    assert fresh.tables() == smoke.tables()
+
+
+@pytest.mark.slurm
+def test_the_smoke_dag_finishes_on_slurm(smoke, fresh):
+    # The test cluster keeps no accounts, so jobs are followed with squeue, and often.
+    polling = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
+    polling += ["--seconds-between-status-checks", "1", "--slurm-no-account"]
+    output = fresh.snakemake("--profile", "profiles/slurm", *polling, *SMOKE, cores=None)
+    assert output.count("has been submitted with SLURM jobid") > 40
+    assert fresh.tables() == smoke.tables()

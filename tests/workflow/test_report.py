@@ -1,0 +1,94 @@
+"""The report as a page, the report of an unfinished study, and the committed reference."""
+
+import os
+import re
+import shutil
+
+import pandas as pd
+import pytest
+from checkouts import SMOKE
+from helpers import ROOT
+from playwright.sync_api import sync_playwright
+
+from lapex import records
+from lapex.reporting.claims.catalogue import CLAIMS
+
+FAULTS = """() => [
+    ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => "image " + i.alt),
+    ...[...document.links].map(link => link.getAttribute("href"))
+        .filter(to => to[0] == "#" ? !document.querySelector(to) : !/^data:.*,./.test(to)),
+    ...(document.documentElement.scrollWidth > 390 ? ["sideways scrolling"] : []),
+]"""
+
+
+@pytest.mark.parametrize("study", ["reference", "smoke"])
+def test_the_page_works_offline_on_a_phone(study, request):
+    browser_path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser_path and not os.environ.get("CI"):
+        pytest.skip("needs Chromium")
+    root = request.getfixturevalue("smoke").path if study == "smoke" else ROOT
+    path, events = root / f"report/{study}/index.html", []
+    assert path.stat().st_size < 10_000_000
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=browser_path)
+        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page.on("request", lambda sent: sent.url.startswith("data:") or events.append(sent.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", lambda error: events.append(str(error)))
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        assert page.evaluate(FAULTS) == []
+        assert page.locator("img").count() == 19
+    assert events == [path.as_uri()]
+
+
+def test_smoke_runs_get_no_verdicts(smoke):
+    claims = pd.read_csv(smoke.path / "results/smoke/tables/claims.csv")
+    assert ",".join(claims) == "claim,section,verdict,effect,low,high,runs,scale"
+    assert set(claims.verdict) == {"not run"}
+
+
+@pytest.mark.slow
+def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
+    for problem in ("boston", "ant_maze"):
+        runs = f"results/smoke/runs/{problem}"
+        shutil.copytree(smoke.path / runs, fresh.path / runs)
+    (fresh.path / "workflow/scripts/prepare_data.py").write_text(
+        "import sys, time; print('holding', file=sys.stderr); time.sleep(600)"
+    )
+    running = fresh.start(*SMOKE, cores=1, start_new_session=True)
+    try:
+        assert any(line.startswith("holding") for line in running.stdout)
+        assert "--unlock" in fresh.snakemake(*SMOKE, fails=True)
+        fresh.snakemake("report_so_far", *SMOKE)
+    finally:
+        os.killpg(running.pid, 9)
+        running.communicate()
+    assert "15 of its" in (fresh.path / "report/smoke/so_far.html").read_text()
+    table = pd.read_csv(fresh.path / "results/smoke/so_far/table_3_1.csv")
+    assert table.groupby("problem").runs.max().to_dict() == {"boston": 2, "simulated": 0}
+
+
+@pytest.mark.slow
+def test_reference_rebuilds_the_committed_tables_unchanged(fresh):
+    fresh.snakemake("reference")
+    committed = (ROOT / "results/reference/tables").iterdir()
+    assert fresh.tables("reference") == {path.name: path.read_text() for path in committed}
+
+
+def test_reference_runs_come_from_committed_code_and_stay_small():
+    paths = list((ROOT / "results/reference/runs").rglob("*.npz"))
+    assert 0 < sum(path.stat().st_size for path in paths) < 15_000_000
+    for path in paths:
+        header = records.read(path).header
+        assert header["scale"] == path.parts[-5] != "smoke"
+        assert re.fullmatch("[0-9a-f]{40}", header["commit"]) and not header["modified"]
+
+
+def test_the_readmes_verdicts_are_the_references():
+    judged = pd.read_csv(ROOT / "results/reference/tables/claims.csv").set_index("claim").verdict
+    readme = (ROOT / "README.md").read_text()
+    for claim in CLAIMS:
+        if claim.split == "the thesis's split":
+            pair = judged[claim.name], judged[f"{claim.name}_resampled"]
+            assert f"| {claim.statement} | {pair[0]} | {pair[1]} |" in readme

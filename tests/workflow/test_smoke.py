@@ -1,0 +1,103 @@
+"""The smoke DAG, run for real with no display, and what reruns after it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from checkouts import SMOKE
+from scipy import stats
+
+from lapex import records
+
+TABLES = ["3_1", "4_1", "4_2", "4_3", "4_4", "b_1"]
+FIGURES = [
+    "3_1",
+    "3_2",
+    "3_4",
+    "3_5",
+    "3_6",
+    "4_4",
+    "4_5",
+    "4_6",
+    "4_7",
+    "4_8",
+    "b_1",
+    "b_2",
+    "b_3",
+]
+
+
+@pytest.mark.parametrize("number", TABLES)
+def test_every_table_is_written_beside_the_thesis(smoke, number):
+    stem = smoke.path / f"results/smoke/tables/table_{number}"
+    table = pd.read_csv(f"{stem}.csv")
+    assert ",".join(table) == "scale,problem,method,utility,metric,step,value,low,high,runs,thesis"
+    assert set(table.scale) == {"smoke"}
+    assert np.isfinite(table.value).all() and table.thesis.notna().any()
+    for suffix in (".md", ".tex"):
+        assert "mean nothing" in stem.with_suffix(suffix).read_text()
+
+
+def test_every_figure_is_written_and_in_the_report(smoke):
+    page = (smoke.path / "report/smoke/index.html").read_text()
+    for number in FIGURES:
+        stem = smoke.path / f"figures/smoke/figure_{number}"
+        assert stem.with_suffix(".png").stat().st_size > 15_000
+        assert stem.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+        assert f'id="figure_{number}"' in page
+    assert all(f'id="table_{number}"' in page for number in TABLES)
+    assert "mean nothing" in page and "OpenGL" in page
+    assert "Scale: smoke" in smoke.output
+
+
+def test_every_rule_ran(smoke):
+    files = [smoke.path / f"workflow/rules/{name}.smk" for name in ("regression", "exploration")]
+    rules = [rule for file in files for rule in re.findall(r"^rule (\w+):", file.read_text(), re.M)]
+    assert len(rules) == 7
+    assert all(f"rule {rule}:" in smoke.output for rule in rules)
+
+
+def test_saved_means_and_variances_reproduce_the_tables_nll(smoke):
+    folder = smoke.path / "results/smoke"
+    run = records.read(folder / "runs/boston/laplace_full/seeds_0-1/predictions.npz")
+    nll = [
+        -stats.norm(p["mean"], np.sqrt(p["aleatoric"] + p["epistemic"])).logpdf(p["y_test"]).mean()
+        for p in map(run.group, (0, 1))
+    ]
+    table = pd.read_csv(folder / "tables/table_3_1.csv")
+    row = table.set_index(["problem", "method", "metric"]).loc["boston", "laplace_full", "nll"]
+    assert (row.value, row.runs, row.thesis) == (pytest.approx(np.mean(nll)), 2, 2.78)
+    assert [row.low, row.high] == pytest.approx(
+        stats.t.interval(0.95, 1, np.mean(nll), stats.sem(nll))
+    )
+
+
+def test_a_second_call_has_nothing_to_do(smoke):
+    assert "Nothing to be done" in smoke.snakemake("--resources", "gpu=1", *SMOKE)
+    assert not list(smoke.path.glob("results/smoke/checkpoints/**/*.npz"))
+    assert not smoke.planned(*SMOKE, "compute={checkpoint_seconds: 5}")
+
+
+def test_an_edit_to_a_utility_reruns_its_explorations_alone(smoke):
+    with smoke.edited("exploration/utilities/entropy.py"):
+        jobs = smoke.planned(*SMOKE)
+    assert [path.split("/")[4].split("-")[1] for path in jobs["explore_environment"]] == [
+        "entropy"
+    ] * 2
+    assert "train_estimator" not in jobs
+
+
+def test_an_edit_to_a_plot_reruns_only_the_plot(smoke):
+    with smoke.edited("reporting/figures/figure_3_5.py"):
+        assert set(smoke.planned(*SMOKE)) == {"make_figure_3_5", "write_report"}
+
+
+def test_a_new_seed_or_evaluator_reruns_no_other_exploration(smoke):
+    jobs = smoke.planned(*SMOKE, "seeds=0,1")
+    assert len(jobs["explore_environment"]) == 10
+    assert all(
+        "/seed_1/" in path for path in jobs["explore_environment"] + jobs["evaluate_checkpoint"]
+    )
+    jobs = smoke.planned(*SMOKE, "all_environments={evaluation: {episodes: 2}}")
+    assert "evaluate_checkpoint" in jobs and "explore_environment" not in jobs
