@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from lapex.estimators.laplace.library import SharpSwish
 from lapex.networks.mlp import MLP
 from lapex.runtime import Runtime
 from lapex.settings.loading import load_study
@@ -24,7 +25,9 @@ def two_headed(inputs, hidden, outputs, activation="tanh", seed=0, dtype=torch.f
 
 def as_module(network, member=0):
     """One member as plain torch.nn layers, which autograd can differentiate."""
-    activation = {"swish": nn.SiLU, "tanh": nn.Tanh, "relu": nn.ReLU}[network.activation_name]
+    activation = {"swish": nn.SiLU, "tanh": nn.Tanh, "relu": nn.ReLU, "sharp_swish": SharpSwish}[
+        network.activation_name
+    ]
     layers = [m for sizes in pairwise(network.sizes) for m in (nn.Linear(*sizes), activation())]
     module = nn.Sequential(*layers[:-1]).to(network.weights.dtype)
     nn.utils.vector_to_parameters(network.weights[member].clone(), module.parameters())

@@ -56,7 +56,8 @@ def test_sine_with_a_gap(method):
     x = np.r_[np.linspace(-4, -1.5, 150), np.linspace(1.5, 4, 150)]
     y = np.sin(2 * x) + np.random.default_rng(1).normal(0, 0.3, 300)
     model = lapex.fit(method, x, y, hidden=(20, 20), subnet_size=300)
-    assert model._scaled.estimator.noise.item() * y.std() == pytest.approx(0.3, rel=0.2)
+    plain = lapex.fit(method, x, y, hidden=(20, 20), subnet_size=300, curvature_weighted=False)
+    assert plain._scaled.estimator.noise.item() * y.std() == pytest.approx(0.3, rel=0.2)
     assert np.sqrt(model.predict(x).aleatoric.mean()) == pytest.approx(0.3, rel=0.2)
     assert model.predict([0.0]).epistemic[0] > 5 * np.median(model.predict(x).epistemic)
 
@@ -84,7 +85,7 @@ def test_degenerate_data_give_finite_variances(method, curvature, x, y):
 
 
 def test_a_posterior_too_large_is_refused_before_training(monkeypatch):
-    monkeypatch.setattr("lapex.networks.training.Trainer.fit", lambda *_: pytest.fail("trained"))
+    monkeypatch.setattr("lapex.networks.training.Trainer.step", lambda *_: pytest.fail("trained"))
     with pytest.raises(LapexError, match=r"791,042 weights needs [\d,.]+ GB.*laplace_subnet"):
         lapex.fit("laplace_full", X, Y, hidden=(512,) * 4)
 

@@ -192,3 +192,21 @@ def test_chunks_add_up_to_the_whole(monkeypatch):
     posterior = fitted(Subset.everything(network), x, y)
     assert 1 < posterior.chunk_rows < 10
     assert_close(posterior.linearised(x)[1].flatten(), (jacobian @ expected @ jacobian.T).diag())
+
+
+@pytest.mark.parametrize("rows", [1, 6])
+def test_few_rows_take_a_shortcut_to_the_same_posterior(rows):
+    network, (x, y), prior, noise = two_headed(3, (6, 5), 2), data(rows, 3, 2), 3 * ONE, ONE / 4
+    x[-1] = x[0]  # so that the curvature loses rank
+    short = fitted(Subset.everything(network), x, y, prior, noise, rows=rows)
+    assert type(short.curvature).__name__ == "LowRank"
+    columns = autograd_jacobian(network, x).flatten(0, 1)
+    expected = torch.linalg.inv(
+        columns.T @ columns / noise**2 + prior * torch.eye(columns.shape[1])
+    )
+    assert_close(covariance(short), expected, **EXACT)
+    new = data(4, 3, 2)[0]
+    slopes = autograd_jacobian(network, new)
+    assert_close(short.linearised(new)[1], (slopes @ expected * slopes).sum(2), **EXACT)
+    dense = fitted(Subset.everything(network), x, y)
+    assert_close(short.log_evidence(prior, noise), dense.log_evidence(prior, noise), **EXACT)

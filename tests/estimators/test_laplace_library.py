@@ -33,7 +33,7 @@ KINDS.remove(("mask", "kronecker"))
     hidden=st.lists(st.integers(2, 12), min_size=1, max_size=4),
     outputs=st.integers(1, 4),
     rows=st.integers(2, 30),
-    activation=st.sampled_from(["swish", "tanh", "relu"]),
+    activation=st.sampled_from(["sharp_swish", "swish", "tanh", "relu"]),
     share=st.floats(0.01, 0.95),
     seed=st.integers(0, 1000),
 )
@@ -99,6 +99,7 @@ def test_the_thesis_recipe_equals_a_plain_laplace_torch_script():
 def test_largest_variance_picks_the_weights_that_laplace_torch_picks():
     x, y = torch.randn(2, 40, 2).double()
     options = {"hidden": (6, 6), "epochs": 5, "subnet_size": 15, "precision": "float64"}
+    options["curvature_weighted"] = False
     ours = Subnet(2, 2, EstimatorSettings(subnet_selection="variance", **options), Runtime(0))
     ours.fit(x, y, Loops())
     diagonal = library_posterior(Subset.everything(ours.network), "diagonal")

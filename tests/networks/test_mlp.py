@@ -7,7 +7,7 @@ from lapex.networks.mlp import MLP
 from lapex.runtime import Runtime
 
 
-@pytest.mark.parametrize("activation", ["swish", "tanh", "relu"])
+@pytest.mark.parametrize("activation", ["sharp_swish", "swish", "tanh", "relu"])
 @pytest.mark.parametrize("hidden", [(), (5,), (6, 4, 5)])
 def test_outputs_and_gradients_equal_autograd(activation, hidden):
     network = MLP.random((3, *hidden, 2), activation, 3, Runtime(0), torch.float64)

@@ -21,6 +21,7 @@ regression: # chapter 3
     nll_beta: 0
     gradient_clip: null
     warm_start: false
+    validation_folds: null
     members: 10
     dropout_rate: 0.25
     dropout_layer: last
@@ -58,6 +59,7 @@ all_environments: # chapter 4; `environments` below adds to this
       nll_beta: 0
       gradient_clip: 5
       warm_start: false
+      validation_folds: null
       members: 32
       dropout_rate: 0.25
       dropout_layer: middle

@@ -11,8 +11,8 @@ rule aggregate_scores:
         "results/{study}/scores/{name}.csv",
     log:
         "results/{study}/logs/scores/{name}.log",
-    localrule: True
     priority: 70
+    localrule: True
     threads: 1
     resources:
         **LIGHT,
@@ -35,8 +35,8 @@ for stem, scores in needs.TABLES.items():
             expand(TABLE, stem=stem, allow_missing=True),
         log:
             f"results/{{study}}/logs/{stem}.log",
-        localrule: True
         priority: 70
+        localrule: True
         threads: 1
         resources:
             **LIGHT,
@@ -44,7 +44,9 @@ for stem, scores in needs.TABLES.items():
             stem=stem,
             steps=table_steps(stem),
             code=code_hash(
-                "lapex.reporting.table_files", f"lapex.reporting.tables.{stem}", data="reporting/*.csv"
+                "lapex.reporting.table_files",
+                f"lapex.reporting.tables.{stem}",
+                data="reporting/*.csv",
             ),
         script:
             "../scripts/make_table.py"
@@ -67,8 +69,8 @@ for stem, need in needs.FIGURES.items():
             expand(FIGURE, stem=stem, allow_missing=True),
         log:
             f"results/{{study}}/logs/{stem}.log",
-        localrule: True
         priority: 70
+        localrule: True
         threads: 1
         resources:
             **LIGHT,
@@ -93,8 +95,8 @@ rule judge_claims:
         expand(TABLE, stem="claims", allow_missing=True),
     log:
         "results/{study}/logs/claims.log",
-    localrule: True
     priority: 70
+    localrule: True
     threads: 1
     resources:
         **LIGHT,
@@ -116,8 +118,8 @@ rule render_videos:
         **{stem: f"figures/{{study}}/{stem}.gif" for stem in needs.VIDEOS},
     log:
         "results/{study}/logs/videos.log",
-    localrule: True
     priority: 70
+    localrule: True
     threads: 1
     resources:
         **LIGHT,

@@ -52,6 +52,7 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
         "subnet_size": sizes["subnet_size"],
         "epochs": sizes["training_steps"],
         "max_steps": sizes["training_steps"],
+        "curvature_weighted": False,
         "noise_per_output": False,
         "evidence_steps": EVIDENCE_STEPS,
     }

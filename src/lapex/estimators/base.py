@@ -10,6 +10,7 @@ from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.mlp import MLP, Masks
 from lapex.networks.training import Trainer
+from lapex.networks.validation import HeldOut, train_validated
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
@@ -64,6 +65,7 @@ class Estimator(ABC):
         self.network = MLP.random(sizes, settings.activation, self.networks, runtime, self.dtype)
         self.heads = GaussianHeads(settings.log_variance_range, settings.nll_beta)
         self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)
+        self.held_out: HeldOut | None = None
 
     @property
     def networks(self) -> int:
@@ -76,7 +78,24 @@ class Estimator(ABC):
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         """Fit on x (rows, inputs) and y (rows, k). A second call replaces the first's fit."""
-        self.trainer.fit(x, y, loops)
+        folds = self.settings.validation_folds
+        if folds and len(x) >= 2 * folds:
+            self.held_out = train_validated(self.trainer, x, y, folds)
+        else:
+            self.trainer.fit(x, y, loops)
+
+    def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
+        """The errors, aleatoric and epistemic variances (n, k) to expect had x been new rows."""
+        epistemic = self.left_out_epistemic(x).expand_as(held_out.errors)
+        return (
+            held_out.errors.flatten(0, 1),
+            held_out.variances.flatten(0, 1),
+            epistemic.flatten(0, 1),
+        )
+
+    def left_out_epistemic(self, x: Tensor) -> Tensor:
+        """The epistemic variance at each training row, had that row been left out."""
+        return self.predict(x).epistemic
 
     @abstractmethod
     def predict(self, x: Tensor) -> Predictive:

@@ -7,12 +7,16 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.base import Estimator, Predictive
+from lapex.networks.validation import HeldOut
 
 
 class Ensemble(Estimator):
     @property
     def networks(self) -> int:
         return self.settings.members
+
+    def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
+        return held_out.as_ensemble()
 
     def predict(self, x: Tensor) -> Predictive:
         output = torch.cat([network(x).mT for _, network, _ in self.trainer.groups]).mT

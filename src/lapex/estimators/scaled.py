@@ -1,10 +1,13 @@
-"""An estimator together with the standardisation of its inputs and targets."""
+"""An estimator together with the standardisation of its data and the correction of its noise."""
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from lapex.estimators.base import Estimator, Predictive
 from lapex.loops import Loops
+from lapex.networks.validation import fit_correction
 from lapex.registry import METHODS
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
@@ -32,13 +35,15 @@ class Scaler:
 
 
 class ScaledEstimator:
-    saved = ("inputs", "targets", "estimator")
+    saved = ("inputs", "targets", "estimator", "correction")
 
     def __init__(
         self, method: str, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
         self.estimator: Estimator = METHODS[method].load()(inputs, outputs, settings, runtime)
         self.inputs, self.targets = Scaler(inputs, runtime.device), Scaler(outputs, runtime.device)
+        self.correction = torch.empty(0)
+        """After cross-validation: a factor for the variance head, and a term to add."""
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         settings, dtype = self.estimator.settings, self.estimator.dtype
@@ -46,8 +51,17 @@ class ScaledEstimator:
             self.inputs.fit(x)
         if settings.standardise_targets:
             self.targets.fit(y)
-        self.estimator.fit(self.inputs(x).to(dtype), self.targets(y).to(dtype), loops)
+        x = self.inputs(x).to(dtype)
+        self.estimator.fit(x, self.targets(y).to(dtype), loops)
+        if held_out := self.estimator.held_out:
+            self.correction = fit_correction(
+                *self.estimator.on_new_rows(x[held_out.rows], held_out)
+            )
 
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the *standardised* targets, at inputs in their own units."""
-        return self.estimator.predict(self.inputs(x).to(self.estimator.dtype))
+        predictive = self.estimator.predict(self.inputs(x).to(self.estimator.dtype))
+        if not len(self.correction):
+            return predictive
+        scale, floor = self.correction
+        return replace(predictive, variances=scale * predictive.variances + floor)

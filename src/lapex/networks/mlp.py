@@ -26,10 +26,16 @@ class Activation(NamedTuple):
     """A signal times the slope, given the tensor that `apply` was called on."""
 
 
+SHARPNESS = 4
 _aten = torch.ops.aten
 ACTIVATIONS = {
     "swish": Activation(
         functional.silu, lambda g, z: _aten.silu_backward.grad_input(g, z, grad_input=g)
+    ),
+    # z·sigmoid(4z): it bends nearly as tightly as ReLU, and is smooth enough to linearise.
+    "sharp_swish": Activation(
+        lambda z: functional.silu(z.mul_(SHARPNESS)).div_(SHARPNESS),
+        lambda g, z: _aten.silu_backward.grad_input(g, z, grad_input=g),
     ),
     "tanh": Activation(
         torch.tanh_, lambda g, a: _aten.tanh_backward.grad_input(g, a, grad_input=g)

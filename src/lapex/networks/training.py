@@ -27,6 +27,11 @@ def member_groups(network: MLP) -> list[tuple[slice, MLP]]:
     return [(group, network.with_weights(network.weights[group])) for group in groups]
 
 
+def check_finite(network: MLP) -> None:
+    if not network.weights.sum().isfinite():
+        raise Diverged("Training diverged: the weights aren't finite. Lower `learning_rate`.")
+
+
 class Trainer:
     saved = ("optimiser", "order", "trained")
 
@@ -59,7 +64,7 @@ class Trainer:
 
         # The last batch is padded with rows of weight zero, so that every step has one shape.
         # The loss is the batch's sum divided by the full batch size, and so is the prior's share.
-        size = min(settings.batch_size, rows)
+        size = settings.batch_for(rows)
         batches = math.ceil(rows / size)
         positions = torch.arange(batches * size, device=x.device)
         row_weights = ((positions < rows).to(x.dtype) / size).view(batches, size, 1)
@@ -67,15 +72,13 @@ class Trainer:
         decay = settings.prior_precision * share / size
 
         step = self.runtime.replayed(lambda batch, w: self.step(x[batch], y[batch], w, decay))
-        steps = settings.epochs * batches
-        for index in loops.range("training", min(steps, settings.max_steps or steps)):
+        for index in loops.range("training", settings.steps_for(rows)):
             if index % batches == 0:
                 shuffled = self.runtime.uniform(self.network.members, rows).argsort(1)
                 self.order = shuffled[:, positions % rows].view(-1, batches, size)
             step(self.order[:, index % batches], row_weights[index % batches])
 
-        if not self.network.weights.sum().isfinite():
-            raise Diverged("Training diverged: the weights aren't finite. Lower `learning_rate`.")
+        check_finite(self.network)
 
     def step(self, x: Tensor, y: Tensor, row_weights: Tensor, decay: float) -> None:
         """One update, from x (members, rows, inputs), y (members, rows, k), weights (rows, 1)."""

@@ -16,7 +16,7 @@ def _edges(snakefile: str) -> set[tuple[str, str]]:
     command = [sys.executable, "-m", "snakemake", "--snakefile", snakefile, "--rulegraph"]
     environment = {key: value for key, value in os.environ.items() if key != "SNAKEMAKE_PROFILE"}
     with TemporaryDirectory() as empty:
-        command += ["--directory", empty, "--config", "scale=smoke"]
+        command += ["--cores", "1", "--directory", empty, "--config", "scale=smoke"]
         dot = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
     names = {
         node: re.sub(r"^(make_table|make_figure)_.*", r"\1_*", name)

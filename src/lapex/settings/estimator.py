@@ -1,5 +1,6 @@
 """Settings of a network, its training and its posterior. docs/configuration.md explains each."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -13,21 +14,22 @@ class EstimatorSettings(Settings):
     """The defaults are those of `lapex.fit`. The studies set every value in YAML."""
 
     hidden: tuple[Count, ...] = (50, 50)
-    activation: Literal["swish", "tanh", "relu"] = "swish"
+    activation: Literal["sharp_swish", "swish", "tanh", "relu"] = "sharp_swish"
     log_variance_range: tuple[float, float] | None = (-12.0, 4.0)
     standardise_inputs: bool = True
     standardise_targets: bool = True
     precision: Literal["float32", "float64"] = "float32"
 
     epochs: Count = 1000
-    max_steps: Count | None = 10_000
-    batch_size: Count = 64
-    learning_rate: Positive = 0.003
-    prior_precision: NonNegative = 1.0
+    max_steps: Count | None = 4000
+    batch_size: Count | None = None
+    learning_rate: Positive = 0.008
+    prior_precision: NonNegative = 2.0
     prior_counted: Literal["once", "per_batch"] = "once"
     nll_beta: Annotated[float, Field(ge=0, le=1)] = 0.5
     gradient_clip: Positive | None = 5.0
     warm_start: bool = False
+    validation_folds: Annotated[int, Field(ge=2)] | None = 5
 
     members: Annotated[int, Field(ge=2)] = 10
     dropout_rate: Annotated[float, Field(gt=0, lt=1)] = 0.1
@@ -36,8 +38,8 @@ class EstimatorSettings(Settings):
     subnet_size: Count = 1000
     subnet_selection: Literal["magnitude", "variance"] = "magnitude"
     curvature: Literal["full", "kronecker", "diagonal"] = "full"
-    curvature_weighted: bool = False
-    noise_per_output: bool = True
+    curvature_weighted: bool = True
+    noise_per_output: bool = False
     evidence_steps: Count | None = None
     backend: Literal["lapex", "laplace_torch"] = "lapex"
 
@@ -46,6 +48,14 @@ class EstimatorSettings(Settings):
         if self.log_variance_range and self.log_variance_range[0] >= self.log_variance_range[1]:
             raise ValueError("log_variance_range must be [low, high], with low below high.")
         return self
+
+    def batch_for(self, rows: int) -> int:
+        """Left open, the batch grows with the table, so that the steps see enough of it."""
+        return min(self.batch_size or min(max(64, rows // 64), 512), rows)
+
+    def steps_for(self, rows: int) -> int:
+        steps = self.epochs * math.ceil(rows / self.batch_for(rows))
+        return min(steps, self.max_steps or steps)
 
     def check_method(self, method: str) -> None:
         """Raise an error if the method can't work with these settings."""
@@ -61,7 +71,7 @@ class EstimatorSettings(Settings):
         if "backend" in reads and self.backend == "laplace_torch" and beyond_thesis:
             raise LapexError(
                 "`backend: laplace_torch` takes only full, unweighted curvature with one noise "
-                "scale. Use `backend: lapex`."
+                "scale. Use `backend: lapex`, or turn the others off."
             )
 
     def used_by(self, method: str) -> dict[str, Any]:
@@ -83,9 +93,10 @@ THESIS_RECIPE: dict[str, Any] = {
     "prior_counted": "per_batch",
     "nll_beta": 0.0,
     "gradient_clip": None,
+    "validation_folds": None,
     "dropout_rate": 0.25,
     "subnet_size": 200,
-    "noise_per_output": False,
+    "curvature_weighted": False,
     "evidence_steps": 20,
 }
 """Where chapter 3 differs from the defaults: `lapex.fit(..., recipe="thesis")`."""

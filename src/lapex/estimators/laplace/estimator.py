@@ -24,13 +24,22 @@ from lapex.settings.estimator import EstimatorSettings
 
 
 class Laplace(Estimator):
-    saved = (*Estimator.saved, "indices", "factors", "deviations", "prior_precision", "noise")
+    saved = (
+        *Estimator.saved,
+        "rows",
+        "indices",
+        "factors",
+        "deviations",
+        "prior_precision",
+        "noise",
+    )
     sampled = False
 
     def __init__(
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
         super().__init__(inputs, outputs, settings, runtime)
+        self.rows = 0
         self.factors: list[Tensor] = []
         self.indices, self.deviations = torch.empty(0), torch.empty(0)
         self.prior_precision, self.noise = torch.empty(0), torch.empty(0)
@@ -47,7 +56,9 @@ class Laplace(Estimator):
         settings = self.settings
         if settings.backend == "laplace_torch":
             return library.LibraryPosterior(subset)
-        return Posterior(subset, settings.curvature, settings.noise_per_output, self.weighting)
+        return Posterior(
+            subset, settings.curvature, settings.noise_per_output, self.weighting, self.rows
+        )
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         if loops.first("check memory"):  # before the training, which a refusal would waste
@@ -60,6 +71,7 @@ class Laplace(Estimator):
                 raise Diverged("The network's curvature isn't finite.") from error
 
     def fit_posterior(self, x: Tensor, y: Tensor) -> None:
+        self.rows = len(x)
         posterior = self._posterior(self.choose((x, y)))
         posterior.fit(x, y)
         self.prior_precision, self.noise = posterior.tune(self.settings.evidence_steps)
@@ -75,6 +87,12 @@ class Laplace(Estimator):
             self.posterior.curvature.factors = self.factors
             if self.sampled:
                 self.samples = SampledNetworks(self.posterior.subset, self.deviations)
+
+    def left_out_epistemic(self, x: Tensor) -> Tensor:
+        """In a linear model, leaving a row out divides its variance by 1 − its leverage."""
+        output, variance = self.posterior.linearised(x)
+        noise = self.noise**2 * (self.heads.moments(output)[1][0] if self.weighting else 1)
+        return variance / (1 - variance / noise).clamp(min=0.01).to(variance.dtype)
 
     def predict(self, x: Tensor) -> Predictive:
         if self.sampled:

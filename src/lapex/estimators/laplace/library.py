@@ -11,9 +11,15 @@ from torch.utils.data import DataLoader, TensorDataset
 from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.subset import Subset, mean_sizes, mean_weights
-from lapex.networks.mlp import MLP
+from lapex.networks.mlp import MLP, SHARPNESS
 
-MODULES = {"swish": nn.SiLU, "tanh": nn.Tanh, "relu": nn.ReLU}
+
+class SharpSwish(nn.Module):
+    def forward(self, z: Tensor) -> Tensor:
+        return z * (SHARPNESS * z).sigmoid()
+
+
+MODULES = {"swish": nn.SiLU, "sharp_swish": SharpSwish, "tanh": nn.Tanh, "relu": nn.ReLU}
 STRUCTURES = {"full": "full", "kronecker": "kron", "diagonal": "diag"}
 
 

@@ -11,6 +11,7 @@ from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.curvature.diagonal import Diagonal
 from lapex.estimators.laplace.curvature.kronecker import Kronecker
 from lapex.estimators.laplace.curvature.last_layer import LastLayerBlocks
+from lapex.estimators.laplace.curvature.low_rank import LowRank
 from lapex.estimators.laplace.subset import Subset, mean_weights
 from lapex.networks.heads import GaussianHeads
 
@@ -27,13 +28,19 @@ class Posterior:
         curvature: str = "full",
         noise_per_output: bool = False,
         weighting: GaussianHeads | None = None,
+        rows: int | None = None,
     ) -> None:
-        """With `weighting`, the noise variance is σ² times the variance head's, not σ² alone."""
+        """With `weighting`, the noise variance is σ² times the variance head's, not σ² alone.
+
+        `rows` is how many it will be fitted on, which allows a shortcut if they are few.
+        """
         self.subset, self.network, self.weighting = subset, subset.network, weighting
         shape = (
             LastLayerBlocks if curvature == "full" and subset.is_last_layer else SHAPES[curvature]
         )
         noises = subset.outputs if noise_per_output else 1
+        if shape is Dense and noises == 1 and rows and 2 * rows * subset.outputs <= subset.size:
+            shape = LowRank
         self.curvature = shape(subset, noises, weighted=weighting is not None)
 
     @property

@@ -1,0 +1,54 @@
+"""The full GGN when the data have far fewer values than there are weights, and share one noise.
+
+G = JJᵀ then has the rank of J, so its eigenvectors come from a QR decomposition of J and a small
+eigenproblem. Outside their span the posterior is the prior. The result equals `Dense`'s.
+"""
+
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.laplace.curvature.base import decompose
+from lapex.estimators.laplace.curvature.dense import Dense
+from lapex.estimators.laplace.jacobians import jacobian
+from lapex.networks.mlp import Trace
+
+
+class LowRank(Dense):
+    """The factors are eigenvectors (size, rank), the variances along them, and the prior's."""
+
+    def start(self) -> None:
+        self.columns: list[Tensor] = []
+        self.__dict__.pop("eigen", None)
+
+    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+        self.columns.append(self.by_noise(jacobian(self.subset, trace), root_weights)[0])
+
+    @cached_property
+    def eigen(self) -> tuple[Tensor, Tensor]:
+        basis, triangle = torch.linalg.qr(torch.cat(self.columns, 1).double())
+        values, vectors = decompose(triangle @ triangle.T)
+        return values, basis @ vectors
+
+    def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:
+        gains = (self.eigen[0] * noise_precision / prior_precision).log1p().sum()
+        return gains + self.subset.size * prior_precision.log().sum()
+
+    def factorise(self, prior_precision: Tensor, noise_precision: Tensor) -> list[Tensor]:
+        values, vectors = self.eigen
+        factors = vectors, 1 / (values * noise_precision + prior_precision), 1 / prior_precision
+        return [factor.to(self.dtype).contiguous() for factor in factors]
+
+    def variance(self, trace: Trace) -> Tensor:
+        vectors, variances, prior_variance = self.factors
+        columns = jacobian(self.subset, trace).flatten(1)
+        inside = vectors.T @ columns
+        outside = columns.addmm_(vectors, inside, alpha=-1)  # a difference of norms would cancel
+        total = variances @ inside.square() + prior_variance * outside.square_().sum(0)
+        return total.view(self.subset.outputs, -1).T
+
+    def colour(self, noise: Tensor) -> Tensor:
+        vectors, variances, prior_variance = self.factors
+        change = (noise @ vectors) * (variances.sqrt() - prior_variance.sqrt())
+        return noise * prior_variance.sqrt() + change @ vectors.T

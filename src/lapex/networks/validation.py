@@ -1,0 +1,124 @@
+"""Training that cross-validation stops, and a correction of the variance head from the same folds.
+
+A variance head learns the training residuals, which are smaller than those of new rows. So pilot
+networks train beside the real ones, in the same batched step, each without one fold of the rows.
+Their errors on those folds say when to stop, and how far to widen the head's variance.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lapex.networks.mlp import MLP
+from lapex.networks.training import Trainer, check_finite
+
+REPLICAS = 2
+"""Pilots for each fold. Two are the fewest that show how much networks disagree."""
+CHECKS, EARLIEST_SHARE = 10, 0.02
+"""The pilots are scored this often, at geometric intervals from this share of the steps."""
+TOLERANCE = 0.06
+"""The last check within this many nats of the best is kept: the pilots, with fewer rows and no
+posterior, overfit sooner than the networks they stand for."""
+AVERAGED_SHARE, AVERAGED_STEPS = 0.1, 200
+"""Weights are a moving average over this share of the steps so far, but no more than so many."""
+SCORED_ROWS = 4000
+LEAST_SCALE = 0.25
+"""Of the head's variance. Otherwise a wide posterior could explain all of the noise away."""
+
+
+class HeldOut(NamedTuple):
+    """The pilots' predictions at rows that they didn't train on."""
+
+    rows: Tensor
+    errors: Tensor
+    """(replicas, rows, k)"""
+    variances: Tensor
+    """(replicas, rows, k)"""
+
+    def as_ensemble(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The errors, aleatoric and epistemic variances (rows, k) of the replicas together."""
+        return self.errors.mean(0), self.variances.mean(0), self.errors.var(0)
+
+
+def fit_correction(errors: Tensor, variances: Tensor, epistemic: Tensor) -> Tensor:
+    """(2, k): the a and c that make errors (rows, k) likeliest under N(0, a·v + c + epistemic).
+
+    These are the minorise-maximise updates for variance components (Zhou et al. 2019).
+    """
+    squares = errors.double().square() + 1e-30
+    parts = torch.stack([variances.double(), torch.ones_like(squares)])
+    weights = squares.mean(0) / parts.mean(1) / 2
+    for _ in range(100):
+        total = (weights[:, None] * parts).sum(0) + epistemic
+        weights *= ((parts * squares / total**2).sum(1) / (parts / total).sum(1)).sqrt()
+        weights[0].clamp_(min=LEAST_SCALE)
+    return weights.to(variances.dtype)
+
+
+def _corrected_loss(held_out: HeldOut) -> float:
+    errors, variances, epistemic = held_out.as_ensemble()
+    scale, floor = fit_correction(errors, variances, epistemic)
+    total = scale * variances + floor + epistemic
+    return float((total.log() + errors.square() / total).mean()) / 2
+
+
+def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int], Tensor]:
+    """Step → each member's rows (members, size). It runs through its pool in shuffled passes."""
+    length = min(map(len, pools))
+    size = min(size, length)
+    per_pass, order = length // size, torch.empty(0)
+
+    def rows(step: int) -> Tensor:
+        nonlocal order
+        if step % per_pass == 0:
+            draws = trainer.runtime.uniform(len(pools), max(map(len, pools)))
+            order = torch.stack(
+                [p[d[: len(p)].argsort()[:length]] for p, d in zip(pools, draws, strict=True)]
+            )
+        return order[:, step % per_pass * size :][:, :size]
+
+    return rows
+
+
+def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
+    """Train `own`'s network from scratch on all of x and y, for as long as the pilots advise."""
+    network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
+    members = network.members + folds * REPLICAS
+    joint = MLP.random(network.sizes, network.activation_name, members, runtime, x.dtype)
+    trainer = Trainer(joint, own.heads, settings, runtime, own.draw_masks)
+    average = joint.with_weights(joint.weights.clone())
+
+    shuffled = runtime.uniform(rows).argsort()
+    fold = torch.arange(rows, device=x.device) % folds
+    pools = [shuffled] * network.members
+    pools += [shuffled[fold != index] for index in range(folds) for _ in range(REPLICAS)]
+    scored = [shuffled[fold == index][: SCORED_ROWS // folds] for index in range(folds)]
+
+    def hold_out() -> HeldOut:
+        pilots = average.weights[network.members :].split(REPLICAS)
+        outputs = [average.with_weights(p)(x[part]) for p, part in zip(pilots, scored, strict=True)]
+        means, variances = own.heads.moments(torch.cat(outputs, 1))
+        return HeldOut(torch.cat(scored), means - y[torch.cat(scored)], variances)
+
+    batches, steps = _batches(pools, settings.batch_for(rows), trainer), settings.steps_for(rows)
+    checks = set(np.ceil(steps * np.geomspace(EARLIEST_SHARE, 1, CHECKS)).astype(int).tolist())
+    row_weights = torch.ones_like(y[batches(0)[0], :1])
+    row_weights /= len(row_weights)
+    counted_over = len(row_weights) if settings.prior_counted == "per_batch" else rows
+    best = np.inf
+    for step in range(1, steps + 1):
+        batch = batches(step - 1)
+        trainer.step(x[batch], y[batch], row_weights, settings.prior_precision / counted_over)
+        average.weights.lerp_(joint.weights, 1 / min(1 + AVERAGED_SHARE * step, AVERAGED_STEPS))
+        if step in checks:
+            check_finite(average)
+            held_out = hold_out()
+            loss = _corrected_loss(held_out)
+            best = min(best, loss)
+            if not loss > best + TOLERANCE:
+                kept = held_out
+                network.weights.copy_(average.weights[: network.members])
+    return kept
