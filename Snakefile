@@ -6,13 +6,7 @@ from lapex.planning.start import start
 
 min_version("9.27")
 
-plan = start(workflow, config)
-
-
-rule all:
-    default_target: True
-    input:
-        f"report/{plan.scale}/index.html",
+plan, own = start(workflow, config)  # `own` is a study of the user's table or environment
 
 
 include: "workflow/rules/common.smk"
@@ -23,9 +17,29 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/reference.smk"
 
 
+for key, target in (("data", "compare"), ("env", "explore")):
+    if plan.own_kind == key:
+
+        include: f"workflow/rules/{target}.smk"
+
+    else:
+
+        rule:
+            name:
+                target
+            input:
+                refusing(USAGE[key]),
+
+
+rule all:
+    default_target: True
+    input:
+        getattr(rules, own.target).input if own else f"report/{plan.scale}/index.html",
+
+
 onstart:
-    announce_jobs(workflow)
+    begin(workflow, own)
 
 
 onsuccess:
-    drop_finished_checkpoints(workflow)
+    finish(workflow, own)

@@ -4,15 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lapex.api import Model, Prediction, fit, load, methods
+    from lapex.api import Model as Model
+    from lapex.api import Prediction as Prediction
+    from lapex.api import fit as fit
+    from lapex.api import load as load
+    from lapex.api import methods as methods
+    from lapex.datasets.tables.reader import read_table as read_table
+    from lapex.estimators.base import Estimator as Estimator
+    from lapex.estimators.base import Predictive as Predictive
+    from lapex.plugins import register_method as register_method
+    from lapex.plugins import register_utility as register_utility
 
-__all__ = ["Model", "Prediction", "fit", "load", "methods"]
+_HOMES = {
+    **dict.fromkeys(["Model", "Prediction", "fit", "load", "methods"], "lapex.api"),
+    **dict.fromkeys(["Estimator", "Predictive"], "lapex.estimators.base"),
+    **dict.fromkeys(["register_method", "register_utility"], "lapex.plugins"),
+    "read_table": "lapex.datasets.tables.reader",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     # Importing torch takes seconds, which the Snakefile and the reporting jobs needn't pay.
-    if name in __all__:
-        return getattr(import_module("lapex.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'lapex' has no attribute {name!r}")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from lapex import records, state
+from lapex import encoding, records, state
 from lapex.errors import LapexError, unknown
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.inputs import as_matrix, column_names, select_columns
@@ -49,7 +49,8 @@ class Model:
 
     def predict(self, x: Any) -> Prediction:
         """Predict at the rows of x. If both it and the fit's x have column names, they decide."""
-        inputs = as_matrix(select_columns(x, self._header["columns"]), "x")
+        x = select_columns(x, self._header["columns"])
+        inputs = as_matrix(encoding.encode(x, self._header["encoding"], warn=True), "x")
         if inputs.shape[1] != self._header["inputs"]:
             raise LapexError(
                 f"x has {inputs.shape[1]} columns, and the model was fitted on "
@@ -83,12 +84,20 @@ def methods() -> list[str]:
 
 
 def fit(
-    method: str, x: Any, y: Any, *, seed: int = 0, recipe: str = "default", **settings: Any
+    method: str,
+    x: Any,
+    y: Any,
+    *,
+    seed: int = 0,
+    recipe: str = "default",
+    fill_gaps: bool = False,
+    **settings: Any,
 ) -> Model:
     """Fit a method on x, (n,) or (n, d), and y, (n,) or (n, k).
 
     `recipe` is "default" or "thesis" (chapter 3's settings). Keywords such as `hidden`,
     `activation`, `epochs`, `members` and `subnet_size` override it: see docs/configuration.md.
+    A data frame x may have columns of text and dates. A gap in x is an error unless `fill_gaps`.
     """
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
@@ -96,7 +105,8 @@ def fit(
         raise LapexError(f"The seed must be a whole number, and it is {seed!r}.")
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)
-    inputs, targets = as_matrix(x, "x"), as_matrix(y, "y")
+    rules = encoding.rules_for(x, fill_gaps)
+    inputs, targets = as_matrix(encoding.encode(x, rules), "x"), as_matrix(y, "y")
     if len(inputs) != len(targets):
         raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
     if not len(inputs):
@@ -108,6 +118,7 @@ def fit(
             "settings": chosen.model_dump(mode="json"),
             "inputs": inputs.shape[1],
             "columns": column_names(x),
+            "encoding": rules,
             "target_shape": np.shape(y)[1:],
         }
     )
@@ -118,6 +129,8 @@ def fit(
 def load(path: records.PathLike) -> Model:
     """Open a file that `Model.save` wrote."""
     record = records.read(path, "model")
+    if (method := record.header["method"]) not in METHODS:
+        raise LapexError(f"{path} needs the method '{method}'. Import the file that registers it.")
     model = Model(record.header)
     state.restore(model._scaled, record.arrays, torch.device("cpu"))
     return model

@@ -21,9 +21,11 @@ class Entry:
     """Whether a method predicts with several members, or a utility needs it to."""
     tasks: tuple[str, ...] = ()
     """The keys of an environment's `tasks`."""
+    plugin: Any = None
+    """A user's own class or function. `module` is then the path of its file."""
 
     def load(self) -> Any:
-        return getattr(import_module(self.module), self.attribute)
+        return self.plugin or getattr(import_module(self.module), self.attribute)
 
 
 class Registry(dict[str, Entry]):
@@ -78,7 +80,11 @@ PROBLEMS = Registry(
     boston=Entry("lapex.datasets.boston", "split", "Boston"),
     simulated_resampled=Entry("lapex.datasets.simulated", "split", "Simulated, fresh splits"),
     boston_resampled=Entry("lapex.datasets.boston", "split", "Boston, fresh splits"),
+    boston_standard=Entry("lapex.datasets.boston", "standard_split", "Boston, standard splits"),
 )
+YARDSTICK = "boston_standard"
+"""Not the thesis's: it measures the default recipe."""
+THESIS_PROBLEMS = [name for name in PROBLEMS if name != YARDSTICK]
 
 ENVIRONMENTS = Registry(
     "environment",

@@ -3,9 +3,11 @@ from itertools import permutations
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import quad
 
-from lapex.metrics.regression import nll, rmse
+from lapex.metrics.regression import crps, nll, rmse
 from lapex.metrics.sparsification import ause, ause_sum
+from lapex.metrics.state_coverage import state_coverage
 
 ERRORS = np.array([1.0, 2, 3, 4])
 
@@ -40,3 +42,18 @@ def test_nll_and_rmse():
         -stats.norm(mean, variance**0.5).logpdf(y).mean()
     )
     assert rmse(np.array([3.0, -1]), np.array([0.0, 3])) == pytest.approx(12.5**0.5)
+
+
+def test_crps_is_the_integral_of_the_squared_gap_between_the_distributions():
+    def gap(value):
+        return (stats.norm.cdf(value, 1, 2) - (value >= 2.5)) ** 2
+
+    integral = quad(gap, -30, 2.5)[0] + quad(gap, 2.5, 30)[0]
+    assert crps(np.array([2.5]), np.array([1.0]), np.array([4.0])) == pytest.approx(integral)
+
+
+def test_state_coverage_counts_cells_in_each_pair_of_varying_dimensions():
+    line = np.arange(20.0)
+    states = np.stack([line, line, 0 * line, line % 2], 1)
+    assert state_coverage(states, states.min(0), states.max(0)) == pytest.approx(100 * 20 / 400)
+    assert state_coverage(states[:5, :1], np.zeros(1), np.full(1, 19.5)) == pytest.approx(25)

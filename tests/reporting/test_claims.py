@@ -9,7 +9,7 @@ from lapex.reporting.claims.catalogue import CLAIMS, Side
 from lapex.reporting.claims.files import in_words
 from lapex.reporting.claims.verdicts import judge, verdicts
 from lapex.reporting.statistics import summarise
-from lapex.settings.study import split_explorer
+from lapex.settings.names import split_explorer
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 

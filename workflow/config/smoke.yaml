@@ -44,6 +44,18 @@ environments:
     checkpoints: [100]
     exploration: {steps: 100}
 
+compare:
+  splits: 3
+  gap_splits: 1
+  estimator: {hidden: [8, 8], epochs: 20, max_steps: 100, members: 3, subnet_size: 30}
+  yardstick: {methods: [laplace_full], splits: 2}
+
+explore:
+  seeds: [0]
+  checkpoints: 2
+  exploration: {steps: 200, model: *model, policy: *policy}
+  evaluator: *model
+
 compute:
   compile: false
 

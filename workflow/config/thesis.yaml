@@ -167,6 +167,60 @@ environments:
     simulator: {episode_steps: 100, observation_noise: 0.02}
     exploration: {steps: 20000}
 
+compare: # your own table, at any scale but smoke; see docs/your-problem.md
+  methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
+  splits: 10 # random ones
+  gap_splits: 3 # one for each of this many features
+  estimator: {} # over the defaults of lapex.fit
+  yardstick: # Table S.1
+    methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
+    splits: 20
+
+explore: # your own environment, at any scale but smoke
+  explorers: [ensemble-renyi, laplace_subnet-entropy] # beside random actions
+  seeds: [0, 1, 2]
+  checkpoints: 4 # evenly spaced
+  simulator: {episode_steps: 1000, observation_noise: 0} # its own time limit holds too
+  exploration:
+    steps: 2000
+    warmup_steps: 100
+    rebuild_every: 100
+    snapshot_every: 1000000
+    model: &small
+      <<: *model
+      hidden: [64, 64, 64]
+      epochs: 200
+      max_steps: 200
+      batch_size: 128
+      learning_rate: 0.003
+      warm_start: true
+      members: 5
+      subnet_size: 200
+    policy:
+      <<: *policy
+      episodes: 8
+      warmup_episodes: 0
+      horizon: 25
+      actors: 64
+      real_updates: 0
+      updates_per_step: 2
+      hidden: [64, 64]
+      batch_size: 128
+      learning_rate: 0.003
+      target_rate: 0.05
+      entropy_weight: 0.1
+      warm_start: true
+      branch_share: 0.75
+      standardise_rewards: true
+      clip_states: true
+    utility: {tempering: 0.1, variance_floor: 1.0e-12}
+    baseline_entropy_weight: 0.2
+  evaluator: # the ensemble whose held-out error is reported
+    <<: *small
+    epochs: 1500
+    max_steps: 1500
+    members: 3
+
 compute: # for chapter 4's jobs; changing these reruns nothing
   use_gpu: true # if there is one
   threads: 1 # for each job

@@ -1,10 +1,14 @@
 # Wildcards, and the functions that give a job its settings and resources.
 
+import sys
+
 from lapex.planning import needs, pages
 from lapex.planning.code_hash import code_hash
+from lapex.planning.costs import time_limit_minutes
+from lapex.planning.own_study import USAGE
 from lapex.planning.reference import missing
-from lapex.planning.runs import read_seeds
-from lapex.planning.start import announce_jobs, drop_finished_checkpoints, stopping_on_mistakes
+from lapex.planning.runs import read_seeds, reference_files
+from lapex.planning.start import begin, finish, own_command, stopping_on_mistakes
 
 
 wildcard_constraints:
@@ -54,3 +58,8 @@ def table_steps(stem):
 def missing_runs(wildcards):
     with stopping_on_mistakes():
         return missing(plan)
+
+
+def refusing(message):
+    """The input of a target that can't run as it was called."""
+    return lambda wildcards: sys.exit(f"lapex: {message}")

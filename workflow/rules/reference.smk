@@ -3,7 +3,11 @@
 
 rule reference:
     input:
-        "report/reference/index.html",
+        (
+            "report/reference/index.html"
+            if reference_files()
+            else refusing("reference needs results/reference/runs, as a clone of lapex has.")
+        ),
         expand(rules.tabulate_benchmark.output, study="reference"),
         # Git ignores these, so asking for them makes a fresh clone rebuild the tables.
         expand(rules.aggregate_scores.output, study="reference", name=needs.SCORES),

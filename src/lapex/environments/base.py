@@ -22,15 +22,17 @@ class Task:
 class Environment(ABC):
     """A Gymnasium simulator with actions in [-1, 1], episodes of fixed length and noisy states."""
 
-    state_size: ClassVar[int]
-    action_size: ClassVar[int]
+    state_size: int
+    action_size: int
     tasks: ClassVar[dict[str, Task]] = {}
     cells: ClassVar[int] = 0
     """How many cells coverage is counted on."""
     state_box: ClassVar[tuple[tuple[float, float], ...]] = ()
     """Each dimension's range, if there are two and uncertainty can be drawn as a map."""
+    rebuilds_on_reset: ClassVar[bool] = True
+    """Whether each episode gets a new policy. That is too slow if episodes may be very short."""
 
-    saved = ("physics", "random", "state", "elapsed")
+    saved: tuple[str, ...] = ("physics", "random", "state", "elapsed")
 
     def __init__(self, settings: SimulatorSettings, seed: int) -> None:
         self.settings, self.simulator = settings, self.make_simulator()

@@ -17,9 +17,11 @@ from lapex.settings.exploration import Schedule, SimulatorSettings
 class Exploration:
     saved = ("environment", "explorer", "buffer", "poses", "ends", "snapshots")
 
-    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
+    def __init__(
+        self, settings: dict[str, Any], runtime: Runtime, environment: Environment | None = None
+    ) -> None:
         self.schedule = Schedule.parse(settings["schedule"])
-        self.environment: Environment = ENVIRONMENTS[settings["problem"]].load()(
+        self.environment: Environment = environment or ENVIRONMENTS[settings["problem"]].load()(
             SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
         )
         explorer = explorer_entry(settings["method"], settings["utility"]).load()
@@ -42,7 +44,7 @@ class Exploration:
                 action = explorer.random_action()
             else:
                 is_due = step == schedule.warmup_steps or step % schedule.rebuild_every == 0
-                if is_due or environment.elapsed == 0:
+                if is_due or (environment.elapsed == 0 and environment.rebuilds_on_reset):
                     explorer.rebuild(self.buffer, loops)
                 action = explorer.act(state)
             next_state, over = environment.step(action)

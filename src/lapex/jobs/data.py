@@ -3,7 +3,7 @@
 from lapex import records
 from lapex.jobs.harness import Job
 from lapex.randomness import stream_seed
-from lapex.registry import PROBLEMS
+from lapex.registry import PROBLEMS, YARDSTICK
 
 
 def prepare(job: Job) -> None:
@@ -11,7 +11,9 @@ def prepare(job: Job) -> None:
     arrays: records.Arrays = {}
     split = PROBLEMS[problem].load()
     for seed in job.params.seeds:
-        is_fresh = problem.endswith("_resampled")
-        data = split(stream_seed(seed, "split") % 2**32) if is_fresh else split()
+        if problem.endswith("_resampled"):
+            data = split(stream_seed(seed, "split") % 2**32)
+        else:
+            data = split(seed) if problem == YARDSTICK else split()
         arrays |= records.grouped(seed, data)
     records.write(job.output[0], records.Record("data", {"problem": problem}, arrays))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from lapex import plugins
 from lapex.errors import LapexError
 
 log = logging.getLogger("lapex")
@@ -27,6 +28,7 @@ def run(function: Callable[[Job], None], job: Job) -> None:
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         log.addHandler(file)
         log.debug("Started.")
+        plugins.load(job.config["plugins"])
         function(job)
         log.debug("Finished.")
     except KeyboardInterrupt:

@@ -3,16 +3,18 @@
 from lapex import records
 from lapex.jobs.harness import Job
 from lapex.jobs.provenance import Provenance
-from lapex.metrics.regression import scores
+from lapex.metrics.regression import all_scores, scores
+from lapex.registry import YARDSTICK
 
 
 def compute(job: Job) -> None:
     provenance, predictions = Provenance(job), records.read(job.input[0], "predictions")
+    score = all_scores if job.wildcards.problem == YARDSTICK else scores
     by_seed = {}
     for seed in job.params.seeds:
         if saved := predictions.group(seed):  # a seed that diverged has none
             columns = saved["y_test"], saved["mean"], saved["aleatoric"] + saved["epistemic"]
-            by_seed[seed] = scores(*columns)
+            by_seed[seed] = score(*columns)
             if (inside := saved.get("in_distribution")) is not None:
                 for suffix, rows in (("in", inside), ("out", ~inside)):
                     part = scores(*(column[rows] for column in columns))

@@ -49,7 +49,7 @@ class Provenance:
         settings = job.params.settings
         changes = _git("status", "--porcelain", "src", "workflow", "Snakefile", "pyproject.toml")
         self.fields = {
-            "scale": job.wildcards.scale,
+            "scale": job.config["scale"],
             **{key: settings[key] for key in ("problem", "method", "utility")},
             "seeds": job.params.seeds,
             "settings": settings,

@@ -12,6 +12,8 @@ UNFOLLOWED = {"lapex", "lapex.registry"}
 
 
 def _file_of(module: str) -> Path | None:
+    if module.endswith(".py"):  # a user's file
+        return Path(module)
     path = PACKAGE.joinpath(*module.split(".")[1:])
     return next((p for p in (path.with_suffix(".py"), path / "__init__.py") if p.is_file()), None)
 

@@ -12,11 +12,18 @@ from typing import Any
 from lapex import records
 from lapex.planning.runs import RunFile
 from lapex.planning.slices import Slice
+from lapex.settings.estimator import EstimatorSettings
 
 STATE_AND_ACTION_SIZES = {"mountain_car": (2, 1), "ant_maze": (31, 8), "half_cheetah": (19, 6)}
 START_SECONDS, LIBRARY_SECONDS, SIMULATOR_SECONDS = 7.0, 12.0, 7e-4
 """Importing torch, importing laplace-torch, and one real step with its action."""
 MEASURED = RunFile("laptop", "benchmark", "loops", "seed_0", "benchmark")
+RUNTIME_MARGIN, RUNTIME_SLACK_MINUTES = 3, 15
+"""A cluster's time limit is this many times the estimate, plus this much."""
+
+
+def time_limit_minutes(seconds: float) -> int:
+    return math.ceil(RUNTIME_MARGIN * seconds / 60) + RUNTIME_SLACK_MINUTES
 
 
 @dataclass(frozen=True)
@@ -46,25 +53,25 @@ class Rates:
         return cls(1.5e13, 4e-4, 4e-4, 4e-4, source)
 
 
-def _weights(*sizes: int) -> int:
+def weights(*sizes: int) -> int:
     return sum(inputs * outputs for inputs, outputs in pairwise(sizes))
 
 
 def training_flops(model: dict[str, Any], inputs: int, outputs: int, networks: int) -> float:
     """Of one step's matrix products. The first layer passes no gradient down."""
     sizes = (inputs, *model["hidden"], 2 * outputs)
-    return networks * model["batch_size"] * (6 * _weights(*sizes) - 2 * _weights(*sizes[:2]))
+    return networks * model["batch_size"] * (6 * weights(*sizes) - 2 * weights(*sizes[:2]))
 
 
 def sac_flops(policy: dict[str, Any], states: int, actions: int) -> float:
-    actor = _weights(states, *policy["hidden"], 2 * actions)
-    critic = _weights(states + actions, *policy["hidden"], 1)
+    actor = weights(states, *policy["hidden"], 2 * actions)
+    critic = weights(states + actions, *policy["hidden"], 1)
     return 2 * policy["batch_size"] * (4 * actor + 12 * critic)
 
 
 def prediction_flops(model: dict[str, Any], method: str, inputs: int, outputs: int) -> float:
     """Of one row."""
-    forward = 2 * _weights(inputs, *model["hidden"], 2 * outputs)
+    forward = 2 * weights(inputs, *model["hidden"], 2 * outputs)
     if method == "laplace_subnet":
         return forward + outputs * (forward + model["subnet_size"] ** 2)
     return forward * (2 if method.startswith("laplace_last") else model.get("members", 1))
@@ -73,60 +80,69 @@ def prediction_flops(model: dict[str, Any], method: str, inputs: int, outputs: i
 def _fit_seconds(
     model: dict[str, Any], method: str, rows: int, inputs: int, outputs: int, rates: Rates
 ) -> float:
-    steps = min(model["epochs"] * math.ceil(rows / model["batch_size"]), model["max_steps"] or 1e99)
-    flops = training_flops(model, inputs, outputs, model["members"] if method == "ensemble" else 1)
-    seconds = steps * (rates.training_overhead + flops / rates.flops)
+    settings = EstimatorSettings.parse(model)
+    networks = (settings.members if method == "ensemble" else 1) + 2 * (
+        settings.validation_folds or 0
+    )
+    flops = training_flops(
+        model | {"batch_size": settings.batch_for(rows)}, inputs, outputs, networks
+    )
+    seconds = settings.steps_for(rows) * (rates.training_overhead + flops / rates.flops)
     if "subnet_size" in model:
         seconds += rows * prediction_flops(model, "laplace_subnet", inputs, outputs) / rates.flops
     return seconds
 
 
 def _policy_seconds(
-    problem: str, method: str, model: dict[str, Any], policy: dict[str, Any], rates: Rates
+    sizes: tuple[int, int], method: str, model: dict[str, Any], policy: dict[str, Any], rates: Rates
 ) -> float:
-    states, actions = STATE_AND_ACTION_SIZES[problem]
+    states, actions = sizes
     steps = policy["episodes"] * policy["horizon"]
     updates = policy["real_updates"] + steps * policy["updates_per_step"]
     flops = policy["actors"] * prediction_flops(model, method, states + actions, states)
     imagining = steps * (rates.imagining_overhead + flops / rates.flops)
-    return imagining + updates * _update_seconds(problem, policy, rates)
+    return imagining + updates * _update_seconds(sizes, policy, rates)
 
 
-def _update_seconds(problem: str, policy: dict[str, Any], rates: Rates) -> float:
-    return rates.sac_overhead + sac_flops(policy, *STATE_AND_ACTION_SIZES[problem]) / rates.flops
+def _update_seconds(sizes: tuple[int, int], policy: dict[str, Any], rates: Rates) -> float:
+    return rates.sac_overhead + sac_flops(policy, *sizes) / rates.flops
 
 
-def regression_seconds(settings: Slice, seeds: int, rates: Rates) -> float:
-    model, rows, inputs = settings["estimator"], 380, 13
-    seconds = START_SECONDS + seeds * _fit_seconds(
-        model, settings["method"], rows, inputs, 1, rates
-    )
+def regression_seconds(
+    settings: Slice, seeds: int, rates: Rates, shape: tuple[int, int, int] = (380, 13, 1)
+) -> float:
+    """`shape` is the number of rows, inputs and targets."""
+    model = settings["estimator"]
+    seconds = START_SECONDS + seeds * _fit_seconds(model, settings["method"], *shape, rates)
     return seconds + (LIBRARY_SECONDS + 2 * seeds) * (model.get("backend") == "laplace_torch")
 
 
-def exploration_seconds(settings: Slice, rates: Rates) -> float:
-    problem, method, schedule = settings["problem"], settings["method"], settings["schedule"]
+def exploration_seconds(
+    settings: Slice, rates: Rates, sizes: tuple[int, int] | None = None
+) -> float:
+    """`sizes` is of a state and an action, for an environment that isn't the thesis's."""
+    method, schedule = settings["method"], settings["schedule"]
+    states, actions = sizes = sizes or STATE_AND_ACTION_SIZES[settings["problem"]]
     seconds = START_SECONDS + schedule["steps"] * SIMULATOR_SECONDS
     if method == "random":
         return seconds
     if method == "sac":
-        return seconds + schedule["steps"] * _update_seconds(problem, settings["policy"], rates)
-    states, actions = STATE_AND_ACTION_SIZES[problem]
+        return seconds + schedule["steps"] * _update_seconds(sizes, settings["policy"], rates)
     periods = schedule["rebuild_every"], settings["simulator"]["episode_steps"]
     share = 1 / periods[0] + 1 / periods[1] - 1 / math.lcm(*periods)
     rebuilds = 1 + share * (schedule["steps"] - schedule["warmup_steps"])
     model, rows = settings["model"], (schedule["steps"] + schedule["warmup_steps"]) // 2
     fit = _fit_seconds(model, method, rows, states + actions, states, rates)
-    policy = _policy_seconds(problem, method, model, settings["policy"], rates)
+    policy = _policy_seconds(sizes, method, model, settings["policy"], rates)
     return seconds + rebuilds * (fit + policy)
 
 
 def evaluation_seconds(settings: Slice, rows: int, rates: Rates) -> float:
     problem, method, own = settings["problem"], settings["evaluator"], settings["evaluation"]
-    states, actions = STATE_AND_ACTION_SIZES[problem]
+    states, actions = sizes = STATE_AND_ACTION_SIZES[problem]
     policies = len(settings["tasks"]) * own["policies"]
     fit = _fit_seconds(own["model"], method, rows, states + actions, states, rates)
-    policy = _policy_seconds(problem, method, own["model"], own["policy"], rates)
+    policy = _policy_seconds(sizes, method, own["model"], own["policy"], rates)
     playing = own["episodes"] * settings["simulator"]["episode_steps"] * SIMULATOR_SECONDS
     fits = 1 if own["share_model"] else policies
     return START_SECONDS + fits * fit + policies * (policy + playing)

@@ -7,8 +7,9 @@ from lapex.errors import LapexError
 from lapex.planning import slices
 from lapex.planning.runs import RunFile, name_seeds
 from lapex.planning.selection import Selection
-from lapex.registry import BASELINES
-from lapex.settings.study import Study, split_explorer
+from lapex.registry import BASELINES, YARDSTICK
+from lapex.settings.names import split_explorer
+from lapex.settings.study import Study
 
 BENCHMARKS = ("laplace", "loops")
 
@@ -33,6 +34,10 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
         regression.problems, regression.methods, ("predictions", "metrics")
     ):
         yield RunFile(scale, problem, method, seeds, stage)
+    yardstick = study.compare.yardstick
+    seeds = name_seeds(selection.seeds or range(yardstick.splits))
+    for method, stage in product(yardstick.methods, ("predictions", "metrics")):
+        yield RunFile(scale, YARDSTICK, method, seeds, stage)
     yield RunFile(scale, "simulated", "map", "seed_0", "curvature")
     yield from (RunFile(scale, "benchmark", name, "seed_0", "benchmark") for name in BENCHMARKS)
 

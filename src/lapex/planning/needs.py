@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lapex.planning.runs import RunFile
-from lapex.registry import BASELINES, PROBLEMS
+from lapex.registry import BASELINES, THESIS_PROBLEMS, YARDSTICK
 from lapex.settings.loading import SCALES
 
 Need = Callable[[Sequence[RunFile]], list[RunFile]]
@@ -48,11 +48,12 @@ def _nothing(files: Sequence[RunFile]) -> list[RunFile]:
 
 
 SCORES: dict[str, Need] = {
-    "regression": _files(list(PROBLEMS), "metrics"),
+    "regression": _files(THESIS_PROBLEMS, "metrics"),
     "mountain_car": _files(["mountain_car"], "exploration", "evaluation"),
     "ant_maze": _files(["ant_maze"], "exploration"),
     "half_cheetah": _files(["half_cheetah"], "exploration", "evaluation"),
     "calibration": _files(["half_cheetah"], "calibration"),
+    "yardstick": _files([YARDSTICK], "metrics"),
 }
 """The aggregates, scores/<name>.csv."""
 
@@ -63,6 +64,7 @@ TABLES: dict[str, str | None] = {
     "table_4_3": "ant_maze",
     "table_4_4": "half_cheetah",
     "table_b_1": "calibration",
+    "table_s_1": "yardstick",
 }
 """Each table's aggregate."""
 
@@ -82,7 +84,7 @@ FIGURES: dict[str, Need] = {
     "figure_b_1": _largest_scale(_files(["simulated"], "predictions")),
     "figure_b_2": _largest_scale(_files(["boston"], "predictions")),
     "figure_b_3": _largest_scale(SCORES["calibration"]),
-    "figure_s_1": _largest_scale(_files(list(PROBLEMS), "predictions")),
+    "figure_s_1": _largest_scale(_files(THESIS_PROBLEMS, "predictions")),
     "figure_s_2": _largest_scale(SCORES["mountain_car"]),
     "figure_s_3": _largest_scale(SCORES["ant_maze"]),
 }

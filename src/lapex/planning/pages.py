@@ -35,6 +35,7 @@ def context(plan: Plan, study: str) -> dict[str, Any]:
     compared = {} if study in (REFERENCE, "smoke") else needs.TABLES
     return {
         "study": study,
+        "command": plan.command,
         "snakefile": str(plan.checkout / "Snakefile"),
         "runs": plan.inputs(study, needs.everything),
         "benchmark": finished_benchmark(plan, study) or finished_benchmark(plan, REFERENCE),

@@ -1,6 +1,5 @@
 """Everything that the rules ask: the scale, each job's inputs, settings, code and resources."""
 
-import math
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 
 from lapex.durations import in_words
 from lapex.errors import unknown
-from lapex.planning import costs, grid, needs, slices
+from lapex.planning import costs, grid, needs, own_study, slices
 from lapex.planning.code_hash import code_hash
 from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
 from lapex.planning.selection import Selection
@@ -21,15 +20,13 @@ DECIDED = "LAPEX_DECIDED"
 """Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
 
 CHAPTER_4 = ("exploration", "evaluation", "calibration")
-RUNTIME_MARGIN, RUNTIME_SLACK_MINUTES = 3, 15
-"""A cluster's time limit is this many times the estimate, plus this much."""
 
 
 class Plan:
     def __init__(
         self, checkout: Path, config: Mapping[str, Any], has_gpu: bool, is_main: bool = True
     ) -> None:
-        keys = ["scale", *Selection.keys(), *SECTIONS]
+        keys = ["scale", *Selection.keys(), *SECTIONS, *own_study.TEXT_KEYS]
         for key in config:
             if key not in keys:
                 raise unknown("setting", key, keys)
@@ -42,8 +39,15 @@ class Plan:
         self.overrides = {key: config[key] for key in SECTIONS if key in config}
         self.study = load_study(self.folder, self.scale, self.overrides)
         self.selection = Selection.parse(config)
-        self.files = grid.run_files(self.scale, self.study, self.selection)
+        self.own_kind = own_study.kind_of(config)
+        narrowing = Selection() if self.own_kind else self.selection  # else it is that study's
+        self.files = grid.run_files(self.scale, self.study, narrowing)
         self.has_gpu, self.uses_gpu = has_gpu, has_gpu and self.study.compute.use_gpu
+
+    @property
+    def command(self) -> str:
+        """What the user types to call Snakemake."""
+        return "./run snakemake" if (self.checkout / "run").exists() else "lapex"
 
     def hand_to_jobs(self) -> None:
         os.environ[DECIDED] = f"{self.scale} {'gpu' if self.has_gpu else 'cpu'}"
@@ -99,11 +103,11 @@ class Plan:
         return 2000
 
     @cached_property
-    def _cpu_rates(self) -> costs.Rates:
+    def cpu_rates(self) -> costs.Rates:
         return costs.Rates.for_cpu(self.checkout)
 
     def seconds(self, file: RunFile) -> int:
-        rates = costs.Rates.for_gpu() if self.gpus(file) else self._cpu_rates
+        rates = costs.Rates.for_gpu() if self.gpus(file) else self.cpu_rates
         settings = self.settings(file)
         if file.kind == "exploration":
             return round(costs.exploration_seconds(settings, rates))
@@ -115,7 +119,7 @@ class Plan:
         return 1
 
     def time_limit_minutes(self, file: RunFile) -> int:
-        return math.ceil(RUNTIME_MARGIN * self.seconds(file) / 60) + RUNTIME_SLACK_MINUTES
+        return costs.time_limit_minutes(self.seconds(file))
 
     def committed_study(self, scale: str) -> Study:
         return load_study(self.folder, scale)
@@ -140,7 +144,7 @@ class Plan:
         reason = "a CUDA device is available" if self.has_gpu else "no CUDA device is in use"
         on_gpu = sum(self.seconds(file) for file in self.files if self.gpus(file))
         on_cpu = sum(self.seconds(file) for file in self.files if not self.gpus(file))
-        cost, assumed = f"{in_words(on_cpu)} of one core", self._cpu_rates.source
+        cost, assumed = f"{in_words(on_cpu)} of one core", self.cpu_rates.source
         if on_gpu:
             cost = f"{in_words(on_gpu)} of one GPU and {cost}"
             assumed += f", and {costs.Rates.for_gpu().source}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lapex.settings.study import split_explorer
+from lapex.settings.names import split_explorer
 
 REFERENCE = "reference"
 REFERENCE_RUNS = Path("results/reference/runs")

@@ -6,8 +6,10 @@ also stored in the job's output, where it tells runs that may be averaged from t
 
 from typing import Any
 
-from lapex.registry import UTILITIES
-from lapex.settings.study import Study, split_explorer
+from lapex.registry import UTILITIES, YARDSTICK
+from lapex.settings.exploration import ExplorationSettings
+from lapex.settings.names import split_explorer
+from lapex.settings.study import Study
 
 Slice = dict[str, Any]
 
@@ -17,6 +19,8 @@ BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error
 
 def regression(study: Study, problem: str, method: str) -> Slice:
     estimator = study.regression.estimator_for(problem, method)
+    if problem == YARDSTICK:
+        estimator = study.compare.estimator.used_by(method)
     return {"problem": problem, "method": method, "utility": "", "estimator": estimator}
 
 
@@ -29,16 +33,21 @@ def _identity(study: Study, problem: str, explorer: str) -> Slice:
 def exploration(study: Study, problem: str, explorer: str) -> Slice:
     environment = study.environments[problem]
     settings, (method, utility) = environment.exploration, split_explorer(explorer)
-    result = _identity(study, problem, explorer) | {"schedule": settings.schedule()}
-    if method == "random":
-        return result
+    result = _identity(study, problem, explorer)
     if method == "sac":
         # It never imagines, so those settings are fixed, and changing them reruns nothing.
         unused = {"episodes": 1, "warmup_episodes": 0, "horizon": 1, "actors": 2, "real_updates": 0}
         unused |= {"updates_per_step": 1, "branch_share": 0, "clip_states": False}
         policy = settings.policy.model_dump(mode="json") | unused | {"standardise_rewards": False}
         policy["entropy_weight"] = environment.evaluation.policy.entropy_weight
-        return result | {"policy": policy}
+        return result | {"schedule": settings.schedule(), "policy": policy}
+    return result | of_explorer(settings, method, utility)
+
+
+def of_explorer(settings: ExplorationSettings, method: str, utility: str) -> Slice:
+    result = {"schedule": settings.schedule()}
+    if method == "random":
+        return result
     policy = settings.policy.model_dump(mode="json")
     if utility in BASELINE_UTILITIES:
         policy["entropy_weight"] = settings.baseline_entropy_weight

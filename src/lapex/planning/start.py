@@ -1,15 +1,18 @@
 """The Snakefile's first and last steps: make the plan, say what it costs, and tidy up."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lapex import plugins
 from lapex.durations import in_words
 from lapex.errors import LapexError
 from lapex.planning.devices import visible_gpus
+from lapex.planning.own_study import TEXT_KEYS, OwnStudy, relative
 from lapex.planning.plan import Plan
 from lapex.planning.runs import REFERENCE
 
@@ -23,7 +26,35 @@ def stopping_on_mistakes() -> Iterator[None]:
         sys.exit(f"lapex: {error}")
 
 
-def start(workflow: Any, config: dict[str, Any]) -> Plan:
+def _as_typed(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
+    """Snakemake reads `target=007` as 7 and `target=a: b` as a mapping. Names stay as typed."""
+    typed = dict(entry.split("=", 1) for entry in workflow.config_settings.config_args)
+    texts = {key: str(config[key]) for key in TEXT_KEYS if isinstance(config.get(key), int | float)}
+    for key in typed.keys() & set(TEXT_KEYS):
+        is_quoted = typed[key].strip("'\"") == config[key]
+        texts[key] = config[key] if is_quoted else typed[key]
+    return config | texts
+
+
+def _plugin_paths(named: Any) -> list[str]:
+    paths = named.strip("[]").split(",") if isinstance(named, str) else named or []
+    return [str(Path(relative(str(path).strip())).absolute()) for path in paths]
+
+
+def _own_study(plan: Plan, config: dict[str, Any]) -> OwnStudy | None:
+    # These import pandas and Gymnasium, which the thesis's plan needn't wait for.
+    if plan.own_kind == "data":
+        from lapex.planning.comparison import Comparison
+
+        return Comparison(plan, config)
+    if plan.own_kind == "env":
+        from lapex.planning.own_environment import OwnEnvironment
+
+        return OwnEnvironment(plan, config)
+    return None
+
+
+def start(workflow: Any, config: dict[str, Any]) -> tuple[Plan, OwnStudy | None]:
     """Validate the config and decide the scale. A mistake stops the run here."""
     slots = workflow.global_resources.get("gpu")
     is_main, slots = workflow.is_main_process, slots and slots.value
@@ -31,30 +62,53 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     # A cluster's login node may have no GPU, so there the thesis scale trusts that the nodes do.
     on_cluster = workflow.resource_settings.overwrite_resource_scopes.get("gpu") == "global"
     on_nodes = on_cluster and slots != 0 and config.get("scale", "thesis") == "thesis"
+    os.environ["MUJOCO_GL"] = "disable"  # nothing renders with OpenGL, so none need load
+    given = _as_typed(workflow, config)
     with stopping_on_mistakes():
-        plan = Plan(Path(workflow.basedir), config, devices > 0 or on_nodes, is_main)
+        plugins.load(paths := _plugin_paths(given.get("plugins")))
+        plan = Plan(Path(workflow.basedir), given, devices > 0 or on_nodes, is_main)
+        own = _own_study(plan, given)
     if devices and slots is None and not on_cluster:
         workflow.register_resource("gpu", devices)
-    config["compute"] = plan.study.compute.model_dump()  # for jobs, outside their params
-    os.environ["MUJOCO_GL"] = "disable"  # nothing renders with OpenGL, so none need load
+    # For jobs, outside their params.
+    config.update(compute=plan.study.compute.model_dump(), scale=plan.scale, plugins=paths)
     if is_main:
         plan.hand_to_jobs()
         if not {REFERENCE, "report_so_far", "update_reference"} & set(sys.argv):
-            print(plan.announcement(), end="\n\n", file=sys.stderr)
-    return plan
+            print((own or plan).announcement(), end="\n\n", file=sys.stderr)
+    return plan, own
 
 
-def announce_jobs(workflow: Any) -> None:
+def own_command(workflow: Any, plan: Plan, own: OwnStudy) -> str:
+    """The call that repeats a user's study."""
+    settings = workflow.config_settings
+    words = [own.target, "--cores", "all"]
+    for option, values in (
+        ("--configfile", settings.configfiles),
+        ("--config", settings.config_args),
+    ):
+        words += (
+            [option, *map(relative if option == "--configfile" else str, values)] if values else []
+        )
+    return f"{plan.command} {shlex.join(words)}"
+
+
+def begin(workflow: Any, own: OwnStudy | None) -> None:
+    if own:
+        own.claim()
     jobs = list(workflow.dag.needrun_jobs())
     if seconds := sum(job.resources.get("expected_s", 0) for job in jobs):
         print(
-            f"Of that, this call has about {in_words(seconds)} to do, if one job ran at a time.",
+            f"This call has about {in_words(seconds)} to do, if one job ran at a time.",
             file=sys.stderr,
         )
 
 
-def drop_finished_checkpoints(workflow: Any) -> None:
-    """Drop the spare copies of the results that Snakemake now has on record."""
+def finish(workflow: Any, own: OwnStudy | None) -> None:
+    """Drop the spare copies of the results that Snakemake now has on record, and say a verdict."""
     for job in workflow.dag.jobs:
         if stem := job.params.get("checkpoint"):
             Path(f"{stem}.finished.npz").unlink(missing_ok=True)
+    if own and (verdict := Path(own.path("verdict.txt"))).exists():
+        text = verdict.read_text(encoding="utf-8")
+        print(f"\n{text}The report is {own.report}.\n", file=sys.stderr)

@@ -4,16 +4,6 @@ from collections.abc import Iterable
 
 from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES
 
-_LABELS = {
-    name: entry.label
-    for registry in (PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES)
-    for name, entry in registry.items()
-}
-_METHOD_ORDER = [
-    *sorted(METHODS, key=lambda name: name.startswith("laplace") and not name.endswith("_mc")),
-    *BASELINES,
-]
-
 SCALE_NOTES = {
     "thesis": "Scale: thesis.",
     "laptop": "Scale: laptop (chapter 3 as in the thesis, chapter 4 with smaller networks).",
@@ -22,7 +12,8 @@ SCALE_NOTES = {
 
 
 def label(name: str) -> str:
-    return _LABELS.get(name, name)
+    registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES
+    return next((registry[name].label for registry in registries if name in registry), name)
 
 
 def explorer_label(method: str, utility: str) -> str:
@@ -32,7 +23,8 @@ def explorer_label(method: str, utility: str) -> str:
 def order(method: str, utility: str = "") -> tuple[int, int]:
     """As in the thesis's tables: by utility, then by method, with the baselines last."""
     by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
-    return by_utility, _METHOD_ORDER.index(method) if method else -1
+    methods = sorted(METHODS, key=lambda name: name.startswith("laplace") and "_mc" not in name)
+    return by_utility, [*methods, *BASELINES].index(method) if method else -1
 
 
 def scale_note(scales: Iterable[str]) -> str:

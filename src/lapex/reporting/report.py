@@ -1,24 +1,20 @@
 """The report: one HTML file that holds every table and figure, and works offline."""
 
-import base64
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import yaml
 
 from lapex import records
-from lapex.durations import in_words
 from lapex.jobs.harness import Job
-from lapex.reporting import benchmark, layout, scores, table_files
+from lapex.reporting import benchmark, html, layout, scores, table_files
 from lapex.reporting.claims import files as claim_files
-from lapex.reporting.names import label, scale_note, title_of
+from lapex.reporting.names import scale_note
 from lapex.reporting.rule_graph import rule_graph
 
-MEDIA = {".png": "image/png", ".gif": "image/gif", ".csv": "text/csv"}
 VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
 
 
@@ -37,27 +33,24 @@ def write(
     texts = yaml.safe_load(files("lapex.reporting").joinpath("templates/texts.yaml").read_bytes())
     items: dict[str, dict[str, Any]] = defaultdict(dict)
     for item in map(Path, item_paths):
-        if item.suffix in MEDIA:
-            items[item.stem]["csv" if item.suffix == ".csv" else "image"] = _data_uri(item)
+        if item.suffix in html.MEDIA:
+            items[item.stem]["csv" if item.suffix == ".csv" else "image"] = html.data_uri(item)
         if item.suffix == ".csv" and item.stem.startswith("table"):
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":
             claims = claim_files.in_words(claim_files.read(item))
     for stem, entry in items.items():
-        entry |= texts["figures"].get(stem, {}) | {"stem": stem, "command": _command(stem, study)}
+        entry |= texts["figures"].get(stem, {}) | {
+            "stem": stem,
+            "command": f"{context['command']} {_arguments(stem, study)}",
+        }
 
     headers = [records.read(run).header for run in context["runs"]]
     benchmarks = [records.read(run) for run in context["benchmark"]]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("lapex.reporting"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["title_of"] = title_of
-    page = environment.get_template("report.html").render(
+    page = html.render(
+        "report.html",
         study=study,
+        command=context["command"],
         progress=progress,
         texts=texts,
         entries=items,
@@ -73,20 +66,16 @@ def write(
         },
         departures=context["departures"],
         graph=rule_graph(context["snakefile"]),
-        provenance=_provenance(headers),
+        provenance=html.provenance(headers),
     )
     records.write_text(path, page)
 
 
-def _data_uri(path: Path) -> str:
-    return f"data:{MEDIA[path.suffix]};base64,{base64.b64encode(path.read_bytes()).decode()}"
-
-
-def _command(stem: str, study: str) -> str:
+def _arguments(stem: str, study: str) -> str:
     if study == "reference":
-        return "./run snakemake reference --cores all"
+        return "reference --cores all"
     target = "videos" if stem.startswith("video") else stem
-    return f"./run snakemake {target} --cores all --config scale={study}"
+    return f"{target} --cores all --config scale={study}"
 
 
 def _table(path: Path, reference: tuple[list[str], dict[str, Any]] | None) -> dict[str, Any]:
@@ -101,31 +90,3 @@ def _table(path: Path, reference: tuple[list[str], dict[str, Any]] | None) -> di
         "grids": layout.grids(results, module.panels(results)),
         "notes": layout.notes(results),
     }
-
-
-def _provenance(headers: list[dict[str, Any]]) -> dict[str, Any]:
-    """For each problem, what its runs cost and where they came from."""
-    groups = defaultdict(list)
-    for header in headers:
-        groups[header["scale"], header["problem"]].append(header)
-
-    def commit(header: dict[str, Any]) -> str:
-        if not header["commit"]:
-            return "none recorded"
-        return header["commit"][:10] + (" with uncommitted changes" if header["modified"] else "")
-
-    rows = [
-        {
-            "Problem": label(problem),
-            "Scale": scale,
-            "Jobs": len(group),
-            "Job time": in_words(sum(header["seconds"] for header in group)),
-            "Commit": ", ".join(sorted({commit(header) for header in group})),
-            "Hardware": ", ".join(
-                sorted({h["hardware"]["gpu"] or h["hardware"]["cpu"] for h in group})
-            ),
-        }
-        for (scale, problem), group in groups.items()
-    ]
-    versions = {f"{name} {number}" for h in headers for name, number in h["versions"].items()}
-    return {"rows": rows, "versions": sorted(versions)}

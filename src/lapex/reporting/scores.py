@@ -43,6 +43,10 @@ def read(path: records.PathLike) -> pd.DataFrame:
     return pd.read_csv(path, dtype=COLUMNS, keep_default_na=False, na_values=missing)
 
 
+def as_frame(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS).drop_duplicates()
+
+
 def gather(
     runs: Iterable[Record], coverage_steps: Mapping[str, Sequence[int]] | None = None
 ) -> pd.DataFrame:
@@ -61,7 +65,7 @@ def gather(
         shown = "" if method == "sac" else utility  # its runs for the two tasks make one row
         steps = (coverage_steps or {}).get(scale, ())
         rows += [(scale, problem, method, shown, *score) for score in _scores(run, steps)]
-    scores = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS).drop_duplicates()
+    scores = as_frame(rows)
     return pd.concat([scores, _task_averages(scores)], ignore_index=True)
 
 

@@ -15,14 +15,15 @@ def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
     return standard_error * stdtrit(np.maximum(runs - 1, 1), (1 + level) / 2)
 
 
-def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     """Per-seed scores → each cell's mean, 95% Student-t interval, and number of runs.
 
-    One run has no interval. A percentage's is cut to [0, 100].
+    One run has no interval. A percentage's is cut to [0, 100]. `inflation` multiplies the
+    standard error, for runs that aren't independent.
     """
     grouped = scores[scores.metric != "diverged"].groupby(KEYS, dropna=False, sort=False)
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
-    width = half_width(cells.pop("error"), cells.runs)
+    width = half_width(inflation * cells.pop("error"), cells.runs)
     cells["low"], cells["high"] = cells.value - width, cells.value + width
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)

@@ -38,8 +38,8 @@ def use_style() -> None:
 
 
 def colour(method: str) -> str:
-    """A method that was added without a colour of its own is drawn in ink."""
-    return COLOURS.get(method, INK)
+    """A method that was added without a colour of its own is drawn in the accent."""
+    return COLOURS.get(method, ACCENT)
 
 
 def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:

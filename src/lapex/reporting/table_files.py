@@ -10,18 +10,13 @@ import pandas as pd
 
 from lapex import records
 from lapex.jobs.harness import Job
-from lapex.reporting import layout, scores
+from lapex.reporting import layout, scores, user_text
 from lapex.reporting.names import order, scale_note, title_of
 from lapex.reporting.statistics import KEYS
 
 COLUMNS = [*KEYS, "value", "low", "high", "runs", "thesis"]
 TYPES = dict.fromkeys(KEYS[:-1], "str") | {"step": "Int64", "runs": "Int64"}
 TYPES |= dict.fromkeys(["value", "low", "high", "thesis"], "float64")
-
-LATEX = str.maketrans(
-    {"−": "$-$", "–": "--", "·": r"$\cdot$", "×": r"$\times$", "é": r"\'e", "’": "'"}
-    | {character: f"\\{character}" for character in "%_&#"}
-)
 
 
 def table_module(stem: str) -> ModuleType:
@@ -43,7 +38,7 @@ def build(stem: str, source: Any, list_all: bool) -> pd.DataFrame:
     """A table's long form, from per-seed scores or, for Table 4.1, from numbers of steps."""
     cells = table_module(stem).summarise(source)
     if isinstance(source, pd.DataFrame):
-        cells = pd.concat([cells, _divergences(source)])
+        cells = pd.concat([cells, divergences(source)])
     return beside_thesis(cells, title_of(stem).split()[1], list_all)
 
 
@@ -64,7 +59,7 @@ def write(paths: Sequence[str], stem: str, study: str, source: Any, list_all: bo
     )
 
 
-def _divergences(per_seed: pd.DataFrame) -> pd.DataFrame:
+def divergences(per_seed: pd.DataFrame) -> pd.DataFrame:
     """A `diverged_seed` row has the seed for its value, and the step at which it diverged."""
     events = per_seed[per_seed.metric == "diverged"]
     return events[KEYS].assign(metric="diverged_seed", value=events.seed)
@@ -103,18 +98,19 @@ def write_pages(
     notes: Sequence[str] = (),
 ) -> None:
     """Write the Markdown and then the LaTeX form of a table whose cells are all text."""
-    markdown = [f"# {title}", caption]
+    md, tex = user_text.markdown, user_text.latex
+    markdown = [f"# {md(title)}", md(caption)]
     latex = [r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}."]
     for heading, frame in panels:
-        markdown += [f"## {heading}", frame.to_markdown(index=False, disable_numparse=True)]
-        lines = [" & ".join(cells).translate(LATEX) + r" \\" for cells in [frame, *frame.values]]
+        markdown += [f"## {md(heading)}", frame.to_markdown(index=False, disable_numparse=True)]
+        lines = [" & ".join(map(tex, cells)) + r" \\" for cells in [frame, *frame.values]]
         latex += [
             r"\begin{table}\centering",
-            rf"\caption{{{f'{title}. {heading}. {caption}'.translate(LATEX)}}}",
+            rf"\caption{{{tex(f'{title}. {heading}. {caption}')}}}",
             r"\begin{adjustbox}{max width=\linewidth}",
             rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}",
             *[r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"],
             r"\end{tabular}\end{adjustbox}\end{table}",
         ]
-    records.write_text(paths[0], "\n\n".join([*markdown, *notes]) + "\n")
-    records.write_text(paths[1], "\n".join([*latex, *(n.translate(LATEX) for n in notes)]) + "\n")
+    records.write_text(paths[0], "\n\n".join([*markdown, *map(md, notes)]) + "\n")
+    records.write_text(paths[1], "\n".join([*latex, *map(tex, notes)]) + "\n")

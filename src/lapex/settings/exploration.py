@@ -4,6 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from lapex.errors import LapexError, unknown
+from lapex.registry import BASELINES, METHODS, UTILITIES
 from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings
 from lapex.settings.estimator import EstimatorSettings
 
@@ -80,6 +82,14 @@ class ExplorationSettings(Schedule):
 
     def schedule(self) -> dict[str, Any]:
         return self.model_dump(include=set(Schedule.model_fields))
+
+    def check_explorer(self, method: str, utility: str) -> None:
+        """Raise an error unless the two make a model-based explorer."""
+        if method not in METHODS:
+            raise unknown("method", method, [*METHODS, *BASELINES])
+        if UTILITIES[utility].members and not METHODS[method].members:
+            raise LapexError(f"{utility} compares members, and {method} has only one.")
+        self.model.check_method(method)
 
 
 class EvaluationSettings(Settings):

@@ -1,12 +1,12 @@
 """The whole configuration of one scale."""
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES, Registry
-from lapex.settings.base import Count, Natural, Settings
+from lapex.registry import ENVIRONMENTS
+from lapex.settings.base import Count, Settings
 from lapex.settings.compute import Compute
 from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.exploration import (
@@ -15,30 +15,8 @@ from lapex.settings.exploration import (
     ExplorationSettings,
     SimulatorSettings,
 )
-
-T = TypeVar("T")
-
-
-def _named_in(registry: Registry) -> AfterValidator:
-    return AfterValidator(lambda name: registry[name] and name)
-
-
-def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
-    if repeated := [value for value in values if values.count(value) > 1]:
-        raise ValueError(f"{repeated[0]} is listed twice.")
-    return values
-
-
-Distinct = Annotated[tuple[T, ...], AfterValidator(_distinct)]
-Seeds = Annotated[Distinct[Natural], Field(min_length=1)]
-Method = Annotated[str, _named_in(METHODS)]
-Problem = Annotated[str, _named_in(PROBLEMS)]
-
-
-def split_explorer(explorer: str) -> tuple[str, str]:
-    """`ensemble-renyi` → its method and utility. Model-free SAC has a task for a utility."""
-    method, _, utility = explorer.partition("-")
-    return method, utility
+from lapex.settings.names import Distinct, Method, Problem, Seeds, named_in, split_explorer
+from lapex.settings.own_study import CompareSettings, ExploreSettings
 
 
 class Departure(Settings):
@@ -103,12 +81,8 @@ class EnvironmentStudy(Settings):
         elif method == "sac":
             if utility not in self.tasks:
                 raise unknown("task for sac", utility, self.tasks)
-        elif method not in METHODS:
-            raise unknown("method", method, [*METHODS, *BASELINES])
-        elif UTILITIES[utility].members and not METHODS[method].members:
-            raise LapexError(f"{utility} compares members, and {method} has only one.")
         else:
-            self.exploration.model.check_method(method)
+            self.exploration.check_explorer(method, utility)
 
 
 class BenchmarkSettings(Settings):
@@ -124,7 +98,9 @@ class BenchmarkSettings(Settings):
 
 class Study(Settings):
     regression: RegressionStudy
-    environments: dict[Annotated[str, _named_in(ENVIRONMENTS)], EnvironmentStudy]
+    environments: dict[Annotated[str, named_in(ENVIRONMENTS)], EnvironmentStudy]
+    compare: CompareSettings
+    explore: ExploreSettings
     compute: Compute
     benchmark: BenchmarkSettings
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from lapex.reporting.claims.catalogue import CLAIMS, Claim, Contrast, Side
 from lapex.reporting.statistics import half_width
-from lapex.settings.study import split_explorer
+from lapex.settings.names import split_explorer
 
 COLUMNS = ["claim", "section", "verdict", "effect", "low", "high", "runs", "scale"]
 FEWEST_RUNS = 3

@@ -6,7 +6,7 @@ sections:
     stems: [figure_3_1, figure_3_2]
   - id: regression
     title: Regression
-    stems: [figure_3_4, table_3_1, figure_3_5, figure_3_6, figure_b_1, figure_b_2, figure_s_1]
+    stems: [figure_3_4, table_3_1, figure_3_5, figure_3_6, figure_b_1, figure_b_2, figure_s_1, table_s_1]
   - id: environments
     title: Exploration on MountainCar and AntMaze
     stems: [figure_4_4, table_4_1, table_4_2, figure_s_2, figure_4_5, table_4_3, figure_s_3, figure_4_6]

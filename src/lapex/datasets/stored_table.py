@@ -1,0 +1,30 @@
+"""A user's cleaned table as a record, so that the jobs that fit never parse the file."""
+
+import numpy as np
+import pandas as pd
+
+from lapex import encoding, records
+from lapex.datasets.user_table import UserTable
+
+
+def write(path: records.PathLike, table: UserTable) -> None:
+    arrays = {"rows": table.targets.index.to_numpy(), "targets": table.targets.to_numpy()}
+    levels = {}
+    for index, (name, column) in enumerate(table.features.items()):
+        values = column.to_numpy()
+        if encoding.is_text(column):
+            values, labels = pd.factorize(column)
+            levels[name] = list(labels)
+        arrays[f"features.{index}"] = np.asarray(values)
+    header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
+    records.write(path, records.Record("table", header, arrays))
+
+
+def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features and the targets, by row number in the user's file."""
+    record = records.read(path, "table")
+    columns = {name: record[f"features.{i}"] for i, name in enumerate(record.header["features"])}
+    features = pd.DataFrame(columns, record["rows"])
+    for name, labels in record.header["levels"].items():
+        features[name] = pd.Categorical.from_codes(columns[name], labels)
+    return features, pd.DataFrame(record["targets"], record["rows"], record.header["targets"])

@@ -1,0 +1,1 @@
+"""Reads tables as people save them: file → rows of text → header and body → typed columns."""

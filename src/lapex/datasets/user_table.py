@@ -1,0 +1,163 @@
+"""A user's table as a regression problem: its targets, its usable features and its rows."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lapex import encoding
+from lapex.datasets.tables.reader import TableFile
+from lapex.datasets.tables.values import folded
+from lapex.errors import LapexError
+from lapex.settings.own_study import TableOptions
+
+FEWEST_ROWS = 30
+FEWEST_GAP_VALUES = 10
+"""A feature with fewer distinct values has no middle third worth holding out."""
+IDENTIFIER = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|index|idx|row|no\.?|nr\.?|#)|unnamed.*)|.*[a-z]I[dD]"
+)
+
+
+@dataclass
+class UserTable:
+    features: pd.DataFrame
+    targets: pd.DataFrame
+    """Both are indexed by row number in the file."""
+    notes: list[str]
+
+    def gap_features(self, most: int) -> list[str]:
+        """The numeric features whose ranks are most correlated with a target's."""
+        numeric = self.features.select_dtypes("number")
+        numeric = numeric.loc[:, numeric.nunique() >= FEWEST_GAP_VALUES]
+        ranks = numeric.rank()
+        strengths = [ranks.corrwith(self.targets[name].rank()).abs() for name in self.targets]
+        strongest = pd.concat(strengths, axis=1).max(axis=1)
+        return list(strongest.sort_values(ascending=False, kind="stable").index[:most])
+
+
+def _rows(index: pd.Index) -> str:
+    shown = ", ".join(map(str, index[:10]))
+    return f"row{'s' * (len(index) > 1)} {shown}" + (
+        f" and {len(index) - 10:,} more" * (len(index) > 10)
+    )
+
+
+def _unusable(column: pd.Series, has_others: bool) -> str | None:
+    """Why a column can't help, if it can't."""
+    distinct, present = column.nunique(), column.count()
+    if column.nunique(dropna=False) < 2:
+        return "is constant" if present else "is empty"
+    if encoding.is_text(column):
+        is_free = distinct > max(20, present / 2)
+        return "is text that hardly repeats, like an identifier" if is_free else None
+    if column.dtype.kind in "if" and distinct == present and (column.dropna() % 1 == 0).all():
+        counts_rows = column.min() in (0, 1) and column.max() - column.min() == present - 1
+        if IDENTIFIER.fullmatch(str(column.name)) or (counts_rows and has_others and present > 2):
+            return "looks like an identifier or a row count"
+    return None
+
+
+def _encoding_notes(features: pd.DataFrame) -> list[str]:
+    notes = []
+    for name, rule in zip(features, encoding.learn(features, fill_gaps=True), strict=True):
+        column = features[name]
+        gaps = column.index[column.isna()]
+        if "levels" in rule:
+            rare = column.nunique(dropna=False) - len(rule["levels"])
+            notes.append(
+                f"'{name}' is text: each of {len(rule['levels'])} values is an input of 0 or 1."
+                + f" {rare} rare values have none of their own." * bool(rare)
+                + f" The gaps in {_rows(gaps)} count as one value." * bool(len(gaps))
+            )
+            continue
+        if column.dtype.kind == "M":
+            notes.append(f"'{name}' holds dates, which count as days.")
+        if len(gaps):
+            notes.append(
+                f"'{name}' has gaps in {_rows(gaps)}. Each takes the median of the training rows, "
+                "and a further input marks it."
+            )
+    return notes
+
+
+def load(options: TableOptions) -> UserTable:
+    file = TableFile(options.data, options.sheet, options.header)
+    targets, text, dropped, kept = map(
+        file.find, (options.target, options.text, options.drop, options.keep)
+    )
+    if both := [name for name in targets if name in text + dropped]:
+        raise LapexError(f"'{both[0]}' is a target, so it can't be in text= or drop=.")
+    names = [name for name in file.cells if name not in dropped]
+    frame, notes = file.parse(names, options.decimal, text, targets), file.notes
+    notes += [f"'{name}' is left out, as drop= says." for name in dropped]
+
+    lacks_target = frame[targets].isna().any(axis=1)
+    if lacks_target.any():
+        notes.append(f"Left out because a target is missing: {_rows(frame.index[lacks_target])}.")
+    frame = frame[~lacks_target]
+    with file.blamed():
+        if len(frame) < FEWEST_ROWS:
+            raise LapexError(
+                f"{len(frame)} rows have a number for {' and '.join(map(repr, targets))}, and a "
+                f"comparison needs at least {FEWEST_ROWS}."
+            )
+        for name in targets:
+            if frame[name].nunique() < 2:
+                raise LapexError(f"the target '{name}' is {frame[name].iloc[0]:g} in every row.")
+        candidates = [name for name in names if name not in targets]
+        varying = sum(frame[name].nunique() > 1 for name in candidates)
+        reasons = {
+            name: _unusable(frame[name], varying > 1) for name in candidates if name not in kept
+        }
+        unused = [f"'{name}' {reason}" for name, reason in reasons.items() if reason]
+        features = frame[[name for name in candidates if not reasons.get(name)]]
+        if features.columns.empty:
+            why = "; ".join(unused) or "the target is its only column"
+            raise LapexError(f"no column is left to predict from: {why}.")
+    notes += [f"{reason}, so it is left out. keep= overrules that." for reason in unused]
+    for name in targets:
+        notes += [
+            f"'{other}' equals the target '{name}', so every method will look too good."
+            for other in features
+            if features[other].equals(frame[name])
+        ]
+    if repeats := frame[[*features, *targets]].duplicated().sum():
+        notes.append(f"Rows that repeat another, and so may flatter random splits: {repeats:,}.")
+    return UserTable(features, frame[targets].astype(np.float64), notes + _encoding_notes(features))
+
+
+def new_rows(
+    path: str, options: TableOptions, features: pd.DataFrame
+) -> tuple[TableFile, pd.DataFrame]:
+    """A file to predict for, and its feature columns, read as the study's were."""
+    file = TableFile(path, header=0 if options.header == 0 else None)
+    names = dict(zip((file.find([name])[0] for name in features), features, strict=True))
+    text = [own for own, name in names.items() if encoding.is_text(features[name])]
+    numbers = [own for own, name in names.items() if features[name].dtype.kind in "if"]
+    frame = file.parse(list(names), options.decimal, text, numbers)
+    for own in set(names) - {*text, *numbers}:
+        if frame[own].dtype.kind != "M" and frame[own].count():
+            raise LapexError(
+                f"{path}: column '{own}' must hold dates, as it does in {options.data}."
+            )
+    frame = frame.rename(columns=names)
+    for name in map(names.__getitem__, text):
+        known = features[name].dropna().astype("str").unique()
+        spellings = {folded(word): word for word in known} | {word: word for word in known}
+        words = frame[name].astype("str")
+        frame[name] = (
+            words.map(spellings).fillna(words.dropna().map(folded).map(spellings)).fillna(words)
+        )
+    return file, frame
+
+
+def remarks(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
+    """For each new row, the cells that the models had to guess at."""
+    found = pd.Series("", rows.index)
+    for name, column in rows.items():
+        found[column.isna()] += f"'{name}' is missing. "
+        if encoding.is_text(features[name]):
+            found[column.notna() & ~column.isin(features[name])] += f"'{name}' has a new value. "
+    return found.str.strip()

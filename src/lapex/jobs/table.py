@@ -1,0 +1,9 @@
+"""Reads and cleans a user's table."""
+
+from lapex.datasets import stored_table, user_table
+from lapex.jobs.harness import Job
+from lapex.settings.own_study import TableOptions
+
+
+def prepare(job: Job) -> None:
+    stored_table.write(job.output[0], user_table.load(TableOptions.parse(job.params.options)))

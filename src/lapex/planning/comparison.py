@@ -1,0 +1,124 @@
+"""Plans `compare`. It reads the table, so that a fault in it stops the call before any job."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lapex import encoding, plugins
+from lapex.datasets import user_table
+from lapex.errors import LapexError
+from lapex.jobs.provenance import digest
+from lapex.planning import costs
+from lapex.planning.code_hash import code_hash
+from lapex.planning.own_study import USAGE, OwnStudy, relative, slug
+from lapex.planning.plan import Plan
+from lapex.planning.slices import Slice
+from lapex.registry import METHODS
+from lapex.settings.own_study import CompareSettings, TableOptions
+
+LARGEST_FULL_CURVATURE = 6000
+"""Weights. Beyond that, one decomposition takes minutes."""
+
+
+def _digest(*frames: pd.DataFrame) -> str:
+    hashes = {str(i): pd.util.hash_pandas_object(f).to_numpy() for i, f in enumerate(frames)}
+    return digest([list(frame) for frame in frames], hashes)
+
+
+class Comparison(OwnStudy):
+    target = "compare"
+
+    def __init__(self, plan: Plan, config: Mapping[str, Any]) -> None:
+        if "target" not in config:
+            raise LapexError(USAGE["data"])
+        options = TableOptions.parse(
+            {k: config[k] for k in TableOptions.model_fields if k in config}
+        )
+        given = {"splits": config["splits"]} if "splits" in config else {}
+        self.plan = plan
+        self.chosen = CompareSettings.parse(plan.study.compare.model_dump() | given)
+        self.methods = plan.selection.methods or (*self.chosen.methods, *plugins.plugged(METHODS))
+        self.methods = tuple(dict.fromkeys(self.methods))
+        for method in self.methods:
+            self.chosen.estimator.check_method(method)
+
+        self.table = table = user_table.load(options)
+        self.gaps = table.gap_features(self.chosen.gap_splits)
+        self.parts = ("random", "gap") if self.gaps else ("random",)
+        sample = table.features[:1]
+        self.inputs = encoding.apply(sample, encoding.learn(table.features, True)).shape[1]
+        self.options = options.model_dump() | {"data": relative(options.data)}
+        self.digest = _digest(table.features, table.targets)
+        self.new_rows: dict[str, str] = {}
+        if "predict" in config:
+            path = str(config["predict"])
+            _, rows = user_table.new_rows(path, options, table.features)
+            self.new_rows = {"path": relative(path), "digest": _digest(rows)}
+
+        subject = {"source": self.options["data"], "digest": self.digest}
+        subject["question"] = ", ".join(table.targets)
+        super().__init__(config.get("name"), Path(options.data).stem, subject, plan.scale)
+
+    @property
+    def predictions(self) -> list[str]:
+        """The file for the rows of predict=, if there are any."""
+        stems = [slug(Path(self.new_rows["path"]).stem)] if self.new_rows else []
+        return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
+
+    def estimator(self, method: str) -> dict[str, Any]:
+        settings = self.chosen.estimator.used_by(method)
+        weights = costs.weights(self.inputs, *settings["hidden"], self.table.targets.shape[1])
+        is_full = method.startswith("laplace_full") and settings.get("curvature") == "full"
+        if is_full and weights > LARGEST_FULL_CURVATURE:
+            settings["curvature"] = "kronecker"
+        return settings
+
+    def settings(self, method: str, part: str) -> Slice:
+        """`part` is `random`, `gap`, or `final` for the fit on all rows."""
+        result = {"problem": self.name, "method": method, "utility": "", "part": part}
+        return result | {"estimator": self.estimator(method), "gaps": self.gaps * (part == "gap")}
+
+    def seeds(self, part: str) -> list[int]:
+        """A split's number is its seed."""
+        if part == "random":
+            return list(self.plan.selection.seeds or range(self.chosen.splits))
+        return list(range(len(self.gaps) if part == "gap" else 1))
+
+    def code(self, *methods: str) -> str:
+        return code_hash("lapex.jobs.comparison", *(METHODS[method].module for method in methods))
+
+    def seconds(self, method: str, part: str) -> int:
+        shape = len(self.table.targets), self.inputs, self.table.targets.shape[1]
+        settings, fits = self.settings(method, part), len(self.seeds(part))
+        return round(costs.regression_seconds(settings, fits, self.plan.cpu_rates, shape))
+
+    def memory_mb(self) -> int:
+        return 3000 + 40 * len(self.table.targets) * self.inputs // 10**6
+
+    def context(self) -> dict[str, Any]:
+        """What the report says beyond the runs."""
+        notes = [
+            f"{method} has Kronecker-factored curvature, since the table has too many columns for "
+            "the full one."
+            for method in self.methods
+            if self.estimator(method).get("curvature")
+            not in (None, self.chosen.estimator.curvature)
+        ]
+        if not self.gaps:
+            notes.append("There are no gap splits: they need a numeric column with many values.")
+        return {
+            "name": self.name,
+            "source": Path(self.options["data"]).name,
+            "notes": self.table.notes + notes,
+            "predictions": self.predictions,
+        }
+
+    def introduction(self) -> list[str]:
+        rows, columns = self.table.features.shape
+        return [
+            f"Comparing {', '.join(self.methods)} on {self.options['data']}: {rows:,} rows, "
+            f"{columns} columns to predict {self.subject['question']} from.",
+            *(f"  {note}" for note in self.context()["notes"]),
+        ]

@@ -1,0 +1,111 @@
+"""What the studies of a user's own problem share: their keys, and a folder of their own."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from lapex import records
+from lapex.errors import LapexError
+from lapex.planning.runs import REFERENCE
+from lapex.settings.loading import SCALES
+from lapex.settings.own_study import TableOptions
+
+KEYS = {"data": (*TableOptions.model_fields, "predict", "splits"), "env": ("env", "steps")}
+"""By the key that asks for each kind of study."""
+TEXT_KEYS = (*KEYS["data"], *KEYS["env"], "name", "plugins")
+
+USAGE = {
+    "data": "compare needs a table and a column: compare --config data=my.csv target=price",
+    "env": "explore needs a Gymnasium environment: explore --config env=Pendulum-v1",
+}
+FOLDERS = ("results", "figures", "report")
+LONGEST_NAME, FORMAT_VERSION = 80, 1
+
+
+def kind_of(config: Mapping[str, Any]) -> str | None:
+    """`data` or `env`, if the config asks for such a study."""
+    kinds = [kind for kind, keys in KEYS.items() if config.keys() & set(keys)]
+    if len(kinds) > 1:
+        first, second = (next(key for key in KEYS[kind] if key in config) for kind in kinds)
+        raise LapexError(f"{first}= is for compare and {second}= for explore. Run one at a time.")
+    if "name" in config and not kinds:
+        raise LapexError("name= names a study of your own, and needs data= or env= beside it.")
+    for key in config.keys() & set(TEXT_KEYS):
+        if config[key] in (None, ""):
+            raise LapexError(f"{key}= is empty. Give it a value, or leave it out.")
+    if kinds and kinds[0] not in config:
+        raise LapexError(USAGE[kinds[0]])
+    return kinds[0] if kinds else None
+
+
+def slug(text: str) -> str:
+    """A name that is safe as a folder, in a shell and in a Snakemake pattern."""
+    return re.sub(r"[^\w-]+", "_", text)[: LONGEST_NAME - 20].strip("_-") or "study"
+
+
+def relative(path: str) -> str:
+    return os.path.relpath(Path(path).expanduser().resolve())
+
+
+class OwnStudy:
+    target: str
+    """The Snakemake target that runs it."""
+
+    def __init__(self, name: object, fallback: str, subject: dict[str, Any], scale: str) -> None:
+        """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it."""
+        self.scale, self.subject = scale, subject | {"scale": scale}
+        if name is None:
+            self.wanted = slug(fallback)
+            names = (self.wanted if n == 1 else f"{self.wanted}_{n}" for n in count(1))
+            self.name = next(name for name in names if not self._holder(name))
+            return
+        self.name = self.wanted = str(name)
+        if not re.fullmatch(rf"\w[\w-]{{0,{LONGEST_NAME}}}", self.name):
+            raise LapexError(
+                f"name= is a folder, so it takes up to {LONGEST_NAME} letters, digits, _ and -. "
+                f"Try name={slug(self.name)}."
+            )
+        if holder := self._holder(self.name):
+            raise LapexError(f"name={self.name} belongs to {holder}. Choose another name.")
+
+    def _holder(self, name: str) -> str | None:
+        """What has the name, unless nothing does or this study does."""
+        if name.lower() in (REFERENCE, *SCALES):
+            return "the thesis's reproduction"
+        if not any(Path(folder, name).exists() for folder in FOLDERS):
+            return None
+        try:
+            other = json.loads(Path("results", name, "study.json").read_bytes())
+            same = {key for key, value in self.subject.items() if other[key] == value}
+        except (OSError, ValueError, KeyError, TypeError):
+            return "a folder that is already there"
+        would_spoil = self.scale == "smoke" and "scale" not in same
+        if "question" in same and same & {"source", "digest"} and not would_spoil:
+            return None
+        return f"the {other['scale']}-scale study of {other['question']} in {other['source']}"
+
+    def claim(self) -> None:
+        text = json.dumps({"format_version": FORMAT_VERSION} | self.subject, indent=2)
+        records.write_text(self.path("study.json"), text + "\n")
+
+    def path(self, inner: str) -> str:
+        return f"results/{self.name}/{inner}"
+
+    @property
+    def report(self) -> str:
+        return f"report/{self.name}/index.html"
+
+    def introduction(self) -> list[str]:
+        raise NotImplementedError
+
+    def announcement(self) -> str:
+        lines = [*self.introduction(), f"It writes results/{self.name} and {self.report}."]
+        if self.name != self.wanted:
+            lines[-1] += f" The name {self.wanted} belongs to {self._holder(self.wanted)}."
+        if self.scale == "smoke":
+            lines.append("Scale: smoke. Its numbers mean nothing.")
+        return "\n".join(lines)

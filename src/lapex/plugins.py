@@ -1,0 +1,74 @@
+"""Users' own methods and utilities, which join every study under the name they are given."""
+
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from lapex.errors import LapexError
+from lapex.registry import BASELINES, METHODS, UTILITIES, Entry, Registry
+
+T = TypeVar("T", bound=Callable[..., object])
+
+
+def _register(registry: Registry, name: str, members: bool, target: T) -> T:
+    if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
+        raise LapexError(f"A {registry.kind}'s name is lower-case letters, digits and _: {name!r}.")
+    if name in BASELINES or (name in registry and not registry[name].plugin):
+        raise LapexError(
+            f"lapex already has a {registry.kind} called '{name}'. Choose another name."
+        )
+    reads = tuple(dict.fromkeys(key for entry in registry.values() for key in entry.reads))
+    source = inspect.currentframe().f_back.f_back.f_code.co_filename  # type: ignore[union-attr]
+    registry[name] = Entry(source, "", name, reads, members, plugin=target)
+    return target
+
+
+def register_method(name: str, *, members: bool = False) -> Callable[[T], T]:
+    """Decorates a subclass of `lapex.Estimator`. `members` says that it predicts with several."""
+
+    def decorate(estimator: T) -> T:
+        from lapex.estimators.base import Estimator
+
+        is_estimator = isinstance(estimator, type) and issubclass(estimator, Estimator)
+        if not is_estimator or inspect.isabstract(estimator):
+            raise LapexError(f"The method '{name}' must be a lapex.Estimator with a `predict`.")
+        return _register(METHODS, name, members, estimator)
+
+    return decorate
+
+
+def register_utility(name: str, *, members: bool = False) -> Callable[[T], T]:
+    """Decorates a function of an outcome and settings. `members` says that it compares them."""
+    return lambda utility: _register(UTILITIES, name, members, utility)
+
+
+def plugged(registry: Registry) -> list[str]:
+    return [name for name, entry in registry.items() if entry.plugin]
+
+
+def load(paths: Iterable[str]) -> None:
+    """Run the files that the config names."""
+    for index, path in enumerate(paths):
+        if not (Path(path).is_file() and path.endswith(".py")):
+            raise LapexError(f"plugins= names {path}, and there is no such Python file.")
+        module = sys.modules[f"lapex_plugin_{index}"] = ModuleType(f"lapex_plugin_{index}")
+        module.__file__ = path
+        sys.path.append(str(Path(path).parent))  # so that it can import its neighbours
+        try:
+            SourceFileLoader(module.__name__, path).exec_module(module)
+        except Exception as error:
+            lines = [
+                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path
+            ]
+            place = f"{path}, line {lines[-1]}" if lines else path
+            raise LapexError(f"{place}: {type(error).__name__}: {error}") from None
+        if not any(entry.module == path for entry in (*METHODS.values(), *UTILITIES.values())):
+            raise LapexError(
+                f"{path} registers nothing. Use @lapex.register_method or @lapex.register_utility."
+            )

@@ -1,0 +1,122 @@
+"""The table and the verdict of `compare`."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from lapex import records
+from lapex.datasets.splits import TRAINING_SHARE
+from lapex.jobs.harness import Job
+from lapex.metrics.regression import all_scores
+from lapex.records import Record
+from lapex.reporting import scores as per_seed
+from lapex.reporting.layout import Column, Panel
+from lapex.reporting.names import label
+from lapex.reporting.own.page import Findings, digits_for, in_words, long_form, write_table
+from lapex.reporting.row_predictions import row_predictions
+from lapex.reporting.statistics import half_width
+from lapex.reporting.user_text import write_csv
+
+SUFFIXES = {"random": "", "gap": "_gap"}
+FEWEST_SPLITS = 3
+CAPTION = (
+    "Means over splits with 95% intervals, in the target's units. Lower is better, except that "
+    "coverage should be near 95. Random splits test on a tenth of the rows, and their intervals "
+    "allow for the rows that they share (Nadeau and Bengio 2003). A gap split tests on the middle "
+    "third of one feature (Foong et al. 2019). Times are for one split, on one core."
+)
+
+
+def _scores(run: Record) -> Iterator[tuple[object, ...]]:
+    header, suffix = run.header, SUFFIXES[run.header["settings"]["part"]]
+    for column, target in enumerate(header["targets"]):
+        who = header["scale"], target, header["method"], ""
+        yield from ((*who, event["seed"], "diverged", None, 1) for event in header["diverged"])
+        for seed in header["seeds"]:
+            if saved := run.group(seed):
+                variance = saved["aleatoric"] + saved["epistemic"]
+                found = all_scores(
+                    *(a[:, column] for a in (saved["y_test"], saved["mean"], variance))
+                )
+                found["fit_seconds"], found["predict_seconds"] = saved["seconds"]
+                yield from ((*who, seed, name + suffix, None, v) for name, v in found.items())
+
+
+def gather(runs: list[Record]) -> pd.DataFrame:
+    return per_seed.as_frame([row for run in runs for row in _scores(run)])
+
+
+def _inflation(splits: int) -> float:
+    """Of the standard error of a mean over random splits, which aren't independent."""
+    return (1 + splits * (1 - TRAINING_SHARE) / TRAINING_SHARE) ** 0.5
+
+
+def verdict(scores: pd.DataFrame) -> str:
+    """For one target: the method with the lowest NLL, unless others can't be told from it."""
+    sound = scores[~scores.method.isin(scores.method[scores.metric == "diverged"])]
+    nll = sound[sound.metric == "nll"].pivot(index="seed", columns="method", values="value")
+    if nll.shape[1] < 2 or len(nll) < FEWEST_SPLITS:
+        return f"No verdict: that takes two methods that finish {FEWEST_SPLITS} random splits."
+    nll = nll[nll.mean().sort_values().index]
+    best = nll.columns[0]
+    excess = nll.drop(columns=best).sub(nll[best], axis=0)
+    margins = half_width(excess.sem() * _inflation(len(nll)), len(nll))
+    tied = [best, *excess.columns[excess.mean() <= margins]]
+    means = sound.groupby(["metric", "method"]).value.mean()
+
+    def name(method: object) -> str:
+        return f"{label(str(method))} ({method})"
+
+    in_gaps = means["nll_gap"].idxmin() if "nll_gap" in means else None
+    if len(tied) == 1:
+        text = f"Use {name(best)}. Its NLL on random splits is clearly the lowest."
+    else:
+        text = (
+            f"{in_words([*map(name, tied)])} tie on random splits: the first has the lowest NLL, "
+            "but not by more than chance. The quickest of them is "
+            f"{means['fit_seconds'][tied].idxmin()}."
+        )
+    return text + (f" Across gaps in the data, {in_gaps} has the lowest NLL." if in_gaps else "")
+
+
+def _panels(results: pd.DataFrame, target: str, gaps: list[str]) -> Iterator[Panel]:
+    own = results[results.problem == target]
+    digits = digits_for(own.value[own.metric == "crps"])
+    titles = {"": "random splits", "_gap": f"gap splits ({', '.join(gaps)})"}
+    for suffix, title in titles.items():
+        columns = [("RMSE", "rmse", digits), ("NLL", "nll", 2), ("CRPS", "crps", digits)]
+        columns += [
+            ("Coverage, %", "coverage", 1),
+            ("AUSE", "ause", 2),
+            ("Fit, s", "fit_seconds", 1),
+        ]
+        shown = [Column(name, metric + suffix, digits=d) for name, metric, d in columns]
+        yield Panel(f"{target}: {title}", target, shown)
+
+
+def findings(runs: list[Record], source: str) -> Findings:
+    scores, targets = gather(runs), runs[0].header["targets"]
+    in_gaps, splits = scores.metric.str.endswith("_gap"), len(runs[0].header["seeds"])
+    results = pd.concat(
+        [long_form(scores[~in_gaps], _inflation(splits)), long_form(scores[in_gaps])]
+    )
+    gaps = max(run.header["settings"]["gaps"] for run in runs)
+    return Findings(
+        f"Predicting {in_words(targets)} in {source}",
+        [f"{t}: " * (len(targets) > 1) + verdict(scores[scores.problem == t]) for t in targets],
+        CAPTION,
+        results,
+        [panel for target in targets for panel in _panels(results, target, gaps)],
+    )
+
+
+def tabulate(job: Job) -> None:
+    runs, parts = [records.read(path, "comparison") for path in job.input], []
+    write_table(job, findings(runs, job.params.source))
+    for run in runs:
+        header, gaps = run.header, run.header["settings"]["gaps"]
+        for seed in filter(run.group, header["seeds"]):
+            split = f"gap in {gaps[seed]}" if gaps else f"random {seed}"
+            rows = row_predictions(header["method"], header["targets"], run.group(seed))
+            parts.append(rows.sort_values("row", kind="stable").assign(split=split))
+    write_csv(job.output.predictions, pd.concat(parts) if parts else pd.DataFrame(columns=["row"]))

@@ -1,0 +1,89 @@
+"""The figures and the page of `compare`."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex import records
+from lapex.jobs.harness import Job
+from lapex.metrics.intervals import coverage
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.reporting.names import label, order
+from lapex.reporting.own.comparison import SUFFIXES, findings, gather
+from lapex.reporting.own.page import Picture, write_report
+
+LEVELS = np.linspace(0.05, 0.95, 19)
+
+
+def _title(target: str, part: str) -> str:
+    return f"{target}: {part} splits".replace("$", r"\$")  # or Matplotlib reads it as mathematics
+
+
+def _each_split(scores: pd.DataFrame, targets: list[str], parts: list[str]) -> Figure:
+    methods = sorted(scores.method.unique(), key=order)
+    figure, grid = style.subplots(len(targets), len(parts), 1 + 0.32 * len(methods), sharey=True)
+    for row, target in zip(grid, targets, strict=True):
+        for axes, part in zip(row, parts, strict=True):
+            own = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
+            for place, method in enumerate(methods):
+                values, colour = own.value[own.method == method], style.colour(method)
+                axes.plot(values, 0 * values + place, "o", alpha=0.55, color=colour, gid=method)
+                axes.plot(values.mean(), place, "|", ms=16, mew=2, color=colour)
+            axes.set_yticks(range(len(methods)), map(label, methods))
+            axes.set(title=_title(target, part), xlabel="NLL", ylim=(len(methods) - 0.5, -0.5))
+    return figure
+
+
+def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Figure:
+    figure, grid = style.subplots(len(targets), len(parts), 3.2, sharey=True)
+    for column, target in enumerate(targets):
+        for run in style.in_order(runs):
+            part, name = run.header["settings"]["part"], style.name_of(run)
+            axes = grid[column, parts.index(part)]
+            held = [
+                coverage(s["y_test"][:, column], s["mean"][:, column], variance[:, column], LEVELS)
+                for s in style.by_seed(run)
+                for variance in [s["aleatoric"] + s["epistemic"]]
+            ]
+            if held:
+                line = {"x": 100 * LEVELS, "y": 100 * np.mean(held, 0), "label": name, "gid": name}
+                colour = style.colour(run.header["method"])
+                sns.lineplot(
+                    **line, color=colour, errorbar=None, legend=axes is grid[0, 0], ax=axes
+                )
+            axes.set(title=_title(target, part), xlabel="Nominal level, %")
+        grid[column, 0].set_ylabel("Test rows inside, %")
+    for axes in grid.flat:
+        axes.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
+    return figure
+
+
+def report(job: Job) -> None:
+    style.use_style()
+    runs, context = [records.read(path) for path in job.input.runs], job.params.context
+    targets, (rows, columns) = runs[0].header["targets"], runs[0].header["shape"]
+    parts = list(dict.fromkeys(run.header["settings"]["part"] for run in runs))
+    pictures = [
+        Picture(
+            "Each split's NLL",
+            "Dots are splits and bars are means. A dot far to the right is a split on which the "
+            "method was sure of a wrong answer.",
+            _each_split(gather(runs), targets, parts),
+        ),
+        Picture(
+            "Calibration",
+            "How often the test rows fall inside each method's central intervals. A curve under "
+            "the diagonal is overconfident.",
+            _calibration(runs, targets, parts),
+        ),
+    ]
+    folder = f"results/{context['name']}"
+    files = {
+        f"{folder}/predictions/held_out.csv": "Each method's prediction for each test row.",
+        f"{folder}/models/": "Each method fitted on all the rows, for lapex.load.",
+    } | dict.fromkeys(context["predictions"], "The predictions for the new rows.")
+    notes = [f"Rows used: {rows:,}. Columns to predict from: {columns}.", *context["notes"]]
+    found = findings(runs, context["source"])
+    write_report(job, found, pictures, runs, notes=("How the table was read", notes), files=files)

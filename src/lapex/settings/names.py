@@ -1,0 +1,32 @@
+"""Settings that name methods, problems and explorers."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from lapex.registry import METHODS, PROBLEMS, Registry
+from lapex.settings.base import Natural
+
+T = TypeVar("T")
+
+
+def named_in(registry: Registry) -> AfterValidator:
+    return AfterValidator(lambda name: registry[name] and name)
+
+
+def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
+    if repeated := [value for value in values if values.count(value) > 1]:
+        raise ValueError(f"{repeated[0]} is listed twice.")
+    return values
+
+
+Distinct = Annotated[tuple[T, ...], AfterValidator(_distinct)]
+Seeds = Annotated[Distinct[Natural], Field(min_length=1)]
+Method = Annotated[str, named_in(METHODS)]
+Problem = Annotated[str, named_in(PROBLEMS)]
+
+
+def split_explorer(explorer: str) -> tuple[str, str]:
+    """`ensemble-renyi` → its method and utility. Model-free SAC has a task for a utility."""
+    method, _, utility = explorer.partition("-")
+    return method, utility

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import lapex
+from lapex.datasets import splits, stored_table, user_table
+from lapex.errors import LapexError
+from lapex.settings.own_study import TableOptions
+
+QUICK = {"hidden": (8,), "epochs": 300, "batch_size": 64}
+
+
+def houses(rows=60):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "houseID": random.permutation(rows) * 7,
+            "owner": [f"p{index}" for index in range(rows)],
+            "country": "ES",
+            "town": random.choice(["a", "b", "c"], rows),
+            "noise": random.normal(size=rows),
+            "area": random.uniform(0, 10, rows),
+            "sold": pd.date_range("2024-01-01", periods=rows),
+        }
+    )
+    return frame.assign(price=frame.area + 20 * (frame.town == "b"))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def call(frame, target="PRICE", **options):
+        frame.to_csv(tmp_path / "h.csv", index=False)
+        return user_table.load(TableOptions(data=str(tmp_path / "h.csv"), target=target, **options))
+
+    return call
+
+
+def test_useless_columns_and_gaps_are_handled_and_named(load, tmp_path):
+    frame = houses()
+    frame.loc[3, "price"] = frame.loc[5, "area"] = frame.loc[6, "town"] = np.nan
+    table = load(frame)
+    assert list(table.features) == ["town", "noise", "area", "sold"]
+    assert list(table.targets.index) == [row for row in range(2, 62) if row != 5]
+    notes = " ".join(table.notes)
+    for text in (
+        "missing: row 5",
+        "'area' has gaps in row 7",
+        "'houseID' looks",
+        "'owner' is text",
+    ):
+        assert text in notes
+    assert "'country' is constant" in notes and table.gap_features(1) == ["area"]
+    assert "houseID" in load(frame, keep="houseid").features
+
+    stored_table.write(tmp_path / "t.npz", table)
+    features, targets = stored_table.read(tmp_path / "t.npz")
+    pd.testing.assert_frame_equal(features.astype({"town": "str"}), table.features)
+    pd.testing.assert_frame_equal(targets, table.targets)
+
+
+def test_a_count_that_is_the_only_feature_stays(load):
+    assert list(load(pd.DataFrame({"day": range(40), "price": np.arange(40) ** 2})).features) == [
+        "day"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("frame", "target", "message"),
+    [
+        (houses(), "prize", "no column 'prize'. Did you mean 'price'"),
+        (houses(), "town", "row 2, column 'town': 'a' isn't a number"),
+        (houses().assign(price=3), "price", "'price' is 3 in every row"),
+        (houses(10), "price", "10 rows .* at least 30"),
+        (houses()[["country", "price"]], "price", "no column is left .* 'country' is constant"),
+        (houses().assign(Price=1), "PRICE", "may mean the column 'price' or 'Price'"),
+    ],
+)
+def test_an_unusable_table_is_refused(load, frame, target, message):
+    with pytest.raises(LapexError, match=rf"h\.csv: .*{message}"):
+        load(frame, target)
+
+
+def test_targets_may_be_several_or_hold_a_comma(load):
+    assert list(load(houses(), "price, Area").targets) == ["price", "area"]
+    assert list(load(houses().rename(columns={"price": "a, b"}), "a, b").targets) == ["a, b"]
+
+
+def test_the_standard_splits_follow_the_published_procedure():
+    random = np.random.RandomState(1)
+    for train, test in splits.standard_splits(506, 3):
+        assert [*train, *test] == list(random.choice(range(506), 506, replace=False))
+        assert len(train) == 455
+
+
+def test_a_gap_split_holds_out_the_middle_third():
+    train, test = splits.gap_split(np.array([9, 1, np.nan, 5, 3, 7, 4.0]))
+    assert (sorted(train), sorted(test)) == ([0, 1, 2, 4, 5], [3, 6])
+
+
+def test_a_model_learns_text_and_fills_gaps_from_its_training_rows(tmp_path):
+    frame = houses(200)
+    x = frame[["town", "area", "sold"]].assign(area=frame.area.mask(frame.index == 0))
+    with pytest.raises(LapexError, match="row 0, column 'area'"):
+        lapex.fit("map", x, frame.price)
+    lapex.fit("map", x, frame.price, fill_gaps=True, **QUICK).save(tmp_path / "m")
+    model = lapex.load(tmp_path / "m")
+    new = pd.DataFrame({"sold": frame.sold[50], "area": [2, 2, np.nan], "town": ["a", "b", "b"]})
+    means = model.predict(new).mean
+    assert means[:2] == pytest.approx([2, 22], abs=0.5)
+    assert model.predict(new[2:]).mean == pytest.approx(means[2], rel=1e-5)  # not by the other rows
+    with pytest.warns(UserWarning, match="'town' has values .* 'z'"):
+        model.predict(new.assign(town="z"))
