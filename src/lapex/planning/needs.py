@@ -43,7 +43,7 @@ def everything(files: Sequence[RunFile]) -> list[RunFile]:
     return [file for file in files if file.kind != "benchmark"]
 
 
-def _nothing(files: Sequence[RunFile]) -> list[RunFile]:
+def nothing(files: Sequence[RunFile]) -> list[RunFile]:
     return []
 
 
@@ -69,12 +69,12 @@ TABLES: dict[str, str | None] = {
 """Each table's aggregate."""
 
 FIGURES: dict[str, Need] = {
-    "figure_3_1": _nothing,
+    "figure_3_1": nothing,
     "figure_3_2": _largest_scale(_files(["simulated"], "curvature")),
     "figure_3_4": _one_explorer(_files(["simulated"], "predictions"), "map"),
     "figure_3_5": _largest_scale(_files(["simulated"], "predictions")),
     "figure_3_6": _largest_scale(_files(["boston"], "predictions")),
-    "figure_4_4": _nothing,
+    "figure_4_4": nothing,
     "figure_4_5": _one_explorer(_files(["mountain_car"], "exploration"), "laplace_last_mc-renyi"),
     "figure_4_6": _one_explorer(_files(["ant_maze"], "exploration"), "laplace_subnet_mc-renyi"),
     "figure_4_7": _one_explorer(

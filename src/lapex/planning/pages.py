@@ -1,12 +1,13 @@
 """What the tables and the report need to know beyond their runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lapex.planning import needs
 from lapex.planning.departures import differences
 from lapex.planning.plan import Plan
-from lapex.planning.runs import REFERENCE
+from lapex.planning.runs import REFERENCE, RunFile
 
 
 def exploration_steps(plan: Plan, study: str) -> dict[str, dict[str, int]]:
@@ -29,6 +30,12 @@ def finished_benchmark(plan: Plan, study: str) -> list[str]:
     return paths if all(Path(path).exists() for path in paths) else []
 
 
+def without_runs(files: Sequence[RunFile]) -> list[str]:
+    """The figures and videos that need runs, and have none among these."""
+    wanted = needs.FIGURES | needs.VIDEOS
+    return [stem for stem, need in wanted.items() if need is not needs.nothing and not need(files)]
+
+
 def context(plan: Plan, study: str) -> dict[str, Any]:
     thesis = plan.committed_study("thesis")
     # A reader's own results stand beside the reference's, unless they are only a smoke test.
@@ -39,6 +46,7 @@ def context(plan: Plan, study: str) -> dict[str, Any]:
         "snakefile": str(plan.checkout / "Snakefile"),
         "runs": plan.inputs(study, needs.everything),
         "benchmark": finished_benchmark(plan, study) or finished_benchmark(plan, REFERENCE),
+        "missing": without_runs(plan.files_of(study)),
         "departures": {s: differences(thesis, one) for s, one in plan.studies(study).items()},
         "reference": {
             stem: (

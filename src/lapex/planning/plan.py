@@ -54,8 +54,10 @@ class Plan:
 
     def inputs(self, study: str, need: needs.Need) -> list[str]:
         """The paths of the files that a table or figure needs."""
-        files = self._reference if study == REFERENCE else self.files
-        return [file.path(study) for file in need(files)]
+        return [file.path(study) for file in need(self.files_of(study))]
+
+    def files_of(self, study: str) -> list[RunFile]:
+        return self._reference if study == REFERENCE else self.files
 
     @cached_property
     def _reference(self) -> list[RunFile]:

@@ -1,16 +1,19 @@
 """What every page is made with: the templates, embedded files, and the runs' provenance."""
 
 import base64
+import gzip
 from collections import defaultdict
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from PIL import Image
 
 from lapex.durations import in_words
 from lapex.reporting.names import label, title_of
 
-MEDIA = {".png": "image/png", ".gif": "image/gif", ".csv": "text/csv"}
+LONGEST_PLAIN_CSV = 60_000
 
 
 def render(template: str, **values: Any) -> str:
@@ -25,8 +28,27 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(**values)
 
 
-def data_uri(path: Path) -> str:
-    return f"data:{MEDIA[path.suffix]};base64,{base64.b64encode(path.read_bytes()).decode()}"
+def _data_uri(media: str, data: bytes) -> str:
+    return f"data:{media};base64,{base64.b64encode(data).decode()}"
+
+
+def image(path: Path) -> str:
+    """A GIF as it is, or a PNG with a palette, which is a third of the size."""
+    if path.suffix == ".gif":
+        return _data_uri("image/gif", path.read_bytes())
+    with Image.open(path) as full:
+        full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+            small := BytesIO(), "png"
+        )
+    return _data_uri("image/png", small.getvalue())
+
+
+def download(path: Path) -> tuple[str, str]:
+    """A CSV file's name and contents, for a link. A long one is compressed."""
+    data = path.read_bytes()
+    if len(data) > LONGEST_PLAIN_CSV:
+        return f"{path.name}.gz", _data_uri("application/gzip", gzip.compress(data, mtime=0))
+    return path.name, _data_uri("text/csv", data)
 
 
 def provenance(headers: list[dict[str, Any]]) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def _cell(row: Any, digits: int) -> Cell:
         return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
     def span(low: float, high: float) -> str:
-        return f"[{number(low)}, {number(high)}]" if pd.notna(low) else ""
+        return f"[{number(low)}, {number(high)}]" if low < high else ""  # equal seeds give none
 
     reference = ""
     if pd.notna(getattr(row, "value_reference", None)):  # see `with_reference`

@@ -33,13 +33,16 @@ def write(
     texts = yaml.safe_load(files("lapex.reporting").joinpath("templates/texts.yaml").read_bytes())
     items: dict[str, dict[str, Any]] = defaultdict(dict)
     for item in map(Path, item_paths):
-        if item.suffix in html.MEDIA:
-            items[item.stem]["csv" if item.suffix == ".csv" else "image"] = html.data_uri(item)
+        if item.suffix == ".csv":
+            items[item.stem]["csv"] = html.download(item)
+        elif item.suffix in (".png", ".gif"):
+            items[item.stem]["image"] = html.image(item)
         if item.suffix == ".csv" and item.stem.startswith("table"):
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":
             claims = claim_files.in_words(claim_files.read(item))
     for stem, entry in items.items():
+        entry["is_missing"] = stem in context["missing"]
         entry |= texts["figures"].get(stem, {}) | {
             "stem": stem,
             "command": f"{context['command']} {_arguments(stem, study)}",

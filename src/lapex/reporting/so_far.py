@@ -60,5 +60,6 @@ def report_so_far(job: Job) -> None:
     page = Path("report", study, "so_far.html")
     progress = {"finished": len(finished), "planned": len(needs.everything(plan.files))}
     context = pages.context(plan, study) | {"runs": [file.path(study) for file in finished]}
+    context["missing"] = pages.without_runs(list(finished))
     report.write(page, items, context, progress)
     log.info("Wrote %s, from %d of %d jobs.", page, *progress.values())

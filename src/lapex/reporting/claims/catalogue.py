@@ -103,7 +103,8 @@ CHAPTER_3 = [
         "dropout_is_overconfident",
         "3.2.2",
         "MC dropout is overconfident",
-        "On Boston, its NLL is above the ensemble's, full Laplace's and the subnetwork's.",
+        "On Boston, its NLL is above the ensemble's, full Laplace's and the subnetwork's. A poor "
+        "fit raises the NLL too, so read this beside the coverage in Figure S.1.",
         "nats",
         _lower("nll", "boston", "ensemble laplace_full laplace_subnet", "dropout"),
     ),

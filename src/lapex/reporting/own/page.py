@@ -69,13 +69,13 @@ def write_report(
     for index, picture in enumerate(pictures):
         paths = job.output.figures[3 * index : 3 * index + 3]
         figure_files.save(paths, picture.figure, _scale_note(job))
-        images.append(picture._asdict() | {"image": html.data_uri(Path(paths[0]))})
+        images.append(picture._asdict() | {"image": html.image(Path(paths[0]))})
     page = html.render(
         "own_study.html",
         findings=findings,
         grids=layout.grids(findings.results, findings.panels),
         divergences=layout.notes(findings.results),
-        csv=(Path(job.input.table).name, html.data_uri(Path(job.input.table))),
+        csv=html.download(Path(job.input.table)),
         pictures=images,
         scale_note=_scale_note(job),
         command=job.params.command,
