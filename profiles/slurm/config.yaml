@@ -5,6 +5,8 @@ executor: slurm
 jobs: 100
 cores: 1024 # in all; with `jobs`, the cluster decides how many run at once
 local-cores: 2 # for tables and figures, on the login node
+set-threads:
+  measure_speed: 2 # elsewhere it takes every core
 latency-wait: 60
 config:
   - scale=thesis

@@ -108,6 +108,18 @@ def test_policies_are_rebuilt_after_warmup_on_schedule_and_at_episode_ends():
     assert np.flatnonzero(~continues).tolist() == [29, 59]
 
 
+def test_compiled_code_sees_one_shape_however_the_buffer_grows(monkeypatch):
+    """torch.compile gives up after eight shapes, and a run has hundreds of rebuilds."""
+    shapes = set()
+
+    def watched(function):
+        return lambda *tensors: shapes.add(tensors[0].shape) or function(*tensors)
+
+    monkeypatch.setattr("lapex.runtime._compiled", watched)
+    finished(exploration("half_cheetah", "ensemble-renyi", runtime=Runtime(0, compile=True)))
+    assert len(shapes) == 1
+
+
 def test_methods_share_their_warmup_and_snapshots_change_nothing():
     dropout, random = (
         finished(exploration("mountain_car", e)) for e in ("dropout-renyi", "random")

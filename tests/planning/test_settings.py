@@ -101,7 +101,7 @@ def car(**changes):
             "'all_environments.exploration.policy.horizen'. Did you mean 'horizon'",
         ),
         (car(evaluation={"policy": {"discount": 1.5}}), "mountain_car.evaluation.policy.discount"),
-        (car(checkpoints=[9000]), "checkpoints has 9000, past exploration.steps"),
+        (car(checkpoints=[9000]), "checkpoints ends at 9000, and must end at"),
         (car(explorers=["laplace_subnet-renyi"]), "renyi compares members"),
         (car(explorers=["ensemble-entropi"]), "Did you mean 'entropy'"),
         (car(tasks=["flog"]), "Did you mean 'flag'"),
@@ -133,7 +133,7 @@ def test_command_line_strings_are_coerced_and_beat_the_files():
         ({"exploration": {"model": {"dropout_rate": 0.5}}}, {"dropout-entropy"}),
         ({"exploration": {"utility": {"tempering": 0.5}}}, {"ensemble-renyi"}),
         ({"exploration": {"policy": {"horizon": 7}}}, {"ensemble-renyi", "dropout-entropy"}),
-        ({"evaluation": {"episodes": 7}, "seeds": [9], "checkpoints": [50]}, set()),
+        ({"evaluation": {"episodes": 7}, "seeds": [9], "seeds": [50]}, set()),
     ],
 )
 def test_a_setting_is_in_the_slices_of_just_the_runs_that_use_it(change, affected):

@@ -38,6 +38,12 @@ def test_best_is_the_top_of_the_mean_curve_and_final_is_its_end():
     assert ends.thesis["running_best"] == 278.9
 
 
+def test_an_unfinished_run_has_no_final_score():
+    header = evaluation(0, 10).header | {"settings": {"schedule": {"steps": 30}}}
+    results = table([Record("exploration", header), evaluation(0, 10, running=5)])
+    assert set(results.metric) == {"running", "running_best"}
+
+
 def test_the_two_runs_of_model_free_sac_make_one_row():
     runs = [
         evaluation(0, 10, ("sac", task), **{task: v})

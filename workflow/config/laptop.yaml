@@ -58,7 +58,7 @@ environments:
 
   half_cheetah:
     checkpoints: [4000, 10000, 20000]
-    exploration: {rebuild_every: 400}
+    exploration: {rebuild_every: 100} # its episodes' length
 
 compute:
   use_gpu: false # networks this small are faster side by side on the CPU

@@ -90,7 +90,6 @@ for stem, need in needs.FIGURES.items():
 rule judge_claims:
     input:
         scores=expand(rules.aggregate_scores.output, name=needs.CLAIMS, allow_missing=True),
-        benchmark=lambda wildcards: pages.finished_benchmark(plan, wildcards.study),
     output:
         expand(TABLE, stem="claims", allow_missing=True),
     log:
@@ -101,6 +100,7 @@ rule judge_claims:
     resources:
         **LIGHT,
     params:
+        benchmark=lambda wildcards: pages.finished_benchmark(plan, wildcards.study),
         code=code_hash("lapex.reporting.claims.files"),
     script:
         "../scripts/judge_claims.py"

@@ -39,7 +39,8 @@ class ImaginedMDP:
             next_states = next_states.clamp(self.low, self.high)
         valid = ((next_states >= self.low) & (next_states <= self.high)).all(1)  # NaN fails both
         next_states = torch.where(valid[:, None], next_states, states)
-        return self._rewarded(Outcome(self.model, states, actions, next_states, predictive), valid)
+        outcome = Outcome(self.model, states, actions, next_states, predictive, is_imagined=True)
+        return self._rewarded(outcome, valid)
 
     def relabel(self, states: Tensor, actions: Tensor, next_states: Tensor) -> Transitions:
         """Real transitions with this MDP's reward."""

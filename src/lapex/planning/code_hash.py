@@ -9,6 +9,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 UNFOLLOWED = {"lapex", "lapex.registry"}
 """They only point at other modules. A rule names the registry's entries that it loads."""
+UNFOLLOWED |= {f"lapex.{name}" for name in ("durations", "errors", "jobs.harness", "jobs.progress")}
+"""These only word messages, so they change no result."""
 
 
 def _file_of(module: str) -> Path | None:

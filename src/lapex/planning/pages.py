@@ -1,6 +1,7 @@
 """What the tables and the report need to know beyond their runs."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,15 @@ def coverage_steps(plan: Plan, study: str, name: str) -> dict[str, tuple[int, ..
     return {scale: one.checkpoints for scale, one in own.items() if one and not one.tasks}
 
 
-def finished_benchmark(plan: Plan, study: str) -> list[str]:
-    """The study's benchmark if it has been run. Nothing but its own target starts it."""
+def finished_benchmark(plan: Plan, study: str) -> dict[str, str]:
+    """The files of the study's benchmark if it has been run, with a digest of each.
+
+    They are a rule's params. As its inputs, they would start the benchmark when code changes.
+    """
     paths = plan.inputs(study, needs.BENCHMARK)
-    return paths if all(Path(path).exists() for path in paths) else []
+    if not all(Path(path).exists() for path in paths):
+        return {}
+    return {path: sha256(Path(path).read_bytes()).hexdigest() for path in paths}
 
 
 def without_runs(files: Sequence[RunFile]) -> list[str]:
@@ -46,6 +52,7 @@ def context(plan: Plan, study: str) -> dict[str, Any]:
         "snakefile": str(plan.checkout / "Snakefile"),
         "runs": plan.inputs(study, needs.everything),
         "benchmark": finished_benchmark(plan, study) or finished_benchmark(plan, REFERENCE),
+        "overridden": [] if study == REFERENCE else plan.changed_sections,
         "missing": without_runs(plan.files_of(study)),
         "departures": {s: differences(thesis, one) for s, one in plan.studies(study).items()},
         "reference": {
@@ -63,4 +70,4 @@ def report_runs(plan: Plan, study: str) -> list[str]:
     """Every per-run file that the report reads."""
     known = context(plan, study)
     compared = [path for paths, _ in known["reference"].values() for path in paths]
-    return list(dict.fromkeys(known["runs"] + known["benchmark"] + compared))
+    return list(dict.fromkeys(known["runs"] + compared))

@@ -45,6 +45,11 @@ class Plan:
         self.has_gpu, self.uses_gpu = has_gpu, has_gpu and self.study.compute.use_gpu
 
     @property
+    def changed_sections(self) -> list[str]:
+        """The user's overrides that may change the reproduction's results."""
+        return [key for key in self.overrides if key not in ("compute", "explore")]
+
+    @property
     def command(self) -> str:
         """What the user types to call Snakemake."""
         return "./run snakemake" if (self.checkout / "run").exists() else "lapex"

@@ -15,7 +15,7 @@ def _runs(plan: Plan) -> list[list[RunFile]]:
     """The selected files, grouped by run. A run joins the reference whole or not at all."""
     if plan.scale == "smoke":
         raise LapexError("Smoke runs never join the reference: their numbers mean nothing.")
-    if changed := [key for key in plan.overrides if key != "compute"]:
+    if changed := plan.changed_sections:
         raise LapexError(
             f"The reference holds runs at a scale's own settings, and '{changed[0]}' is "
             f"overridden. Make the change in workflow/config/{plan.scale}.yaml instead."

@@ -50,7 +50,9 @@ def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFra
     """Add the reference's value and interval to each cell, from the largest scale that has it."""
     keys = ["problem", "method", "utility", "metric", "step"]
     reference = reference[reference.runs > 0].sort_values("scale")  # laptop, then thesis
-    reference = reference.drop_duplicates(keys, keep="last")[[*keys, "value", "low", "high"]]
+    reference = reference.drop_duplicates(keys, keep="last")[
+        [*keys, "scale", "value", "low", "high"]
+    ]
     return results.merge(reference, "left", on=keys, suffixes=("", "_reference"))
 
 
@@ -64,6 +66,8 @@ def _cell(row: Any, digits: int) -> Cell:
     reference = ""
     if pd.notna(getattr(row, "value_reference", None)):  # see `with_reference`
         reference = f"{number(row.value_reference)} {span(row.low_reference, row.high_reference)}"
+        if row.scale_reference != row.scale:
+            reference = f"({row.scale_reference}) {reference}"
     absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
     return Cell(number(row.value) or absent, span(row.low, row.high), number(row.thesis), reference)
 

@@ -53,6 +53,7 @@ def write(
     page = html.render(
         "report.html",
         study=study,
+        overridden=context["overridden"],
         command=context["command"],
         progress=progress,
         texts=texts,

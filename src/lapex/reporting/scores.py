@@ -72,6 +72,8 @@ def gather(
 def _scores(run: Record, coverage_steps: Sequence[int]) -> Iterator[Score]:
     header, seed = run.header, run.header["seeds"][0]
     yield from ((event["seed"], "diverged", event["step"], 1) for event in header["diverged"])
+    if run.kind == "exploration":  # so that no earlier checkpoint can pass for the final one
+        yield seed, "planned", header["settings"]["schedule"]["steps"], 1
     if run.kind in ("metrics", "benchmark"):  # a benchmark's rounds stand in for seeds
         for name, values in header["scores"].items():
             yield from ((int(name), metric, None, value) for metric, value in values.items())

@@ -15,14 +15,19 @@ TABLE = ("csv", "md", "tex")
 
 
 def _finished(plan: Plan) -> dict[RunFile, Record]:
-    """Files that are there, and were made at today's settings."""
+    """Files that are there, and were made by today's settings and code, from one run's data."""
     found = {}
+    origins: dict[tuple[str, ...], object] = {}
     for file in needs.everything(plan.files):
         try:
             run = records.read(file.path(plan.scale))
         except FileNotFoundError:
             continue
-        if run.header["settings"] == plan.settings(file):
+        header = run.header
+        is_current = (header["settings"], header["code"]) == (plan.settings(file), plan.code(file))
+        if file.kind in ("predictions", "exploration", "curvature"):  # a run's first file
+            origins[file.run] = header["origin"] if is_current else None
+        if is_current and origins.get(file.run) == header["origin"]:
             found[file] = run
     return found
 

@@ -21,7 +21,9 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     One run has no interval. A percentage's is cut to [0, 100]. `inflation` multiplies the
     standard error, for runs that aren't independent.
     """
-    grouped = scores[scores.metric != "diverged"].groupby(KEYS, dropna=False, sort=False)
+    grouped = scores[~scores.metric.isin(["diverged", "planned"])].groupby(
+        KEYS, dropna=False, sort=False
+    )
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
     width = half_width(inflation * cells.pop("error"), cells.runs)
     cells["low"], cells["high"] = cells.value - width, cells.value + width
@@ -30,11 +32,14 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     return cells
 
 
-def with_best_and_final(cells: pd.DataFrame) -> pd.DataFrame:
-    """Add each curve's highest and last point. As in the thesis, the curve is the seeds' mean."""
-    curves = cells[cells.step.notna()].sort_values("step").groupby(KEYS[:-1], sort=False)
+def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:
+    """Summarise, and add the highest point of each mean curve, and its point at the last step."""
+    cells, study = summarise(scores), ["scale", "problem"]
+    curves = cells[cells.step.notna()].sort_values("step")
+    best = cells.loc[curves.groupby(KEYS[:-1], sort=False).value.idxmax()]
+    final = curves.merge(scores.groupby(study, as_index=False).step.max())
     ends = [
-        cells.loc[rows].assign(metric=lambda part, end=end: part.metric + end, step=pd.NA)
-        for end, rows in (("_best", curves.value.idxmax()), ("_final", curves.step.idxmax()))
+        part.assign(metric=part.metric + end, step=pd.NA)
+        for end, part in (("_best", best), ("_final", final))
     ]
     return pd.concat([cells, *ends], ignore_index=True).astype({"step": "Int64"})

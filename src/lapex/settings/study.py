@@ -61,9 +61,9 @@ class EnvironmentStudy(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if max(self.checkpoints) > self.exploration.steps:
+        if max(self.checkpoints) != self.exploration.steps:
             raise ValueError(
-                f"checkpoints has {max(self.checkpoints)}, past exploration.steps "
+                f"checkpoints ends at {max(self.checkpoints)}, and must end at exploration.steps "
                 f"({self.exploration.steps})."
             )
         if self.calibrate and not self.tasks:

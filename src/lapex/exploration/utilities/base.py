@@ -19,6 +19,8 @@ class Outcome:
     next_states: Tensor
     predictive: Predictive
     """Of the standardised change of state."""
+    is_imagined: bool = False
+    """Imagined batches all have one size, so code for them is worth compiling. Real ones vary."""
 
 
 Reward = Callable[[Outcome], Tensor]

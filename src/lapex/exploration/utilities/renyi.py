@@ -13,7 +13,8 @@ def renyi(outcome: Outcome, settings: UtilitySettings) -> Tensor:
     predictive, ceiling = outcome.predictive, outcome.model.max_variance
     # Tempering draws the variances together, so that disagreement about the mean counts most.
     tempered = ceiling - settings.tempering * (ceiling - predictive.variances)
-    return outcome.model.runtime.fused(divergence)(predictive.means.mT, tempered.mT)
+    function = outcome.model.runtime.fused(divergence) if outcome.is_imagined else divergence
+    return function(predictive.means.mT, tempered.mT)
 
 
 def divergence(means: Tensor, variances: Tensor) -> Tensor:

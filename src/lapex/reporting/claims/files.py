@@ -1,6 +1,6 @@
 """Writes the verdicts, and puts them into words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -16,15 +16,16 @@ TITLE = "The thesis's claims"
 CAPTION = (
     "Each effect is a mean over paired seeds, and is positive in the claim's favour. Where a claim "
     "needs several comparisons, their intervals hold together at 95%, and the one least in its "
-    "favour is shown. Smoke runs get no verdicts."
+    "favour is shown. Fresh splits of Boston share their rows, so those intervals are narrower "
+    "than new data would give. Smoke runs get no verdicts."
 )
 
 
 def judge_claims(job: Job) -> None:
-    write(job.output, job.input.scores, job.input.benchmark)
+    write(job.output, job.input.scores, job.params.benchmark)
 
 
-def write(paths: Sequence[str], aggregates: Sequence[str], benchmark: Sequence[str]) -> None:
+def write(paths: Sequence[str], aggregates: Sequence[str], benchmark: Iterable[str]) -> None:
     """Write the CSV, the Markdown and the LaTeX."""
     timings = scores.gather(map(records.read, benchmark))
     judged = verdicts(pd.concat([*map(scores.read, aggregates), timings]))

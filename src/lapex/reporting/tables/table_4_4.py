@@ -11,8 +11,7 @@ CAPTION = (
 )
 
 
-def summarise(scores: pd.DataFrame) -> pd.DataFrame:
-    return statistics.with_best_and_final(statistics.summarise(scores))
+summarise = statistics.with_best_and_final
 
 
 def panels(results: pd.DataFrame) -> list[Panel]:
