@@ -36,14 +36,15 @@ The thesis
 
 Keys
   any target     scale=smoke|laptop|thesis  methods=  utilities=  seeds=  envs=  problems=  plugins=
-  compare        data=  target=  name=  predict=  splits=
-                 sheet=  header=  decimal=point|comma  text=  drop=  keep=
+  compare        data=  target=  name=  predict=  predict_sheet=  splits=
+                 sheet=  header=  encoding=  decimal=point|comma  text=  drop=  keep=
   explore        env=  name=  steps=
 
 Keys may also follow --config. All cores are used unless --cores says otherwise. --dry-run shows
 the jobs and their cost, and `snakemake --help` lists the other options.
 """
 
+TAKES_KEYS = re.compile(r"-C|--(config|res|.*resource.*|set-.*|group.*|batch)")
 SETS_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[a-z]*[cj](\d*|all)$")
 
 
@@ -55,15 +56,20 @@ def snakefile() -> Path:
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
-    leading = list(takewhile(lambda argument: not argument.startswith("-"), arguments))
-    options, keys = arguments[len(leading) :], [word for word in leading if "=" in word]
+    keys: list[str] = []
+    rest: list[str] = []
+    for word in arguments:
+        option = next((other for other in reversed(rest) if other.startswith("-")), "")
+        is_key = re.match(r"\w+=", word) and not TAKES_KEYS.fullmatch(option)
+        (keys if is_key else rest).append(word)
+    targets = list(takewhile(lambda word: not word.startswith("-"), rest))
+    options = rest[len(targets) :]
     if keys:  # a second --config would replace the first
         if "--config" not in options:
             options.append("--config")
         place = options.index("--config") + 1
         options[place:place] = keys
     cores = [] if any(map(SETS_CORES.match, options)) else ["--cores", "all"]
-    targets = [word for word in leading if "=" not in word]
     return [*targets, "--snakefile", str(snakefile()), *cores, *options]
 
 

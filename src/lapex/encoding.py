@@ -29,7 +29,9 @@ def _labels(column: pd.Series) -> pd.Series:
 
 def _numbers(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "M":
-        return (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+        return (column - pd.Timestamp(0, unit="s", tz=column.dt.tz).as_unit("s")) / pd.Timedelta(
+            days=1
+        )
     return column.astype("float64") if column.dtype.kind in "biuf" else column
 
 

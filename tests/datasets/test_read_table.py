@@ -49,6 +49,13 @@ SAVED = {
     "stray spaces": CLEAN.replace("Écija,", " Écija , ").replace(",area", ", area ").encode(),
     "trailing separators": CLEAN.replace("\n", ",\n").encode(),
     "footer": (CLEAN + "Total,214.875,16,1349640.75\n\nProvisional figures\n").encode(),
+    "long comment": ("# site: a, rig: b, by: c, mode: d, run: e\n" + CLEAN).encode(),
+    "long title": (
+        "Sales of houses in southern Spain\n" + EXPECTED.to_csv(index=False, sep=" ")
+    ).encode(),
+    "more footers": (
+        CLEAN + "Total sales,1,2,3\nCount,4,4,4\n\nSource: INE, 2024\n1) draft\n"
+    ).encode(),
     "header again": CLEAN.replace("Jaén", "town,area,2020,price\nJaén").encode(),
     "another spelling": CLEAN.replace("Écija,0", "ÉCIJA,0").encode(),
 }
@@ -78,6 +85,13 @@ def test_workbooks_and_parquet_give_it_too_whatever_their_suffix(read):
         writer.sheets["Data"]["A1"] = "House sales"
     for data in (book.getvalue(), EXPECTED.to_parquet(), EXPECTED.set_index("town").to_parquet()):
         pd.testing.assert_frame_equal(read(data), EXPECTED)
+
+
+def test_stored_numbers_are_never_read_with_a_decimal_comma(read):
+    frame, book = pd.DataFrame({"x": [1.125, 2.125], "t": ["1,250", "2,500"]}), io.BytesIO()
+    frame.to_excel(book, index=False)
+    for data in (book.getvalue(), frame.set_index("x", drop=False).to_parquet()):
+        pd.testing.assert_frame_equal(read(data, decimal="comma"), frame.assign(t=[1.25, 2.5]))
 
 
 def test_two_sheets_with_tables_need_a_choice(read):
@@ -114,6 +128,16 @@ def test_what_was_skipped_is_noted(read):
         ("a,b\n5%,n/a\n7.5%,2\n", {}, {"a": [5, 7.5], "b": [np.nan, 2]}),
         ("a,b\n1,x1\n2,3\n", {"text": "B", "drop": ["a"]}, {"b": pd.Categorical(["x1", "3"])}),
         ("a,b\nx,1\nz,\n", {}, {"a": ["x", "z"], "b": [1, np.nan]}),
+        (",0,1,2\n0,.5,1,2\n1,3,4,6\n", {"drop": "column_1,1,2"}, {"0": [0.5, 3]}),
+        ("s,400,410,420\na,.5,1,2\nb,3,4,6\n", {"drop": "s,410,420"}, {"400": [0.5, 3]}),
+        ("1,2,3\n3,4,5\n", {"drop": "column_2,column_3"}, {"column_1": [1, 3]}),
+        ("a [m],b [m],c\n1,2,12kg\n3,4,5kg\n", {"drop": "a [m],b [m]"}, {"c": [12, 5]}),
+        ("a,b\n8:15,1\n23:30:00,2\n", {}, {"a": [8.25, 23.5], "b": [1, 2]}),
+        ("a,b\n" + "1,2\n" * 6 + ",12\n", {}, {"a": [1.0] * 6, "b": [2] * 6}),
+        ("q,b\n" + "Good,2\n" * 5 + "Average,9\n", {"drop": "q"}, {"b": [2] * 5 + [9]}),
+        ("q,b\n" + "Good,2\n" * 5 + "Average,2\n", {}, {"q": ["Good"] * 5, "b": [2] * 5}),
+        ("Flats for sale, Berlin\narea,price\n1,2\n3,4\n", {}, {"area": [1, 3], "price": [2, 4]}),
+        ("город,b\n1,2\n".encode("cp1251"), {"encoding": "cp1251"}, {"город": [1], "b": [2]}),
         ("a\n1\n2\n", {}, {"a": [1, 2]}),
     ],
 )
@@ -126,7 +150,7 @@ def test_headers_and_numbers(read, text, options, expected):
     [
         "2024-01-31|2024-02-01",
         "31/01/2024|1/2/2024",
-        "1/31/2024|2/1/2024",
+        "1/31/24|2/1/24",
         "31 Jan 2024|1 Feb 2024",
     ],
 )
@@ -153,6 +177,8 @@ def test_dates(read, dates):
         (CLEAN.replace("120", "1\x0020"), "row 3 holds a NUL"),
         ("a;b\n1.234;5\n2.500;6\n", "row 2, column 'a': '1.234' may hold decimals or thousands"),
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "row 2, column 'a': '01/02/2024' may have its day"),
+        ("a,b\n2024-01-01,1\n2024-01-02,2\nlater,3\n", "row 4, column 'a': 'later' isn't a date"),
+        ('a,b\ntv,1\n",2\n",3\n', "row 3 opens a quote"),
         ("a,b\n", "a header and no rows"),
         ("\n\n", "it is empty"),
         ('{"a": [1, 2]}', "it is JSON"),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import lapex
-from lapex.datasets import splits, stored_table, user_table
+from lapex.datasets import new_rows, splits, stored_table, user_table
 from lapex.errors import LapexError
 from lapex.settings.own_study import TableOptions
 
@@ -56,6 +56,31 @@ def test_useless_columns_and_gaps_are_handled_and_named(load, tmp_path):
     features, targets = stored_table.read(tmp_path / "t.npz")
     pd.testing.assert_frame_equal(features.astype({"town": "str"}), table.features)
     pd.testing.assert_frame_equal(targets, table.targets)
+
+
+def test_a_row_count_is_found_although_a_target_is_missing(load):
+    frame = houses().assign(n=range(60), customer_number=range(500, 560))
+    frame.loc[3, "price"], frame.loc[4, "sold"] = np.nan, pd.Timestamp("9999-12-31")
+    assert list(load(frame).features) == ["town", "noise", "area", "sold"]
+
+
+def test_new_rows_are_read_by_the_training_files_customs(tmp_path):
+    lines = [f"{i},5 kg;{i % 9 + 1}.000;{i % 28 + 1}/04/2024;Good;{i}" for i in range(40)]
+    lines[0] = lines[0].replace("Good", "Average")
+    (tmp_path / "old").write_text("\n".join(["w;n;day;q;y", *lines]))
+    options = TableOptions(data=str(tmp_path / "old"), target="y")
+    table = user_table.load(options)
+
+    def read(text, columns=slice(None)):
+        (tmp_path / "new").write_text(text)
+        features = table.features.iloc[:, columns]
+        return new_rows.read(tmp_path / "new", None, table.customs, options, features)[0]
+
+    rows = read("w;n;day;q\n2;1.250;05/04/2024;GOOD\n3;2.000;06/04/2024;Average")
+    assert rows.iloc[0].tolist() == [2, 1250, pd.Timestamp(2024, 4, 5), "Good"] and len(rows) == 2
+    assert read("w\n1,5\n2,5\n", slice(1)).w.tolist() == [1.5, 2.5]
+    with pytest.raises(LapexError, match=r"'500 g' hasn't the unit of the training table \(kg\)"):
+        read("w;n;day;q\n500 g;1;05/04/2024;Good")
 
 
 def test_a_count_that_is_the_only_feature_stays(load):

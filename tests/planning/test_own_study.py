@@ -32,6 +32,7 @@ def test_one_study_never_takes_anothers_folder():
     assert comparison("a/data.csv", target="x0").name == "data_3"
     assert comparison("a/data.csv", scale="smoke").name == "data_4"
     assert comparison("b/data.csv", power=4).name == "data_2"  # the same file, edited
+    assert comparison("copy/data.csv").name == "data_5"
     assert comparison("Reference.csv").name == "Reference_2"
     assert comparison("$(a b); {c}.csv").name == "a_b_c"
     Path("report/notes").mkdir(parents=True)
@@ -68,7 +69,10 @@ def test_a_wide_table_gets_kronecker_curvature_and_a_note():
     [
         ({}, "ensemble-renyi laplace_subnet-entropy"),
         ({"methods": "ensemble,dropout,random"}, "ensemble-renyi dropout-entropy"),
-        ({"methods": "dropout,laplace_last", "utilities": "renyi"}, "dropout-renyi"),
+        (
+            {"methods": "dropout,laplace_last", "utilities": "renyi,variance"},
+            "dropout-renyi dropout-variance laplace_last-variance",
+        ),
     ],
 )
 def test_the_explorers_follow_methods_and_utilities(config, expected):
@@ -81,4 +85,6 @@ def test_the_command_passes_bare_keys_as_config():
     snakefile = ["--snakefile", str(ROOT / "Snakefile")]
     found = cli.snakemake_arguments(["compare", "data=a b", "--config", "target=y"])
     assert found == ["compare", *snakefile, "--cores", "all", "--config", "data=a b", "target=y"]
+    found = cli.snakemake_arguments(["--resources", "gpu=1", "-c2", "seeds=0"])
+    assert found == [*snakefile, "--resources", "gpu=1", "-c2", "--config", "seeds=0"]
     assert cli.snakemake_arguments(["-c2", "table_3_1"]) == [*snakefile, "-c2", "table_3_1"]

@@ -133,11 +133,11 @@ def test_command_line_strings_are_coerced_and_beat_the_files():
         ({"exploration": {"model": {"dropout_rate": 0.5}}}, {"dropout-entropy"}),
         ({"exploration": {"utility": {"tempering": 0.5}}}, {"ensemble-renyi"}),
         ({"exploration": {"policy": {"horizon": 7}}}, {"ensemble-renyi", "dropout-entropy"}),
-        ({"evaluation": {"episodes": 7}, "seeds": [9], "seeds": [50]}, set()),
+        ({"evaluation": {"episodes": 7}, "seeds": [9], "checkpoints": [50, 20000]}, set()),
     ],
 )
 def test_a_setting_is_in_the_slices_of_just_the_runs_that_use_it(change, affected):
-    changed = study("thesis", all_environments=change)
+    changed = study("thesis", environments={"half_cheetah": change})
     assert affected == {
         explorer
         for explorer in ("ensemble-renyi", "dropout-entropy", "random", "sac-running")

@@ -91,6 +91,7 @@ if own.predictions:
         params:
             options=lambda wildcards: own.options,
             new_rows=lambda wildcards: own.new_rows,
+            digest=own.new_digest,
             methods=own.methods,
         script:
             "../scripts/predict_rows.py"

@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lapex import encoding
 from lapex.datasets.tables.reader import TableFile
-from lapex.datasets.tables.values import folded
 from lapex.errors import LapexError
 from lapex.settings.own_study import TableOptions
 
@@ -16,7 +16,7 @@ FEWEST_ROWS = 30
 FEWEST_GAP_VALUES = 10
 """A feature with fewer distinct values has no middle third worth holding out."""
 IDENTIFIER = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|index|idx|row|no\.?|nr\.?|#)|unnamed.*)|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?(id|uuid|key|number|index|idx|row|no\.?|nr\.?|#)|unnamed.*)|.*[a-z]I[dD]"
 )
 
 
@@ -26,6 +26,8 @@ class UserTable:
     targets: pd.DataFrame
     """Both are indexed by row number in the file."""
     notes: list[str]
+    customs: dict[str, Any]
+    """How the file writes its cells, for reading a file of new rows in the same way."""
 
     def gap_features(self, most: int) -> list[str]:
         """The numeric features whose ranks are most correlated with a target's."""
@@ -52,8 +54,13 @@ def _unusable(column: pd.Series, has_others: bool) -> str | None:
     if encoding.is_text(column):
         is_free = distinct > max(20, present / 2)
         return "is text that hardly repeats, like an identifier" if is_free else None
-    if column.dtype.kind in "if" and distinct == present and (column.dropna() % 1 == 0).all():
+    if (
+        column.dtype.kind in "if"
+        and distinct >= 0.95 * present
+        and (column.dropna() % 1 == 0).all()
+    ):
         counts_rows = column.min() in (0, 1) and column.max() - column.min() == present - 1
+        counts_rows |= column.name == "column_1" and column.is_monotonic_increasing
         if IDENTIFIER.fullmatch(str(column.name)) or (counts_rows and has_others and present > 2):
             return "looks like an identifier or a row count"
     return None
@@ -83,7 +90,7 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
 
 
 def load(options: TableOptions) -> UserTable:
-    file = TableFile(options.data, options.sheet, options.header)
+    file = TableFile(options.data, options.sheet, options.header, options.encoding)
     targets, text, dropped, kept = map(
         file.find, (options.target, options.text, options.drop, options.keep)
     )
@@ -96,7 +103,7 @@ def load(options: TableOptions) -> UserTable:
     lacks_target = frame[targets].isna().any(axis=1)
     if lacks_target.any():
         notes.append(f"Left out because a target is missing: {_rows(frame.index[lacks_target])}.")
-    frame = frame[~lacks_target]
+    whole, frame = frame, frame[~lacks_target]
     with file.blamed():
         if len(frame) < FEWEST_ROWS:
             raise LapexError(
@@ -109,7 +116,9 @@ def load(options: TableOptions) -> UserTable:
         candidates = [name for name in names if name not in targets]
         varying = sum(frame[name].nunique() > 1 for name in candidates)
         reasons = {
-            name: _unusable(frame[name], varying > 1) for name in candidates if name not in kept
+            name: _unusable(frame[name], varying > 1) or _unusable(whole[name], varying > 1)
+            for name in candidates
+            if name not in kept
         }
         unused = [f"'{name}' {reason}" for name, reason in reasons.items() if reason]
         features = frame[[name for name in candidates if not reasons.get(name)]]
@@ -125,39 +134,7 @@ def load(options: TableOptions) -> UserTable:
         ]
     if repeats := frame[[*features, *targets]].duplicated().sum():
         notes.append(f"Rows that repeat another, and so may flatter random splits: {repeats:,}.")
-    return UserTable(features, frame[targets].astype(np.float64), notes + _encoding_notes(features))
-
-
-def new_rows(
-    path: str, options: TableOptions, features: pd.DataFrame
-) -> tuple[TableFile, pd.DataFrame]:
-    """A file to predict for, and its feature columns, read as the study's were."""
-    file = TableFile(path, header=0 if options.header == 0 else None)
-    names = dict(zip((file.find([name])[0] for name in features), features, strict=True))
-    text = [own for own, name in names.items() if encoding.is_text(features[name])]
-    numbers = [own for own, name in names.items() if features[name].dtype.kind in "if"]
-    frame = file.parse(list(names), options.decimal, text, numbers)
-    for own in set(names) - {*text, *numbers}:
-        if frame[own].dtype.kind != "M" and frame[own].count():
-            raise LapexError(
-                f"{path}: column '{own}' must hold dates, as it does in {options.data}."
-            )
-    frame = frame.rename(columns=names)
-    for name in map(names.__getitem__, text):
-        known = features[name].dropna().astype("str").unique()
-        spellings = {folded(word): word for word in known} | {word: word for word in known}
-        words = frame[name].astype("str")
-        frame[name] = (
-            words.map(spellings).fillna(words.dropna().map(folded).map(spellings)).fillna(words)
-        )
-    return file, frame
-
-
-def remarks(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
-    """For each new row, the cells that the models had to guess at."""
-    found = pd.Series("", rows.index)
-    for name, column in rows.items():
-        found[column.isna()] += f"'{name}' is missing. "
-        if encoding.is_text(features[name]):
-            found[column.notna() & ~column.isin(features[name])] += f"'{name}' has a new value. "
-    return found.str.strip()
+    customs = {"delimiter": file.delimiter, "columns": file.customs}
+    return UserTable(
+        features, frame[targets].astype(np.float64), notes + _encoding_notes(features), customs
+    )

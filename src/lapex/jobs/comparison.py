@@ -9,7 +9,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.api import Model, fit, load
-from lapex.datasets import splits, stored_table, user_table
+from lapex.datasets import new_rows, splits, stored_table
 from lapex.errors import Diverged, LapexError
 from lapex.jobs import hardware
 from lapex.jobs.harness import Job, log
@@ -80,10 +80,8 @@ def predict_rows(job: Job) -> None:
     hardware.use_cpu(job.threads)
     x, y = stored_table.read(job.input.table)
     options = TableOptions.parse(job.params.options)
-    file, rows = user_table.new_rows(job.params.new_rows["path"], options, x)
-    for note in file.notes:
-        log.info("%s: %s", file.path, note)
-    remarks, parts = user_table.remarks(rows, x), []
+    rows, _ = new_rows.read(**job.params.new_rows, options=options, features=x)
+    remarks, parts = new_rows.remarks(rows, x), []
     for method, path in zip(job.params.methods, job.input.models, strict=True):
         moments = _moments(load(path), rows) | {"rows": rows.index.to_numpy()}
         part = row_predictions(method, list(y), moments)

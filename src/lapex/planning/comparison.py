@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from lapex import encoding, plugins
-from lapex.datasets import user_table
+from lapex.datasets import new_rows, user_table
 from lapex.errors import LapexError
 from lapex.jobs.provenance import digest
 from lapex.planning import costs
@@ -51,11 +51,15 @@ class Comparison(OwnStudy):
         self.inputs = encoding.apply(sample, encoding.learn(table.features, True)).shape[1]
         self.options = options.model_dump() | {"data": relative(options.data)}
         self.digest = _digest(table.features, table.targets)
-        self.new_rows: dict[str, str] = {}
+        self.new_rows: dict[str, Any] = {}
+        self.new_digest, self.new_notes = "", list[str]()
         if "predict" in config:
-            path = str(config["predict"])
-            _, rows = user_table.new_rows(path, options, table.features)
-            self.new_rows = {"path": relative(path), "digest": _digest(rows)}
+            path, sheet = relative(str(config["predict"])), config.get("predict_sheet")
+            self.new_rows = {"path": path, "sheet": sheet, "customs": table.customs}
+            rows, self.new_notes = new_rows.read(
+                **self.new_rows, options=options, features=table.features
+            )
+            self.new_digest = _digest(rows)
 
         subject = {"source": self.options["data"], "digest": self.digest}
         subject["question"] = ", ".join(table.targets)
@@ -100,8 +104,8 @@ class Comparison(OwnStudy):
     def context(self) -> dict[str, Any]:
         """What the report says beyond the runs."""
         notes = [
-            f"{method} has Kronecker-factored curvature, since the table has too many columns for "
-            "the full one."
+            f"{method} has Kronecker-factored curvature, since its network has too many weights "
+            "for the full one."
             for method in self.methods
             if self.estimator(method).get("curvature")
             not in (None, self.chosen.estimator.curvature)
@@ -111,7 +115,7 @@ class Comparison(OwnStudy):
         return {
             "name": self.name,
             "source": Path(self.options["data"]).name,
-            "notes": self.table.notes + notes,
+            "notes": self.table.notes + notes + self.new_notes,
             "predictions": self.predictions,
         }
 

@@ -57,7 +57,10 @@ class OwnEnvironment(OwnStudy):
             pairs = list(product(methods or [first_method], utilities))
         pairs = [pair for pair in pairs if pair[0] != "random"]
         possible = [(m, u) for m, u in pairs if METHODS[m].members or not UTILITIES[u].members]
-        return list(dict.fromkeys(map("-".join, possible or pairs)))
+        # A method or a utility with no possible partner stays, and the settings then refuse it.
+        used = {name for pair in possible for name in pair}
+        kept = [pair for pair in pairs if pair in possible or not used.issuperset(pair)]
+        return list(dict.fromkeys(map("-".join, kept)))
 
     def _try_environment(self) -> tuple[tuple[int, int], list[str]]:
         """Its sizes, and the files that define it."""

@@ -14,7 +14,10 @@ from lapex.planning.runs import REFERENCE
 from lapex.settings.loading import SCALES
 from lapex.settings.own_study import TableOptions
 
-KEYS = {"data": (*TableOptions.model_fields, "predict", "splits"), "env": ("env", "steps")}
+KEYS = {
+    "data": (*TableOptions.model_fields, "predict", "predict_sheet", "splits"),
+    "env": ("env", "steps"),
+}
 """By the key that asks for each kind of study."""
 TEXT_KEYS = (*KEYS["data"], *KEYS["env"], "name", "plugins")
 
@@ -84,7 +87,8 @@ class OwnStudy:
         except (OSError, ValueError, KeyError, TypeError):
             return "a folder that is already there"
         would_spoil = self.scale == "smoke" and "scale" not in same
-        if "question" in same and same & {"source", "digest"} and not would_spoil:
+        has_moved = "digest" in same and not Path(other["source"]).exists()
+        if "question" in same and ("source" in same or has_moved) and not would_spoil:
             return None
         return f"the {other['scale']}-scale study of {other['question']} in {other['source']}"
 

@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 PERCENTAGES = ("success", "coverage")
+NEVER_NEGATIVE = ("rmse", "ause", "crps", "flags", "model_error", "fit_", "predict_")
 
 
 def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
@@ -18,7 +19,7 @@ def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
 def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     """Per-seed scores → each cell's mean, 95% Student-t interval, and number of runs.
 
-    One run has no interval. A percentage's is cut to [0, 100]. `inflation` multiplies the
+    One run has no interval. Intervals are cut to a metric's range. `inflation` multiplies the
     standard error, for runs that aren't independent.
     """
     grouped = scores[~scores.metric.isin(["diverged", "planned"])].groupby(
@@ -29,6 +30,7 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     cells["low"], cells["high"] = cells.value - width, cells.value + width
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
+    cells["low"] = cells.low.mask(cells.metric.str.startswith(NEVER_NEGATIVE) & (cells.low < 0), 0)
     return cells
 
 

@@ -18,6 +18,7 @@ class TableOptions(Settings):
     target: Names
     sheet: str | None = None
     header: Natural | None = None
+    encoding: str | None = None
     decimal: str | None = None
     text: Names = ()
     drop: Names = ()

@@ -20,6 +20,13 @@ class Row(NamedTuple):
     """As an editor or a spreadsheet shows it."""
     cells: list[str]
 
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    def at(self, columns: list[int]) -> list[str]:
+        return [self.cells[column] for column in columns if column < len(self.cells)]
+
 
 def lines_of(text: str) -> list[str]:
     lines = io.StringIO(text, newline=None).readlines()
@@ -37,6 +44,8 @@ def split(lines: list[str], delimiter: str) -> Iterator[Row]:
             if reader.line_num > done + 1:  # a stray quote would swallow the rows below it
                 record = lines[done : reader.line_num]
                 next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
+                if any(cell.startswith(delimiter) and "\n" in cell for cell in cells):
+                    raise csv.Error  # two ditto marks
             if any(stripped := [cell.strip() for cell in cells]):
                 yield Row(done + 1, stripped)
             done = reader.line_num

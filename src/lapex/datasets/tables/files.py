@@ -3,10 +3,14 @@
 import codecs
 import zipfile
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from lapex.datasets.tables import delimited
+from lapex.datasets.tables.cells import TYPED
 from lapex.datasets.tables.delimited import Row
 from lapex.errors import LapexError, unknown
 
@@ -31,7 +35,8 @@ class Sheet(NamedTuple):
     """Whether the format itself says that the first row holds the names."""
 
 
-def open_sheet(path: Path, sheet: str | None) -> Sheet:
+def open_sheet(path: Path, sheet: str | None, encoding: str | None, delimiter: str = "") -> Sheet:
+    """`delimiter` is for a text file that may have only one column."""
     try:
         if not path.is_file():
             raise LapexError("this is a folder." if path.is_dir() else "there is no such file.")
@@ -42,7 +47,7 @@ def open_sheet(path: Path, sheet: str | None) -> Sheet:
             return _workbook(path, sheet)
         if sheet:
             raise LapexError(f"sheet={sheet} is given, and this isn't a workbook.")
-        return _parquet(path) if start == b"PAR1" else _text(path.read_bytes())
+        return _parquet(path) if start == b"PAR1" else _text(path.read_bytes(), encoding, delimiter)
     except OSError as error:
         raise LapexError(f"it can't be read ({error.strerror or error}).") from None
 
@@ -58,7 +63,12 @@ def _check_shape(rows: int, columns: int) -> None:
     _check_limit(rows * columns, MOST_CELLS, "cells")
 
 
-def _decode(data: bytes) -> tuple[str, str]:
+def _decode(data: bytes, given: str | None) -> tuple[str, str]:
+    if given:
+        try:
+            return data.decode(given).replace("\ufeff", ""), given
+        except (LookupError, UnicodeError) as error:
+            raise LapexError(f"encoding={given} doesn't read it ({error}).") from None
     start = data[:2000]
     encodings = [name for mark, name in MARKS.items() if data.startswith(mark)][:1]
     for offset, name in ((1, "utf-16-le"), (0, "utf-16-be")):
@@ -77,8 +87,8 @@ def _decode(data: bytes) -> tuple[str, str]:
     raise LapexError(f"it isn't text, a workbook or Parquet. If compressed, unpack it. {FORMATS}")
 
 
-def _text(data: bytes) -> Sheet:
-    text, encoding = _decode(data)
+def _text(data: bytes, encoding: str | None, usual: str) -> Sheet:
+    text, encoding = _decode(data, encoding)
     if (
         text.lstrip()[:200]
         .lower()
@@ -88,6 +98,8 @@ def _text(data: bytes) -> Sheet:
     _check_limit(max(text.count("\n"), text.count("\r")), MOST_ROWS, "rows")
     lines = delimited.lines_of(text)
     delimiter, width = delimited.find_delimiter(lines)
+    if usual and lines and delimiter not in lines[0].strip():
+        delimiter = usual
     _check_shape(len(lines), width)
     note = f"It was read as {encoding} text, separated by {delimited.NAMES[delimiter]}."
     return Sheet(list(delimited.split(lines, delimiter)), delimiter, note)
@@ -96,6 +108,10 @@ def _text(data: bytes) -> Sheet:
 def _spell(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
+    if isinstance(cell, float | Decimal):
+        return f"{TYPED}{cell}"
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace").strip()
     return cell.isoformat() if isinstance(cell, date) else str(cell).strip()
 
 
@@ -126,6 +142,13 @@ def _workbook(path: Path, name: str | None) -> Sheet:
     return Sheet([row for row in rows if any(row.cells)], "", f"Sheet '{chosen.name}' was read.")
 
 
+def _spell_column(column: pd.Series) -> list[str]:
+    if column.dtype == object:
+        return column.map(_spell, na_action="ignore").fillna("").tolist()
+    text = column.astype("str")  # which keeps a float32's shortest digits
+    return (TYPED + text if column.dtype.kind == "f" else text).fillna("").tolist()
+
+
 def _parquet(path: Path) -> Sheet:
     import pyarrow
     from pyarrow import parquet
@@ -136,8 +159,9 @@ def _parquet(path: Path) -> Sheet:
         frame = file.read().to_pandas()
     except pyarrow.ArrowException as error:
         raise LapexError(f"it is a damaged Parquet file ({error}).") from None
-    frame = frame.reset_index(drop=not any(frame.index.names))
-    body = frame.astype("str").fillna("").to_numpy().tolist()
+    named = [name for name in frame.index.names if name and name not in frame]
+    frame = frame.reset_index(named) if named else frame
+    body = zip(*(_spell_column(column) for _, column in frame.items()), strict=True)
     numbered = enumerate([[*map(str, frame.columns)], *body])
     rows = [Row(number, [cell.strip() for cell in cells]) for number, cells in numbered]
     return Sheet([row for row in rows if any(row.cells)], "", "It was read as Parquet.", True)

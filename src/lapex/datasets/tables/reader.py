@@ -4,12 +4,16 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from lapex.datasets.tables.cells import folded
+from lapex.datasets.tables.dates import clock_times, dates
 from lapex.datasets.tables.files import open_sheet
+from lapex.datasets.tables.footer import ends_in_a_summary
 from lapex.datasets.tables.frame import text_frame
-from lapex.datasets.tables.values import REMEDY, Column, folded, respellings
+from lapex.datasets.tables.values import REMEDY, Column, respellings
 from lapex.errors import LapexError, suggest, unknown
 from lapex.records import PathLike
 
@@ -21,12 +25,21 @@ LISTED_COLUMNS = 30
 
 
 class TableFile:
-    def __init__(self, path: PathLike, sheet: str | None = None, header: int | None = None) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        sheet: str | None = None,
+        header: int | None = None,
+        encoding: str | None = None,
+        delimiter: str = "",
+    ) -> None:
         self.path = path
         with self.blamed():
-            opened = open_sheet(Path(path).expanduser(), sheet)
+            opened = open_sheet(Path(path).expanduser(), sheet, encoding, delimiter)
             self.cells, notes = text_frame(opened, header)
         self.delimiter, self.notes = opened.delimiter, [opened.note, *notes]
+        self.customs: dict[str, dict[str, Any]] = {}
+        """Of each column that has been parsed: see `Column.custom`."""
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -45,7 +58,8 @@ class TableFile:
         """The columns that these names mean, whatever their letter case and spacing."""
         if isinstance(wanted, str):
             is_one = self._matches(wanted) or "," not in wanted
-            wanted = [wanted] if is_one else next(csv.reader([wanted.strip("[]")]))
+            is_list = wanted.startswith("[") and wanted.endswith("]")
+            wanted = [wanted] if is_one else next(csv.reader([wanted[1:-1] if is_list else wanted]))
         found = []
         for name in map(str, wanted):
             matches = self._matches(name)
@@ -63,12 +77,32 @@ class TableFile:
             found += matches
         return list(dict.fromkeys(found))
 
-    def _likely_marks(self, columns: Iterable[Column]) -> dict[str, str]:
-        """For cells such as 1,234: the other columns decide, or else the format's custom."""
+    def _proven_mark(self, columns: Iterable[Column]) -> str | None:
+        """The decimal mark of a text file, if its columns leave no doubt."""
         proven = {c.marks[0] for c in columns if c.is_numeric and len(c.marks) == 1}
-        if self.delimiter and len(proven) == 1:
-            return dict.fromkeys(".,", proven.pop())
-        return {";": {}, ",": {".": ".", ",": "."}}.get(self.delimiter, {".": "."})
+        return proven.pop() if self.delimiter and len(proven) == 1 else None
+
+    def _numbers(
+        self, column: Column, decimal: str | None, known: str | None, remedy: str
+    ) -> pd.Series:
+        """In a cell such as 1,234 a `known` mark decides, or else the format's custom."""
+        by_format = {";": {}, ",": {".": ".", ",": "."}}.get(self.delimiter, {".": "."})
+        values = column.numbers(decimal, dict.fromkeys(".,", known) if known else by_format, remedy)
+        name = column.cells.name
+        if "mark" in column.custom and len(column.marks) > 1 and not (decimal or known):
+            self.notes.append(
+                f"'{name}' is read with decimal points. If not so, pass decimal=comma."
+            )
+        if "unit" in column.custom:
+            self.notes.append(f"'{name}' is in {column.custom['unit']}.")
+        return values
+
+    def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
+        if (times := clock_times(column)) is not None:
+            self.notes.append(f"'{column.cells.name}' holds times, so 8:15 is read as 8.25.")
+            return times
+        days = dates(column, day_first)
+        return self._respelt(column.text()) if days is None else days
 
     def _respelt(self, words: pd.Series) -> pd.Series:
         if not (changes := respellings(words)):
@@ -84,26 +118,37 @@ class TableFile:
         decimal: str | None = None,
         text: Sequence[str] = (),
         numbers: Sequence[str] = (),
+        like: dict[str, dict[str, Any]] | None = None,
     ) -> pd.DataFrame:
-        """These columns, by row number. Those in `text` and `numbers` must be of that kind."""
+        """These columns, by row number. Those in `text` and `numbers` must be of that kind.
+
+        `like` is the `customs` of a file that this one continues. They settle what is in doubt.
+        """
         if decimal and decimal not in DECIMALS:
             raise unknown("decimal mark", decimal, ["point", "comma"])
         columns = {name: Column(self.cells[name]) for name in self.cells}
-        likely, parsed = self._likely_marks(columns.values()), {}
+        proven, parsed = self._proven_mark(columns.values()), {}
         with self.blamed():
             for name in names:
-                column = columns[name]
+                column, custom = columns[name], (like or {}).get(name, {})
+                is_wanted = name in numbers and (not like or clock_times(column) is None)
                 if name in text:
                     parsed[name] = column.text().astype("category")
-                elif name in numbers or column.is_numeric:
-                    remedy = "This column must hold numbers." if name in numbers else REMEDY
-                    parsed[name] = column.numbers(DECIMALS.get(decimal or ""), likely, remedy)
-                    if unit := "".join(set(column.units)):
-                        self.notes.append(f"'{name}' is in {unit}.")
+                elif is_wanted or column.is_numeric:
+                    remedy = "This column must hold numbers." if is_wanted else REMEDY
+                    known = proven or custom.get("mark")
+                    parsed[name] = self._numbers(column, DECIMALS.get(decimal or ""), known, remedy)
                 else:
-                    dates = column.dates()
-                    parsed[name] = self._respelt(column.text()) if dates is None else dates
-        return pd.DataFrame(parsed, self.cells.index)
+                    parsed[name] = self._not_numbers(column, custom.get("day_first"))
+                self.customs[name] = column.custom
+                if like and column.custom.get("unit") not in (None, custom.get("unit")):
+                    cause = f"hasn't the unit of the training table ({custom.get('unit', 'none')})."
+                    raise column.fault(column.units != "", cause)
+        frame = pd.DataFrame(parsed, self.cells.index)
+        if ends_in_a_summary(frame):
+            self.notes.append(f"Skipped as a summary of the rows above it: row {frame.index[-1]}.")
+            return frame[:-1]
+        return frame
 
 
 def read_table(
@@ -111,6 +156,7 @@ def read_table(
     *,
     sheet: str | None = None,
     header: int | None = None,
+    encoding: str | None = None,
     decimal: str | None = None,
     text: Names = (),
     drop: Names = (),
@@ -118,10 +164,11 @@ def read_table(
     """Read CSV, TSV, space-separated text, Excel or Parquet. docs/your-problem.md has the rules.
 
     `header` is the row with the names, from 1, or 0 for none. `decimal` is "point" or "comma".
+    `encoding` is for text that is neither Unicode nor Windows-1252.
     The columns in `text` are read as categories, and those in `drop` are left out.
     `attrs["notes"]` of the result says what was assumed and skipped.
     """
-    file = TableFile(path, sheet, header)
+    file = TableFile(path, sheet, header, encoding)
     dropped = file.find(drop)
     frame = file.parse(
         [name for name in file.cells if name not in dropped], decimal, file.find(text)

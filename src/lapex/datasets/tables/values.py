@@ -1,38 +1,22 @@
-"""Turns a column of text into numbers, dates or categories."""
+"""Turns a column of text into numbers or categories."""
 
 import re
-import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lapex.datasets.tables.cells import CURRENCY, GAPS, MEASURES, TYPED, folded
 from lapex.errors import LapexError
 
-GAPS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"}
-GAPS |= {"?", "-", "--", "–", "—", ".", "\\n"}
-
-CURRENCY = "[$€£¥₹]"
-UNIT = rf"{CURRENCY}|%|°[CF]?$| [A-Za-zµ][A-Za-z/²³]{{0,4}}$"
-NUMBER_LIKE = re.compile(
-    rf"(?:[-+−–(\s]|{CURRENCY})*[.,]?\d[\d.,'’\s]*(?:[eE][-+−]?\d+)?(?:[-)%\s]|{CURRENCY})*"
-)
+UNIT = rf"{CURRENCY}|%|°[CF]?$| [A-Za-zµ][A-Za-z/²³]{{0,4}}$|(?:{MEASURES})$"
 PLAIN = str.maketrans("\u00a0\u2009\u202f’−–－．，０１２３４５６７８９", "   '---.,0123456789")
 GROUPING = {".": ",", ",": "."}
 """By decimal mark, the mark that separates thousands."""
 
-MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-PLAIN_DATE = (
-    rf"(?:\d{{4}}[-/]\d\d?[-/]\d\d?|(?:\d\d?[ -]{MONTH}|{MONTH} \d\d?,?)[ -]\d{{4}})(?:[ T]\d.*)?"
-)
-YEAR_LAST = r"(\d\d?)([-/.])(\d\d?)[-/.]\d{4}(?: \d.*)?"
 SHORTEST_WORD = 2
 """Codes no longer than this, such as Aa and AA, keep their case."""
 REMEDY = "Fix the cell, or name the column in text= to read it as categories, or in drop=."
-
-
-def folded(text: str) -> str:
-    """Without differences of letter case, spacing and character width."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _pattern(mark: str) -> str:
@@ -56,9 +40,14 @@ def _bare(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
 class Column:
     def __init__(self, cells: pd.Series) -> None:
         """`cells` is named, and indexed by row number."""
+        is_typed, cells = cells.str.startswith(TYPED), cells.str.removeprefix(TYPED)
         self.cells, self.present = cells, cells[~cells.str.lower().isin(GAPS)]
         self.bare, self.units = _bare(self.present)
         self.fits = {mark: self.bare.str.fullmatch(_pattern(mark)) for mark in GROUPING}
+        self.is_typed = is_typed[self.bare.index] & self.fits["."]
+        self.fits[","] |= self.is_typed
+        self.custom: dict[str, Any] = {}
+        """What reading it showed of its decimal `mark`, its `unit` and its order of dates."""
         self.is_number = self.fits["."] | self.fits[","]
 
     @property
@@ -85,11 +74,12 @@ class Column:
             judged = units if re.match(CURRENCY, units.iloc[0]) else self.units
             if (differs := judged != judged.mode()[0]).any():
                 raise self.fault(differs, f"hasn't the unit of the other cells. {remedy}")
+            self.custom["unit"] = units.iloc[0]
         mark = decimal or max(self.fits, key=lambda mark: self.fits[mark].sum())
         if not self.fits[mark].all():
             cause = f"isn't a number with '{mark}' for a decimal mark, as this column has. {remedy}"
             raise self.fault(~self.fits[mark], cause)
-        marked = self.bare.str.contains("[.,]")
+        marked = self.bare.str.contains("[.,]") & ~self.is_typed
         if not decimal and len(self.marks) > 1 and marked.any():
             seen = "." if "." in self.bare[marked].iloc[0] else ","
             if seen not in likely:
@@ -97,32 +87,15 @@ class Column:
                 raise self.fault(marked, cause)
             mark = likely[seen]
         plain = self.bare.str.replace(f"[{GROUPING[mark]} ']", "", regex=True)
-        values = plain.str.replace(mark, ".").astype("float64")
+        if marked.any():
+            self.custom["mark"] = mark
+        values = plain.str.replace(mark, ".").mask(self.is_typed, self.bare).astype("float64")
         if not np.isfinite(values).all():
             raise self.fault(~np.isfinite(values), f"is too large to compute with. {remedy}")
         is_whole = len(values) == len(self.cells) and (values % 1 == 0).all()
         if is_whole and values.abs().max() < 2**53:
             return values.astype("int64")
         return values.reindex(self.cells.index)
-
-    def dates(self) -> pd.Series | None:
-        """None unless every cell is written as a date."""
-        text, day_first = self.present, False
-        if text.str.fullmatch(YEAR_LAST).all():
-            parts = text.str.extract(YEAR_LAST)
-            first, second = parts[0].astype(int), parts[2].astype(int)
-            day_first = bool((first > 12).any() or (parts[1] == ".").all())
-            if day_first and (second > 12).any():
-                raise self.fault(second > 12, f"has its month first, unlike other rows. {REMEDY}")
-            if not day_first and (second <= 12).all() and (first != second).any():
-                cause = "may have its day or its month first. Write dates as 2024-01-31"
-                raise self.fault(first != second, f"{cause}, or name the column in text= or drop=.")
-        elif not text.str.fullmatch(PLAIN_DATE).all():
-            return None
-        times = pd.to_datetime(text, "coerce", day_first, utc=True, format="mixed")
-        if times.isna().any():
-            raise self.fault(times.isna(), f"isn't a date. {REMEDY}")
-        return times.dt.tz_localize(None).reindex(self.cells.index)
 
     def text(self) -> pd.Series:
         """Only an empty cell is a gap here, since NA and None may be names."""
@@ -132,6 +105,10 @@ class Column:
 def respellings(column: pd.Series) -> dict[str, str]:
     """Each word → a commoner one that differs only in case, spacing or a full stop."""
     commonest: dict[str, str] = {}
-    words = [word for word in column.value_counts().index if len(word) > SHORTEST_WORD]
+    words = [
+        word
+        for word in column.value_counts().index
+        if len(word) > SHORTEST_WORD or folded(word) == "no"
+    ]
     usual = {word: commonest.setdefault(folded(word).removesuffix("."), word) for word in words}
     return {word: spelling for word, spelling in usual.items() if word != spelling}

@@ -55,6 +55,8 @@ def verdict(scores: pd.DataFrame) -> str:
     """For one target: the method with the lowest NLL, unless others can't be told from it."""
     sound = scores[~scores.method.isin(scores.method[scores.metric == "diverged"])]
     nll = sound[sound.metric == "nll"].pivot(index="seed", columns="method", values="value")
+    if nll.shape[1] == 1 < scores.method.nunique():
+        return f"Use {nll.columns[0]}. Every other method diverged."
     if nll.shape[1] < 2 or len(nll) < FEWEST_SPLITS:
         return f"No verdict: that takes two methods that finish {FEWEST_SPLITS} random splits."
     nll = nll[nll.mean().sort_values().index]

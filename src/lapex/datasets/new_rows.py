@@ -1,0 +1,64 @@
+"""The rows that a user wants predictions for, read as the training table was."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lapex import encoding
+from lapex.datasets.tables.cells import folded
+from lapex.datasets.tables.reader import TableFile
+from lapex.errors import LapexError
+from lapex.settings.own_study import TableOptions
+
+
+def _open(path: str, sheet: str | None, options: TableOptions, delimiter: str) -> TableFile:
+    if not sheet and Path(path).resolve() == Path(options.data).resolve():
+        return TableFile(path, options.sheet, options.header, options.encoding)
+    try:
+        header = 0 if options.header == 0 else None
+        return TableFile(path, sheet, header, options.encoding, delimiter)
+    except LapexError as error:
+        raise LapexError(str(error).replace("sheet=", "predict_sheet=")) from None
+
+
+def _as_known(words: pd.Series, known: pd.Series) -> pd.Series:
+    """Spell each word as the training table does."""
+    levels = set(known.dropna().astype("str"))
+    spellings = {folded(word): word for word in sorted(levels)}
+    respelt = words.map(
+        lambda w: w if w in levels else spellings.get(folded(w), w), na_action="ignore"
+    )
+    return respelt.astype("str")
+
+
+def read(
+    path: str,
+    sheet: str | None,
+    customs: dict[str, Any],
+    options: TableOptions,
+    features: pd.DataFrame,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The feature columns, by row number, and notes on how they were read."""
+    file = _open(path, sheet, options, customs["delimiter"] if features.shape[1] == 1 else "")
+    names = {file.find([name])[0]: name for name in features}
+    text = [own for own, name in names.items() if encoding.is_text(features[name])]
+    numbers = [own for own, name in names.items() if features[name].dtype.kind in "if"]
+    like = {own: customs["columns"][name] for own, name in names.items()}
+    frame = file.parse(list(names), options.decimal, text, numbers, like)
+    for own in set(names) - {*text, *numbers}:
+        if frame[own].dtype.kind != "M" and frame[own].count():
+            raise LapexError(f"{path}: column '{own}' must hold dates, as in {options.data}.")
+    for own in text:
+        frame[own] = _as_known(frame[own].astype("str"), features[names[own]])
+    return frame.rename(columns=names), [f"{path}: {note}" for note in file.notes]
+
+
+def remarks(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
+    """For each new row, the cells that the models had to guess at."""
+    found = pd.Series("", rows.index)
+    for name, column in rows.items():
+        found[column.isna()] += f"'{name}' is missing. "
+        if encoding.is_text(features[name]):
+            found[column.notna() & ~column.isin(features[name])] += f"'{name}' has a new value. "
+    return found.str.strip()
