@@ -22,6 +22,11 @@ stop() {
 trap stop EXIT
 
 export SLURM_CONF=$state/slurm.conf
+# Snakemake clears SLURM_CONF for the job steps, so their srun needs it set again.
+mkdir "$state/bin"
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$state/bin/srun"
+chmod +x "$state/bin/srun"
+export PATH=$state/bin:$PATH
 cat >"$SLURM_CONF" <<CONF
 ClusterName=lapex
 SlurmctldHost=localhost(127.0.0.1)
