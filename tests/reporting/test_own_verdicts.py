@@ -19,11 +19,14 @@ def compared(diverged=(), **means):
 
 
 def test_compare_names_a_winner_or_a_tie():
-    assert compared(ensemble=1, map=1.5).startswith("Use Deep ensemble")
+    assert compared(ensemble=1, map=1.5).startswith("Use ensemble")
     # The plain t-interval, of ±0.15, would call this one. Shared rows widen it to ±0.22.
     tie = compared(ensemble=1, dropout=1.18, map=3)
-    assert "(ensemble) and MC dropout (dropout) tie" in tie and "quickest of them is dropout" in tie
-    assert compared(["ensemble"], ensemble=0, dropout=1, map=2).startswith("Use MC dropout")
+    assert (
+        "A tie on random splits: ensemble and dropout." in tie
+        and "quickest of them is dropout" in tie
+    )
+    assert compared(["ensemble"], ensemble=0, dropout=1, map=2).startswith("Use dropout")
     assert compared(ensemble=1).startswith("No verdict")
 
 

@@ -11,7 +11,6 @@ from lapex.metrics.regression import all_scores
 from lapex.records import Record
 from lapex.reporting import scores as per_seed
 from lapex.reporting.layout import Column, Panel
-from lapex.reporting.names import label
 from lapex.reporting.own.page import Findings, digits_for, in_words, long_form, write_table
 from lapex.reporting.row_predictions import row_predictions
 from lapex.reporting.statistics import half_width
@@ -21,9 +20,10 @@ SUFFIXES = {"random": "", "gap": "_gap"}
 FEWEST_SPLITS = 3
 CAPTION = (
     "Means over splits with 95% intervals, in the target's units. Lower is better, except that "
-    "coverage should be near 95. Random splits test on a tenth of the rows, and their intervals "
-    "allow for the rows that they share (Nadeau and Bengio 2003). A gap split tests on the middle "
-    "third of one feature (Foong et al. 2019). Times are for one split, on one core."
+    "coverage should be near 95. AUSE is relative to the mean error. Random splits test on a "
+    "tenth of the rows, and their intervals allow for the rows that they share (Nadeau and Bengio "
+    "2003). A gap split tests on the middle third of one feature (Foong et al. 2019). Times are "
+    "for one split, on one core."
 )
 
 
@@ -66,15 +66,12 @@ def verdict(scores: pd.DataFrame) -> str:
     tied = [best, *excess.columns[excess.mean() <= margins]]
     means = sound.groupby(["metric", "method"]).value.mean()
 
-    def name(method: object) -> str:
-        return f"{label(str(method))} ({method})"
-
     in_gaps = means["nll_gap"].idxmin() if "nll_gap" in means else None
     if len(tied) == 1:
-        text = f"Use {name(best)}. Its NLL on random splits is clearly the lowest."
+        text = f"Use {best}. Its NLL on random splits is clearly the lowest."
     else:
         text = (
-            f"{in_words([*map(name, tied)])} tie on random splits: the first has the lowest NLL, "
+            f"A tie on random splits: {in_words(tied)}. The first has the lowest NLL, "
             "but not by more than chance. The quickest of them is "
             f"{means['fit_seconds'][tied].idxmin()}."
         )
