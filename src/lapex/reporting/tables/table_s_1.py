@@ -5,7 +5,7 @@ from lapex.reporting import statistics
 from lapex.reporting.layout import Column, Panel
 
 PUBLISHED_NLL = 2.40
-"""Of MC dropout with a grid search, from github.com/yaringal/DropoutUncertaintyExps."""
+"""Of Gal's MC dropout with a grid search. It is only shown, and feeds no result."""
 
 TITLE = "Boston with the default recipe"
 CAPTION = (
