@@ -36,11 +36,8 @@ def _moments(model: Model, x: pd.DataFrame) -> records.Arrays:
 def cross_validate(job: Job) -> None:
     hardware.use_cpu(job.threads)
     provenance, progress = Provenance(job), Progress(job.resources.expected_s)
-    (x, y), seeds, gaps = (
-        stored_table.read(job.input[0]),
-        job.params.seeds,
-        job.params.settings["gaps"],
-    )
+    x, y = stored_table.read(job.input[0])
+    seeds, gaps = job.params.seeds, job.params.settings["gaps"]
     if gaps:
         chosen = [splits.gap_split(x[name].to_numpy(float)) for name in gaps]
     else:

@@ -21,9 +21,8 @@ def score_buffer(job: Job, kind: str, step: int, work_type: type[Evaluation]) ->
         diverged = saved.header["diverged"] if buffer.size < step else []
         if not diverged:
             work = work_type(job.params.settings, buffer, attempt.runtime)
-            if reason := attempt.run(work):
-                diverged = [{"seed": job.params.seeds[0], "step": step, "reason": reason}]
-            else:
+            diverged = attempt.divergences(attempt.run(work), step)
+            if not diverged:
                 scores, arrays = work.results()
         header = attempt.header(origin, step=step, scores=scores, diverged=diverged)
         return [records.Record(kind, header, arrays)]

@@ -27,6 +27,7 @@ def _explore(attempt: Attempt) -> list[Record]:
         arrays["coverage"] = environment.coverage(positions)
         # These are only for drawing, so half precision does.
         arrays |= {"positions": positions.astype(np.float16), "poses": widest.astype(np.float16)}
-    diverged = [{"seed": attempt.job.params.seeds[0], "step": steps, "reason": reason}]
-    header = attempt.header(digest(None, work.buffer.arrays()), diverged=diverged if reason else [])
+    header = attempt.header(
+        digest(None, work.buffer.arrays()), diverged=attempt.divergences(reason, steps)
+    )
     return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]

@@ -21,6 +21,5 @@ def _explore(attempt: Attempt) -> list[Record]:
     )
     work = Exploration(settings, runtime, environment)
     reason, steps = attempt.run(work), work.buffer.size
-    diverged = [{"seed": attempt.job.params.seeds[0], "step": steps, "reason": reason}]
-    header = attempt.header("", diverged=diverged if reason else [])
+    header = attempt.header("", diverged=attempt.divergences(reason, steps))
     return [Record("buffer", header, work.buffer.arrays() | {"ends": work.ends[:steps]})]

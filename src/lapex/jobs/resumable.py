@@ -32,6 +32,12 @@ class Attempt:
         seconds = self.compute.checkpoint_seconds, self.job.resources.expected_s
         return self.checkpoint.run(work, self.runtime.device, *seconds)
 
+    def divergences(self, reason: str | None, step: int) -> list[dict[str, Any]]:
+        """A header's `diverged`, given what `run` returned."""
+        return (
+            [{"seed": self.job.params.seeds[0], "step": step, "reason": reason}] if reason else []
+        )
+
     def header(self, origin: str, **more: Any) -> dict[str, Any]:
         return self.provenance.header(origin, self.checkpoint.earlier_seconds, **more)
 

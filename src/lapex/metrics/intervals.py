@@ -3,6 +3,9 @@
 import numpy as np
 from scipy.special import ndtri
 
+LEVELS = np.linspace(0.05, 0.95, 19)
+"""The nominal levels of a calibration curve."""
+
 
 def coverage(
     y: np.ndarray, mean: np.ndarray, variance: np.ndarray, levels: np.ndarray

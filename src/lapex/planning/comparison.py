@@ -90,8 +90,8 @@ class Comparison(OwnStudy):
             return list(self.plan.selection.seeds or range(self.chosen.splits))
         return list(range(len(self.gaps) if part == "gap" else 1))
 
-    def code(self, *methods: str) -> str:
-        return code_hash("lapex.jobs.comparison", *(METHODS[method].module for method in methods))
+    def code(self, method: str) -> str:
+        return code_hash("lapex.jobs.comparison", METHODS[method].module)
 
     def seconds(self, method: str, part: str) -> int:
         shape = len(self.table.targets), self.inputs, self.table.targets.shape[1]

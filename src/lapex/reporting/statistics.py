@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
+FEWEST_RUNS = 3
+"""For a verdict."""
 PERCENTAGES = ("success", "coverage")
 NEVER_NEGATIVE = ("rmse", "ause", "crps", "flags", "model_error", "fit_", "predict_")
 

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from lapex.reporting.claims.catalogue import CLAIMS, Claim, Contrast, Side
-from lapex.reporting.statistics import half_width
+from lapex.reporting.statistics import FEWEST_RUNS, half_width
 from lapex.settings.names import split_explorer
 
 COLUMNS = ["claim", "section", "verdict", "effect", "low", "high", "runs", "scale"]
-FEWEST_RUNS = 3
 
 
 class Effect(NamedTuple):

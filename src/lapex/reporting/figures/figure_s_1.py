@@ -4,13 +4,11 @@ import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from lapex.metrics.intervals import coverage
+from lapex.metrics.intervals import LEVELS, coverage
 from lapex.records import Record
 from lapex.registry import PROBLEMS
 from lapex.reporting import style
 from lapex.reporting.names import label
-
-LEVELS = np.linspace(0.05, 0.95, 19)
 
 
 def draw(runs: list[Record]) -> Figure:

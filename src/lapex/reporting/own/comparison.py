@@ -13,11 +13,10 @@ from lapex.reporting import scores as per_seed
 from lapex.reporting.layout import Column, Panel
 from lapex.reporting.own.page import Findings, digits_for, in_words, long_form, write_table
 from lapex.reporting.row_predictions import row_predictions
-from lapex.reporting.statistics import half_width
+from lapex.reporting.statistics import FEWEST_RUNS, half_width
 from lapex.reporting.user_text import write_csv
 
 SUFFIXES = {"random": "", "gap": "_gap"}
-FEWEST_SPLITS = 3
 CAPTION = (
     "Means over splits with 95% intervals, in the target's units. Lower is better, except that "
     "coverage should be near 95. AUSE is relative to the mean error. Random splits test on a "
@@ -57,8 +56,8 @@ def verdict(scores: pd.DataFrame) -> str:
     nll = sound[sound.metric == "nll"].pivot(index="seed", columns="method", values="value")
     if nll.shape[1] == 1 < scores.method.nunique():
         return f"Use {nll.columns[0]}. Every other method diverged."
-    if nll.shape[1] < 2 or len(nll) < FEWEST_SPLITS:
-        return f"No verdict: that takes two methods that finish {FEWEST_SPLITS} random splits."
+    if nll.shape[1] < 2 or len(nll) < FEWEST_RUNS:
+        return f"No verdict: that takes two methods that finish {FEWEST_RUNS} random splits."
     nll = nll[nll.mean().sort_values().index]
     best = nll.columns[0]
     excess = nll.drop(columns=best).sub(nll[best], axis=0)

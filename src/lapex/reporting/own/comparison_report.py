@@ -7,14 +7,12 @@ from matplotlib.figure import Figure
 
 from lapex import records
 from lapex.jobs.harness import Job
-from lapex.metrics.intervals import coverage
+from lapex.metrics.intervals import LEVELS, coverage
 from lapex.records import Record
 from lapex.reporting import style
 from lapex.reporting.names import label, order
 from lapex.reporting.own.comparison import SUFFIXES, findings, gather
 from lapex.reporting.own.page import Picture, write_report
-
-LEVELS = np.linspace(0.05, 0.95, 19)
 
 
 def _title(target: str, part: str) -> str:

@@ -11,9 +11,8 @@ from lapex.reporting.layout import Column, Panel
 from lapex.reporting.learning_curves import add_key, draw_learning_curves
 from lapex.reporting.names import explorer_label
 from lapex.reporting.own import page
-from lapex.reporting.statistics import half_width
+from lapex.reporting.statistics import FEWEST_RUNS, half_width
 
-FEWEST_SEEDS = 3
 METRICS = {"model_error": "Held-out model error", "coverage": "Coverage, %"}
 CAPTION = (
     "By exploration step, as means over seeds with 95% intervals. For model error lower is better, "
@@ -46,8 +45,8 @@ def verdict(scores: pd.DataFrame, metric: str) -> str:
     """Each explorer against random actions at the last checkpoint, paired by seed."""
     own = scores[(scores.metric == metric) & (scores.step == scores.step.max())]
     final = own.pivot(index="seed", columns=["method", "utility"], values="value").dropna(axis=1)
-    if len(final) < FEWEST_SEEDS or ("random", "") not in final or final.shape[1] < 2:
-        return f"No verdict: that takes {FEWEST_SEEDS} finished seeds of an explorer and of random."
+    if len(final) < FEWEST_RUNS or ("random", "") not in final or final.shape[1] < 2:
+        return f"No verdict: that takes {FEWEST_RUNS} finished seeds of an explorer and of random."
     gains = final.drop(columns=[("random", "")]).sub(final["random", ""], axis=0)
     gains = -gains if metric == "model_error" else gains
     means, margins = gains.mean().sort_values(ascending=False), half_width(gains.sem(), len(gains))
