@@ -1,7 +1,8 @@
 """Where and how tensors are computed: the device, its random stream, and two accelerations."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -50,6 +51,17 @@ class Runtime:
         """
         use_graph = self.cuda_graphs and self.device.type == "cuda"
         return _Graph(step, self.generator) if use_graph else step
+
+
+@contextmanager
+def bfloat16_products() -> Iterator[None]:
+    """A CPU that has bfloat16 rounds the factors of float32 matrix products to it."""
+    products: Any = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    before, products.fp32_precision = products.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        products.fp32_precision = before
 
 
 @cache

@@ -58,7 +58,39 @@ environments:
 
   half_cheetah:
     checkpoints: [4000, 10000, 20000]
-    exploration: {rebuild_every: 100} # its episodes' length
+    exploration:
+      rebuild_every: 500
+      rebuild_on_reset: false
+      baseline_entropy_weight: 0.5
+      policy:
+        episodes: 12
+        horizon: 15
+        batch_size: 128
+        learning_rate: 0.003
+        discount: 0.95
+        target_rate: 0.05
+        entropy_weight: 0.5
+        act_with_noise: true
+    evaluation:
+      early_budget: 0.2
+      model:
+        hidden: [160, 160, 160, 160]
+        mixed_precision: true
+        max_steps: 10000
+        learning_rate: 0.006
+        anneal: true
+        prior_precision: 30
+      policy:
+        episodes: 100
+        horizon: 30
+        hidden: [128, 128]
+        batch_size: 128
+        learning_rate: 0.002
+        discount: 0.98
+        target_rate: 0.03
+        entropy_weight: 0.1
+        branch_share: 0.25
+    calibration: {policy_episodes: 30}
 
 compute:
   use_gpu: false # networks this small are faster side by side on the CPU

@@ -42,6 +42,7 @@ environments:
       - ensemble-prediction_error_reactive
       - sac-running
     checkpoints: [100]
+    trials: {buffer: laplace_subnet_mc-entropy, methods: [laplace_subnet]}
     exploration: {steps: 100}
 
 compare:

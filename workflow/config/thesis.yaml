@@ -12,10 +12,12 @@ regression: # chapter 3
     standardise_inputs: true
     standardise_targets: false
     precision: float32
+    mixed_precision: false
     epochs: 500
     max_steps: null
     batch_size: 150
     learning_rate: 0.01
+    anneal: false
     prior_precision: 0.2
     prior_counted: per_batch
     nll_beta: 0
@@ -41,7 +43,8 @@ all_environments: # chapter 4; `environments` below adds to this
   calibrate: false
   exploration: # Algorithm 1
     warmup_steps: 256 # random steps at the start
-    rebuild_every: 25 # real steps between policies; one is also built when an episode ends
+    rebuild_every: 25 # real steps between policies
+    rebuild_on_reset: true # whether one is also built when an episode ends
     snapshot_every: 2000 # real steps between uncertainty maps, and model-free SAC's own scores
     model: &model
       hidden: [512, 512, 512, 512]
@@ -50,10 +53,12 @@ all_environments: # chapter 4; `environments` below adds to this
       standardise_inputs: true
       standardise_targets: true
       precision: float32
+      mixed_precision: false
       epochs: 50
       max_steps: null
       batch_size: 256
       learning_rate: 0.001
+      anneal: false
       prior_precision: 1
       prior_counted: once
       nll_beta: 0
@@ -88,6 +93,7 @@ all_environments: # chapter 4; `environments` below adds to this
       branch_share: 0 # the share of actors that start from states in the buffer
       standardise_rewards: false # within each batch
       clip_states: false # keep imagined states near the buffer's range
+      act_with_noise: false # draw real actions from the policy, in place of its mean
     utility:
       tempering: 0.1 # for Rényi; 1 leaves the variances as they are
       variance_floor: 1.0e-12 # for entropy
@@ -96,6 +102,7 @@ all_environments: # chapter 4; `environments` below adds to this
     policies: 3 # for each task
     episodes: 1 # real ones, for each policy
     share_model: false # a departure: fit one model for all tasks and policies
+    early_budget: 1 # a departure if below 1: the share of its training before the last checkpoint
     model:
       <<: *model
       epochs: 200
@@ -107,6 +114,10 @@ all_environments: # chapter 4; `environments` below adds to this
   calibration: # Table B.1
     episodes: 100
     max_steps: null # replaces exploration.model.max_steps, since this model starts from scratch
+    policy_episodes: null # replaces evaluation.policy.episodes
+  trials: # Table S.2
+    buffer: ensemble-renyi # the explorer whose buffer the models share
+    methods: []
 
 environments:
   # An explorer is method-utility, `random`, or sac-task.
@@ -164,6 +175,8 @@ environments:
     tasks: [running, flipping]
     checkpoints: [2000, 4000, 6000, 8000, 10000, 12000, 14000, 16000, 18000, 20000]
     calibrate: true
+    trials:
+      methods: [ensemble, dropout, laplace_last_mc, laplace_subnet_mc, laplace_subnet]
     simulator: {episode_steps: 100, observation_noise: 0.02}
     exploration: {steps: 20000}
 

@@ -49,3 +49,20 @@ rule calibrate_model:
         **run_params("calibration"),
     script:
         "../scripts/calibrate_model.py"
+
+
+rule try_model:
+    input:
+        buffer=of_file(plan.shared_buffer, "trial"),
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/trial.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/trial.log",
+    priority: 40
+    threads: plan.study.compute.threads
+    resources:
+        **run_resources("trial"),
+    params:
+        **run_params("trial"),
+    script:
+        "../scripts/try_model.py"

@@ -20,7 +20,9 @@ class Evaluation:
     saved: tuple[str, ...] = ("environment", "planner", "notes")
 
     def __init__(self, settings: dict[str, Any], buffer: Buffer, runtime: Runtime) -> None:
-        self.settings, self.buffer = EvaluationSettings.parse(settings["evaluation"]), buffer
+        last = settings["exploration"]["schedule"]["steps"]
+        self.settings = EvaluationSettings.parse(settings["evaluation"]).at(buffer.size, last)
+        self.buffer = buffer
         self.environment: Environment = ENVIRONMENTS[settings["problem"]].load()(
             SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
         )
@@ -31,12 +33,15 @@ class Evaluation:
         """What `note` keeps of the episodes."""
 
     def run(self, loops: Loops) -> None:
+        self.solve_tasks(loops, is_fitted=False)
+
+    def solve_tasks(self, loops: Loops, is_fitted: bool) -> None:
         """Algorithm 2."""
         settings, environment, planner = self.settings, self.environment, self.planner
         for trial in loops.range("policies", len(self.tasks) * settings.policies):
             name = self.tasks[trial // settings.policies]
             task = environment.tasks[name]
-            refit = trial == 0 or not settings.share_model
+            refit = not is_fitted and (trial == 0 or not settings.share_model)
             planner.build_policy(self.buffer, environment.state, task_reward(task), loops, refit)
             for _ in loops.range("episodes", settings.episodes):
                 self.note(name, play(environment, planner.agent.act, task))

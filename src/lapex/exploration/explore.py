@@ -44,7 +44,8 @@ class Exploration:
                 action = explorer.random_action()
             else:
                 is_due = step == schedule.warmup_steps or step % schedule.rebuild_every == 0
-                if is_due or (environment.elapsed == 0 and environment.rebuilds_on_reset):
+                on_reset = schedule.rebuild_on_reset and environment.rebuilds_on_reset
+                if is_due or (environment.elapsed == 0 and on_reset):
                     explorer.rebuild(self.buffer, loops)
                 action = explorer.act(state)
             next_state, over = environment.step(action)

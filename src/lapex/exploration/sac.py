@@ -94,9 +94,12 @@ class Agent:
         self.stored += len(rows)
 
     def act(self, state: np.ndarray) -> np.ndarray:
-        """The policy's mean action in one real state."""
+        """The policy's mean action in one real state, or with `act_with_noise` a drawn one."""
         states = self.scaler(torch.tensor(state[None], device=self.runtime.device))
-        action = self.actor.network(states)[0, 0, : self.actions].tanh().cpu().numpy()
+        if self.settings.act_with_noise:
+            action = self._draw(states).actions[0].cpu().numpy()
+        else:
+            action = self.actor.network(states)[0, 0, : self.actions].tanh().cpu().numpy()
         if not np.isfinite(action).all():
             raise Diverged("The policy diverged: its action isn't finite.")
         return action

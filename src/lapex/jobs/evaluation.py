@@ -11,6 +11,10 @@ def evaluate(job: Job) -> None:
     score_buffer(job, "evaluation", int(job.wildcards.step), Evaluation)
 
 
+def score_whole_buffer(job: Job, kind: str, work_type: type[Evaluation]) -> None:
+    score_buffer(job, kind, job.params.settings["exploration"]["schedule"]["steps"], work_type)
+
+
 def score_buffer(job: Job, kind: str, step: int, work_type: type[Evaluation]) -> None:
     saved = records.read(job.input.buffer, "buffer")
     buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]

@@ -1,5 +1,7 @@
 """Adam on one flat tensor, as a single fused kernel."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -14,7 +16,9 @@ class Adam:
     saved = ("first_moment", "second_moment", "steps")
 
     def __init__(self, weights: Tensor, rate: float) -> None:
-        self.weights, self.rate = weights, rate
+        self.weights = weights
+        self.rate: Any = rate
+        """A number, or a tensor whose value may change under a CUDA graph."""
         self.first_moment, self.second_moment = torch.zeros_like(weights), torch.zeros_like(weights)
         self.steps = torch.zeros((), device=weights.device)
 

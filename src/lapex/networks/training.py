@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor
@@ -11,7 +12,7 @@ from lapex.loops import Loops
 from lapex.networks.adam import Adam
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.mlp import MLP, Masks
-from lapex.runtime import Runtime
+from lapex.runtime import Runtime, bfloat16_products
 from lapex.settings.estimator import EstimatorSettings
 
 CACHED_WEIGHTS = 500_000
@@ -46,6 +47,8 @@ class Trainer:
         self.network, self.heads, self.settings, self.runtime = network, heads, settings, runtime
         self.draw_masks = draw_masks
         self.optimiser = Adam(network.weights, settings.learning_rate)
+        if settings.anneal:
+            self.optimiser.rate = torch.tensor(settings.learning_rate, device=runtime.device)
         self.order = torch.empty(0)
         """This epoch's rows: (members, batches, batch size)."""
         self.trained = False
@@ -72,7 +75,9 @@ class Trainer:
         decay = settings.prior_precision * share / size
 
         step = self.runtime.replayed(lambda batch, w: self.step(x[batch], y[batch], w, decay))
-        for index in loops.range("training", settings.steps_for(rows)):
+        steps = settings.steps_for(rows)
+        for index in loops.range("training", steps):
+            self.set_progress(index / steps)
             if index % batches == 0:
                 shuffled = self.runtime.uniform(self.network.members, rows).argsort(1)
                 self.order = shuffled[:, positions % rows].view(-1, batches, size)
@@ -80,12 +85,19 @@ class Trainer:
 
         check_finite(self.network)
 
+    def set_progress(self, share: float) -> None:
+        """With `anneal`, the rate falls to zero along half a cosine."""
+        if self.settings.anneal:
+            factor = (1 + math.cos(math.pi * share)) / 2
+            self.optimiser.rate.fill_(factor * self.settings.learning_rate)
+
     def step(self, x: Tensor, y: Tensor, row_weights: Tensor, decay: float) -> None:
         """One update, from x (members, rows, inputs), y (members, rows, k), weights (rows, 1)."""
         for members, network, gradient in self.groups:
-            trace = network.trace(x[members], self.draw_masks(network.members, x.shape[1]))
-            loss_gradient = self.heads.loss_gradient(trace.output, y[members]) * row_weights
-            network.weight_gradient(trace, loss_gradient, into=gradient)
+            with bfloat16_products() if self.settings.mixed_precision else nullcontext():
+                trace = network.trace(x[members], self.draw_masks(network.members, x.shape[1]))
+                loss_gradient = self.heads.loss_gradient(trace.output, y[members]) * row_weights
+                network.weight_gradient(trace, loss_gradient, into=gradient)
             if clip := self.settings.gradient_clip:
                 gradient.weights.clamp_(-clip, clip)
             self.optimiser.step(gradient.weights, decay, members)

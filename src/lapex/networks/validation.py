@@ -111,6 +111,7 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
     best = np.inf
     for step in range(1, steps + 1):
         batch = batches(step - 1)
+        trainer.set_progress((step - 1) / steps)
         trainer.step(x[batch], y[batch], row_weights, settings.prior_precision / counted_over)
         average.weights.lerp_(joint.weights, 1 / min(1 + AVERAGED_SHARE * step, AVERAGED_STEPS))
         if step in checks:

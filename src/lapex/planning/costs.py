@@ -13,6 +13,7 @@ from lapex import records
 from lapex.planning.runs import RunFile
 from lapex.planning.slices import Slice
 from lapex.settings.estimator import EstimatorSettings
+from lapex.settings.exploration import EvaluationSettings
 
 STATE_AND_ACTION_SIZES = {"mountain_car": (2, 1), "ant_maze": (31, 8), "half_cheetah": (19, 6)}
 START_SECONDS, LIBRARY_SECONDS, SIMULATOR_SECONDS = 7.0, 12.0, 7e-4
@@ -130,6 +131,8 @@ def exploration_seconds(
         return seconds + schedule["steps"] * _update_seconds(sizes, settings["policy"], rates)
     periods = schedule["rebuild_every"], settings["simulator"]["episode_steps"]
     share = 1 / periods[0] + 1 / periods[1] - 1 / math.lcm(*periods)
+    if not schedule.get("rebuild_on_reset", True):
+        share = 1 / periods[0]
     rebuilds = 1 + share * (schedule["steps"] - schedule["warmup_steps"])
     model, rows = settings["model"], (schedule["steps"] + schedule["warmup_steps"]) // 2
     fit = _fit_seconds(model, method, rows, states + actions, states, rates)
@@ -138,7 +141,10 @@ def exploration_seconds(
 
 
 def evaluation_seconds(settings: Slice, rows: int, rates: Rates) -> float:
-    problem, method, own = settings["problem"], settings["evaluator"], settings["evaluation"]
+    problem, method = settings["problem"], settings["evaluator"]
+    last = settings["exploration"]["schedule"]["steps"]
+    own = EvaluationSettings.parse(settings["evaluation"]).at(rows, last).model_dump()
+    own["model"] = EstimatorSettings.parse(own["model"]).used_by(method)
     states, actions = sizes = STATE_AND_ACTION_SIZES[problem]
     policies = len(settings["tasks"]) * own["policies"]
     fit = _fit_seconds(own["model"], method, rows, states + actions, states, rates)

@@ -4,23 +4,24 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from lapex.settings.base import Settings
 from lapex.settings.study import Study
 
 
 def _flatten(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
+    if isinstance(value, dict | Settings):
+        for key, inner in dict(value).items():
             yield from _flatten(inner, f"{path}.{key}" if path else key)
     else:
         yield path, json.dumps(value).replace('"', "")
 
 
 def _settings(study: Study) -> dict[str, str]:
-    settings = dict(_flatten(study.regression.model_dump(mode="json"), "regression"))
+    settings = dict(_flatten(study.regression, "regression"))
     for name, environment in study.environments.items():
         unused = set() if environment.tasks else {"evaluation"}
         unused |= set() if environment.calibrate else {"calibration"}
-        settings |= _flatten(environment.model_dump(mode="json", exclude=unused), name)
+        settings |= _flatten({key: value for key, value in environment if key not in unused}, name)
     return settings
 
 

@@ -57,6 +57,10 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
             if environment.calibrate and not is_baseline:
                 stages.append("calibration")
             yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
+        for method, seed in product(
+            environment.trials.methods, selection.seeds or environment.seeds
+        ):
+            yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
 
 
 def settings_of(study: Study, file: RunFile) -> slices.Slice:
@@ -68,5 +72,6 @@ def settings_of(study: Study, file: RunFile) -> slices.Slice:
         "exploration": slices.exploration,
         "evaluation": slices.evaluation,
         "calibration": slices.calibration,
+        "trial": slices.trial,
     }.get(file.kind, slices.regression)
     return slicer(study, file.problem, file.explorer)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lapex.planning.runs import RunFile
-from lapex.registry import BASELINES, THESIS_PROBLEMS, YARDSTICK
+from lapex.registry import BASELINES, ENVIRONMENTS, THESIS_PROBLEMS, YARDSTICK
 from lapex.settings.loading import SCALES
 
 Need = Callable[[Sequence[RunFile]], list[RunFile]]
@@ -53,6 +53,7 @@ SCORES: dict[str, Need] = {
     "ant_maze": _files(["ant_maze"], "exploration"),
     "half_cheetah": _files(["half_cheetah"], "exploration", "evaluation"),
     "calibration": _files(["half_cheetah"], "calibration"),
+    "trials": _files(list(ENVIRONMENTS), "trial"),
     "yardstick": _files([YARDSTICK], "metrics"),
 }
 """The aggregates, scores/<name>.csv."""
@@ -65,6 +66,7 @@ TABLES: dict[str, str | None] = {
     "table_4_4": "half_cheetah",
     "table_b_1": "calibration",
     "table_s_1": "yardstick",
+    "table_s_2": "trials",
 }
 """Each table's aggregate."""
 

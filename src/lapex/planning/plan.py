@@ -19,7 +19,7 @@ from lapex.settings.study import Study
 DECIDED = "LAPEX_DECIDED"
 """Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
 
-CHAPTER_4 = ("exploration", "evaluation", "calibration")
+CHAPTER_4 = ("exploration", "evaluation", "calibration", "trial")
 
 
 class Plan:
@@ -76,6 +76,11 @@ class Plan:
     def checkpoint(self, file: RunFile) -> str:
         """The stem of a job's side files."""
         return file.path(self.scale).replace("/runs/", "/checkpoints/").removesuffix(".npz")
+
+    def shared_buffer(self, file: RunFile) -> str:
+        """What a trial of a dynamics model reads."""
+        explorer = self.study.environments[file.problem].trials.buffer
+        return f"results/{self.scale}/buffers/{file.problem}/{explorer}/{file.seeds}.npz"
 
     def settings(self, file: RunFile) -> slices.Slice:
         return grid.settings_of(self.study, file)

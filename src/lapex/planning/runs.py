@@ -34,7 +34,7 @@ class RunFile:
     """A method, with its utility after a hyphen if it has one."""
     seeds: str
     stage: str
-    """predictions, metrics, exploration, evaluation_<step>, calibration, curvature or benchmark"""
+    """Such as predictions, metrics, exploration, evaluation_<step>, calibration or trial."""
 
     @property
     def method(self) -> str:

@@ -40,6 +40,7 @@ def exploration(study: Study, problem: str, explorer: str) -> Slice:
         unused |= {"updates_per_step": 1, "branch_share": 0, "clip_states": False}
         policy = settings.policy.model_dump(mode="json") | unused | {"standardise_rewards": False}
         policy["entropy_weight"] = environment.evaluation.policy.entropy_weight
+        policy.pop("act_with_noise", None)  # it always explores with noise, and is scored without
         return result | {"schedule": settings.schedule(), "policy": policy}
     return result | of_explorer(settings, method, utility)
 
@@ -72,6 +73,8 @@ def evaluation(study: Study, problem: str, explorer: str) -> Slice:
 def calibration(study: Study, problem: str, explorer: str) -> Slice:
     environment, (method, _) = study.environments[problem], split_explorer(explorer)
     budget = {"max_steps": environment.calibration.max_steps, "warm_start": False}
+    policy = environment.evaluation.policy.model_dump(mode="json")
+    policy["episodes"] = environment.calibration.policy_episodes or policy["episodes"]
     return evaluation(study, problem, explorer) | {
         "evaluator": method,
         "evaluation": {
@@ -79,6 +82,23 @@ def calibration(study: Study, problem: str, explorer: str) -> Slice:
             "episodes": environment.calibration.episodes,
             "share_model": True,
             "model": environment.exploration.model.used_by(method) | budget,
-            "policy": environment.evaluation.policy.model_dump(mode="json"),
+            "policy": policy,
         },
     }
+
+
+def trial(study: Study, problem: str, method: str) -> Slice:
+    """The evaluator's network and budget, with as many members and weights as an explorer has."""
+    environment = study.environments[problem]
+    sizes = environment.exploration.model.model_dump(include={"members", "subnet_size"})
+    model = environment.evaluation.model.model_copy(update=sizes).used_by(method)
+    common = evaluation(study, problem, environment.trials.buffer)
+    return (
+        common
+        | _identity(study, problem, method)
+        | {
+            "tasks": list(environment.tasks),
+            "evaluator": method,
+            "evaluation": common["evaluation"] | {"model": model, "share_model": True},
+        }
+    )

@@ -17,6 +17,11 @@ Fraction = Annotated[float, Field(gt=0, le=1)]
 Keys = tuple[str, ...]
 
 
+def optional(default: Any) -> Any:
+    """A setting that is stored only where it isn't `default`, so files without it still match."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

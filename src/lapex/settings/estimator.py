@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from lapex.errors import LapexError
 from lapex.registry import METHODS
-from lapex.settings.base import Count, NonNegative, Positive, Settings
+from lapex.settings.base import Count, NonNegative, Positive, Settings, optional
 
 
 class EstimatorSettings(Settings):
@@ -19,11 +19,13 @@ class EstimatorSettings(Settings):
     standardise_inputs: bool = True
     standardise_targets: bool = True
     precision: Literal["float32", "float64"] = "float32"
+    mixed_precision: bool = optional(False)
 
     epochs: Count = 1000
     max_steps: Count | None = 4000
     batch_size: Count | None = None
     learning_rate: Positive = 0.008
+    anneal: bool = optional(False)
     prior_precision: NonNegative = 2.0
     prior_counted: Literal["once", "per_batch"] = "once"
     nll_beta: Annotated[float, Field(ge=0, le=1)] = 0.5

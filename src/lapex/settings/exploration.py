@@ -1,13 +1,15 @@
 """Settings of chapter 4. workflow/config/thesis.yaml gives each one's meaning and value."""
 
+import math
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
 from lapex.registry import BASELINES, METHODS, UTILITIES
-from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings
+from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings, optional
 from lapex.settings.estimator import EstimatorSettings
+from lapex.settings.names import Distinct, Method
 
 
 class SimulatorSettings(Settings):
@@ -34,6 +36,7 @@ class PolicySettings(Settings):
     branch_share: Annotated[float, Field(ge=0, le=1)]
     standardise_rewards: bool
     clip_states: bool
+    act_with_noise: bool = optional(False)
 
     @property
     def imagined_steps(self) -> int:
@@ -53,6 +56,7 @@ class Schedule(Settings):
     steps: Count
     warmup_steps: Annotated[int, Field(ge=2)]
     rebuild_every: Count
+    rebuild_on_reset: bool = optional(True)
     snapshot_every: Count
 
     @model_validator(mode="after")
@@ -98,8 +102,19 @@ class EvaluationSettings(Settings):
     policies: Count
     episodes: Count
     share_model: bool
+    early_budget: Fraction = optional(1.0)
     model: DynamicsSettings
     policy: PolicySettings
+
+    def at(self, rows: int, last: int) -> Self:
+        """For a buffer of `rows`. Before the `last` checkpoint, both train on `early_budget`."""
+        if rows >= last or self.early_budget == 1:
+            return self
+        steps = math.ceil(self.early_budget * self.model.steps_for(last))
+        episodes = math.ceil(self.early_budget * self.policy.episodes)
+        model = self.model.model_copy(update={"max_steps": steps})
+        policy = self.policy.model_copy(update={"episodes": episodes})
+        return self.model_copy(update={"model": model, "policy": policy})
 
 
 class CalibrationSettings(Settings):
@@ -107,3 +122,11 @@ class CalibrationSettings(Settings):
 
     episodes: Count
     max_steps: Count | None
+    policy_episodes: Count | None = optional(None)
+
+
+class TrialSettings(Settings):
+    """Table S.2. Each of the methods takes the evaluator's place, on one explorer's buffer."""
+
+    buffer: str = "ensemble-renyi"
+    methods: Distinct[Method] = ()

@@ -14,6 +14,7 @@ from lapex.settings.exploration import (
     EvaluationSettings,
     ExplorationSettings,
     SimulatorSettings,
+    TrialSettings,
 )
 from lapex.settings.names import Distinct, Method, Problem, Seeds, named_in, split_explorer
 from lapex.settings.own_study import CompareSettings, ExploreSettings
@@ -58,6 +59,7 @@ class EnvironmentStudy(Settings):
     exploration: ExplorationSettings
     evaluation: EvaluationSettings
     calibration: CalibrationSettings
+    trials: TrialSettings = TrialSettings()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -70,7 +72,9 @@ class EnvironmentStudy(Settings):
             raise ValueError("calibrate needs a task to solve, and tasks is empty.")
         if self.evaluation.policy.warm_start:
             raise ValueError("evaluation.policy.warm_start would carry one task into the next.")
-        for explorer in self.explorers:
+        for method in self.trials.methods:
+            self.evaluation.model.check_method(method)
+        for explorer in (*self.explorers, self.trials.buffer):
             self._check_explorer(*split_explorer(explorer))
         return self
 

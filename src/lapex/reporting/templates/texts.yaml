@@ -12,7 +12,7 @@ sections:
     stems: [figure_4_4, table_4_1, table_4_2, figure_s_2, figure_4_5, table_4_3, figure_s_3, figure_4_6]
   - id: cheetah
     title: Exploration on HalfCheetah
-    stems: [table_4_4, figure_4_8, figure_4_7, table_b_1, figure_b_3]
+    stems: [table_4_4, figure_4_8, figure_4_7, table_b_1, figure_b_3, table_s_2]
 
 figures:
   figure_3_1:

@@ -1,0 +1,59 @@
+"""Thesis section 5.3: what a dynamics model costs, its calibration, and its worth as evaluator."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from lapex import state
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.evaluate import Evaluation
+from lapex.loops import Loops
+from lapex.metrics.regression import all_scores
+from lapex.runtime import Runtime
+from lapex.stopwatch import Stopwatch, typical_seconds
+
+BLOCKS, BLOCKS_PER_HELD_OUT = 200, 10
+"""Neighbouring steps are nearly the same, so blocks are held out: on HalfCheetah, episodes."""
+
+
+def split(buffer: Buffer) -> tuple[Buffer, Buffer]:
+    """The transitions to learn from, and the held-out ones."""
+    block = np.arange(buffer.size) // max(1, buffer.size // BLOCKS)
+    held_out = block % BLOCKS_PER_HELD_OUT == 1
+    training, testing = (
+        Buffer.from_arrays({name: values[rows] for name, values in buffer.arrays().items()})
+        for rows in (~held_out, held_out)
+    )
+    return training, testing
+
+
+class Trial(Evaluation):
+    saved = (*Evaluation.saved, "training")
+
+    def __init__(self, settings: dict[str, Any], buffer: Buffer, runtime: Runtime) -> None:
+        super().__init__(settings, buffer, runtime)
+        self.buffer, self.held_out = split(buffer)
+        self.training = Stopwatch(runtime.device)
+
+    def run(self, loops: Loops) -> None:
+        for _ in loops.range("fitting", 1):
+            with self.training.running():
+                self.planner.model.fit(self.buffer, loops)
+        self.solve_tasks(loops, is_fitted=True)
+
+    def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+        model, actors = self.planner.model, self.settings.policy.actors
+        states, actions, next_states = self.held_out.tensors(model.runtime.device)
+        predictive = model.predict(states, actions)
+        total = predictive.aleatoric + predictive.epistemic
+        columns = model.change(states, next_states), predictive.mean, total
+        scores = all_scores(*(column.flatten().double().cpu().numpy() for column in columns))
+        rows = torch.arange(actors) % len(states)
+        batch = states[rows], actions[rows]
+        costs = {
+            "fit_seconds": self.training.seconds,
+            "predict_ms": 1e3 * typical_seconds(lambda: model.predict(*batch), states.device),
+            "memory_mb": sum(a.nbytes for a in state.capture(model.scaled).values()) / 1e6,
+        }
+        return super().results()[0] | scores | costs, {}
