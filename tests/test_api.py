@@ -14,7 +14,7 @@ from lapex.errors import LapexError
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 3))
 Y = X[:, :2] * [1, 100] + [0, 1000] + 0.1 * RANDOM.normal(size=(60, 2))
-QUICK = {"hidden": (8, 8), "epochs": 20, "members": 3, "subnet_size": 30}
+QUICK = {"hidden": (8, 8), "epochs": 20, "members": 3, "subnet_size": 30, "leapfrog_steps": 3}
 LAPLACE = ["laplace_full", "laplace_last", "laplace_subnet"]
 
 
@@ -23,12 +23,13 @@ def moments(model, x=X):
     return np.array([prediction.mean, prediction.aleatoric, prediction.epistemic])
 
 
-@pytest.mark.parametrize("method", lapex.methods())
+@pytest.mark.filterwarnings("ignore:hmc hasn't mixed")
+@pytest.mark.parametrize("method", lapex.methods("regression"))
 def test_a_seed_fixes_the_fit_and_a_saved_model_predicts_the_same(method, tmp_path):
     model = lapex.fit(method, X, Y, seed=3, **QUICK)
     model.save(tmp_path / "model")
     assert moments(model).shape == (3, 60, 2)
-    assert (moments(model)[2] > 0).any() == (method != "map")
+    assert (moments(model)[2] > 0).any() == (method not in ("map", "swa"))
     np.testing.assert_array_equal(moments(lapex.load(tmp_path / "model")), moments(model))
     np.testing.assert_array_equal(moments(lapex.fit(method, X, Y, seed=3, **QUICK)), moments(model))
     assert (moments(lapex.fit(method, X, Y, seed=4, **QUICK))[0] != moments(model)[0]).any()

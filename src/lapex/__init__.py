@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lapex.api import ClassPrediction as ClassPrediction
     from lapex.api import Model as Model
     from lapex.api import Prediction as Prediction
     from lapex.api import fit as fit
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from lapex.plugins import register_utility as register_utility
 
 _HOMES = {
-    **dict.fromkeys(["Model", "Prediction", "fit", "load", "methods"], "lapex.api"),
+    **dict.fromkeys(
+        ["ClassPrediction", "Model", "Prediction", "fit", "load", "methods"], "lapex.api"
+    ),
     **dict.fromkeys(["Estimator", "Predictive"], "lapex.estimators.base"),
     **dict.fromkeys(["register_method", "register_utility"], "lapex.plugins"),
     "read_table": "lapex.datasets.tables.reader",

@@ -1,5 +1,7 @@
 """The Python API: fit a method on arrays or data frames, predict, save and load."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -10,10 +12,11 @@ import torch
 from lapex import encoding, records, state
 from lapex.errors import LapexError, unknown
 from lapex.estimators.scaled import ScaledEstimator
-from lapex.inputs import as_matrix, column_names, select_columns
+from lapex.inputs import as_classes, as_matrix, column_names, select_columns
 from lapex.loops import Loops
+from lapex.metrics.mixing import complaint
 from lapex.randomness import stream_seed
-from lapex.registry import METHODS
+from lapex.registry import METHODS, TASKS
 from lapex.runtime import Runtime
 from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
 
@@ -28,6 +31,22 @@ class Prediction:
     mean: np.ndarray
     aleatoric: np.ndarray
     epistemic: np.ndarray
+
+
+@dataclass(frozen=True)
+class ClassPrediction:
+    """`probabilities` is (rows, classes). The next two are (rows,), in nats."""
+
+    probabilities: np.ndarray
+    aleatoric: np.ndarray
+    epistemic: np.ndarray
+    classes: np.ndarray
+    """What each column of `probabilities` is of."""
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's likeliest class."""
+        return self.classes[self.probabilities.argmax(1)]
 
 
 class Model:
@@ -47,8 +66,11 @@ class Model:
     def __repr__(self) -> str:
         return f"<lapex.Model {self._header['method']}, {self._header['inputs']} inputs>"
 
-    def predict(self, x: Any) -> Prediction:
-        """Predict at the rows of x. If both it and the fit's x have column names, they decide."""
+    def predict(self, x: Any) -> Any:
+        """A `Prediction` at the rows of x, or for a classifier a `ClassPrediction`.
+
+        If both x and the fit's x have column names, they decide which column is which.
+        """
         x = select_columns(x, self._header["columns"])
         inputs = as_matrix(encoding.encode(x, self._header["encoding"], warn=True), "x")
         if inputs.shape[1] != self._header["inputs"]:
@@ -57,7 +79,7 @@ class Model:
                 f"{self._header['inputs']}. Give it as (rows, columns)."
             )
         self._runtime.generator.manual_seed(stream_seed(self._header["seed"], "predict"))
-        targets = self._scaled.targets
+        targets, classes = self._scaled.targets, self._header.get("classes")
         moments = np.empty((3, len(inputs), len(targets.scale)))
         for start in range(0, len(inputs), PREDICTION_ROWS):
             rows = slice(start, start + PREDICTION_ROWS)
@@ -71,16 +93,28 @@ class Model:
                 f"The prediction for row {overflowed[0]} of x (counting from 0) overflows. "
                 "Is that row in the units of the training data?"
             )
+        if classes:
+            probabilities = moments[0] / moments[0].sum(1, keepdims=True)
+            is_mixed = len(set(map(type, classes))) > 1
+            names = np.array(classes, object if is_mixed else None)
+            return ClassPrediction(probabilities, moments[1, :, 0], moments[2, :, 0], names)
         return Prediction(*moments.reshape(3, len(inputs), *self._header["target_shape"]))
+
+    @property
+    def diagnostics(self) -> dict[str, float]:
+        """HMC's R-hat, effective sample size and acceptance rate. Other methods have none."""
+        return dict(self._scaled.estimator.diagnostics)
 
     def save(self, path: records.PathLike) -> None:
         """Write one file, which `lapex.load` opens without running any code from it."""
         records.write(path, records.Record("model", self._header, state.capture(self._scaled)))
 
 
-def methods() -> list[str]:
-    """The names that `fit` takes."""
-    return list(METHODS)
+def methods(task: str | None = None) -> list[str]:
+    """The names that `fit` takes, for any task or for the one that is given."""
+    if task not in (None, *TASKS):
+        raise unknown("task", task, TASKS)
+    return [name for name, entry in METHODS.items() if task in (None, *entry.tasks)]
 
 
 def fit(
@@ -97,6 +131,7 @@ def fit(
 
     `recipe` is "default" or "thesis" (chapter 3's settings). Keywords such as `hidden`,
     `activation`, `epochs`, `members` and `subnet_size` override it: see docs/configuration.md.
+    With `task="classification"`, y is (n,) labels of any kind.
     A data frame x may have columns of text and dates. A gap in x is an error unless `fill_gaps`.
     """
     if recipe not in RECIPES:
@@ -105,8 +140,10 @@ def fit(
         raise LapexError(f"The seed must be a whole number, and it is {seed!r}.")
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)
+    chosen.check_options(method)
     rules = encoding.rules_for(x, fill_gaps)
-    inputs, targets = as_matrix(encoding.encode(x, rules), "x"), as_matrix(y, "y")
+    inputs = as_matrix(encoding.encode(x, rules), "x")
+    targets, classes = as_classes(y) if chosen.classifies else (as_matrix(y, "y"), None)
     if len(inputs) != len(targets):
         raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
     if not len(inputs):
@@ -119,18 +156,22 @@ def fit(
             "inputs": inputs.shape[1],
             "columns": column_names(x),
             "encoding": rules,
-            "target_shape": np.shape(y)[1:],
+            "target_shape": (len(classes),) if classes else np.shape(y)[1:],
+            "classes": classes,
         }
     )
     model._scaled.fit(torch.tensor(inputs), torch.tensor(targets), Loops())
+    if reason := complaint(model.diagnostics):
+        warnings.warn(f"{method} hasn't mixed: {reason}. Raise `iterations`.", stacklevel=2)
     return model
 
 
 def load(path: records.PathLike) -> Model:
     """Open a file that `Model.save` wrote."""
     record = records.read(path, "model")
-    if (method := record.header["method"]) not in METHODS:
-        raise LapexError(f"{path} needs the method '{method}'. Import the file that registers it.")
-    model = Model(record.header)
-    state.restore(model._scaled, record.arrays, torch.device("cpu"))
-    return model
+    if (method := record.header["method"]) in METHODS:
+        model = Model(record.header)
+        with suppress(KeyError):  # a plug-in of the same name saved other state
+            state.restore(model._scaled, record.arrays, torch.device("cpu"))
+            return model
+    raise LapexError(f"{path} needs the method '{method}'. Import the file that registers it.")

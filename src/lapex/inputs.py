@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lapex.errors import LapexError
 
@@ -50,6 +51,31 @@ def as_matrix(values: Any, name: str) -> np.ndarray:
             f"holds {cells[row, column]}. Cells like this: {len(faults)}. Fix or remove them."
         )
     return matrix
+
+
+def as_classes(y: Any) -> tuple[np.ndarray, list[Any]]:
+    """(n,) or (n, 1) labels → rows of zeros with one 1, and the classes in their columns' order
+
+    That is the sorted order. A pandas categorical keeps its own, and its unused categories.
+    """
+    labels = y.detach().cpu().numpy() if hasattr(y, "detach") else y
+    try:
+        table = pd.DataFrame(labels)
+    except ValueError as error:
+        raise LapexError("y must be one column of classes.") from error
+    if table.shape[1] != 1:
+        raise LapexError(f"y must be one column of classes, and it is {table.shape}.")
+    column = table.iloc[:, 0].astype("category")
+    codes, classes = column.cat.codes.to_numpy(), column.cat.categories.tolist()
+    if (codes < 0).any():
+        raise LapexError(f"y has no class in row {(codes < 0).argmax()} (counting from 0).")
+    if len(classes) < 2:
+        raise LapexError(f"Classification needs two classes, and y has {len(classes)}.")
+    for label in classes:
+        if isinstance(label, float) and not label.is_integer() and len(classes) > len(codes) / 2:
+            raise LapexError(f"y holds {label}, and hardly repeats. Is the task regression?")
+    plain = [c if isinstance(c, int | float | str) else str(c) for c in classes]
+    return np.equal.outer(codes, range(len(classes))).astype(np.float64), plain
 
 
 def _number(cell: Any) -> float:

@@ -11,26 +11,34 @@ from types import ModuleType
 from typing import TypeVar
 
 from lapex.errors import LapexError
-from lapex.registry import BASELINES, METHODS, UTILITIES, Entry, Registry
+from lapex.registry import BASELINES, METHODS, TASKS, THESIS_METHODS, UTILITIES, Entry, Registry
 
 T = TypeVar("T", bound=Callable[..., object])
+Tasks = tuple[str, ...]
 
 
-def _register(registry: Registry, name: str, members: bool, target: T) -> T:
+def _register(registry: Registry, name: str, members: bool, target: T, tasks: Tasks = ()) -> T:
     if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
         raise LapexError(f"A {registry.kind}'s name is lower-case letters, digits and _: {name!r}.")
-    if name in BASELINES or (name in registry and not registry[name].plugin):
+    # A plug-in may replace a method of the survey, whose name it may have had first.
+    reserved = THESIS_METHODS if registry is METHODS else registry
+    if name in BASELINES or (name in reserved and not reserved[name].plugin):
         raise LapexError(
             f"lapex already has a {registry.kind} called '{name}'. Choose another name."
         )
     reads = tuple(dict.fromkeys(key for entry in registry.values() for key in entry.reads))
     source = inspect.currentframe().f_back.f_back.f_code.co_filename  # type: ignore[union-attr]
-    registry[name] = Entry(source, "", name, reads, members, plugin=target)
+    registry[name] = Entry(source, "", name, reads, members, tasks, plugin=target)
     return target
 
 
-def register_method(name: str, *, members: bool = False) -> Callable[[T], T]:
-    """Decorates a subclass of `lapex.Estimator`. `members` says that it predicts with several."""
+def register_method(
+    name: str, *, members: bool = False, classifies: bool = False
+) -> Callable[[T], T]:
+    """Decorates a subclass of `lapex.Estimator`.
+
+    `members` says that it predicts with several, and `classifies` that it does more than regress.
+    """
 
     def decorate(estimator: T) -> T:
         from lapex.estimators.base import Estimator
@@ -38,7 +46,7 @@ def register_method(name: str, *, members: bool = False) -> Callable[[T], T]:
         is_estimator = isinstance(estimator, type) and issubclass(estimator, Estimator)
         if not is_estimator or inspect.isabstract(estimator):
             raise LapexError(f"The method '{name}' must be a lapex.Estimator with a `predict`.")
-        return _register(METHODS, name, members, estimator)
+        return _register(METHODS, name, members, estimator, TASKS if classifies else TASKS[:1])
 
     return decorate
 

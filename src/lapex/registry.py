@@ -3,6 +3,7 @@
 Entries are imported on use, so that the workflow can check names without importing torch.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -20,7 +21,9 @@ class Entry:
     members: bool = False
     """Whether a method predicts with several members, or a utility needs it to."""
     tasks: tuple[str, ...] = ()
-    """The keys of an environment's `tasks`."""
+    """What a method can learn, or the keys of an environment's `tasks`."""
+    family: str = ""
+    """A method's, in the survey."""
     plugin: Any = None
     """A user's own class or function. `module` is then the path of its file."""
 
@@ -37,26 +40,76 @@ class Registry(dict[str, Entry]):
         raise unknown(self.kind, name, self)
 
 
-def _laplace(attribute: str, label: str, *reads: str) -> Entry:
-    shared = ("curvature", "curvature_weighted", "noise_per_output", "evidence_steps", "backend")
-    module = "lapex.estimators.laplace.estimator"
-    return Entry(module, attribute, label, shared + reads, members="members" in reads)
+TASKS = ("regression", "classification")
 
 
-_SUBNET = ("subnet_size", "subnet_selection")
-_DROPOUT = ("members", "dropout_rate", "dropout_layer")
+def _family(family: str, *shared: str) -> Callable[..., Entry]:
+    """Makes its entries, from `module.Class` in `lapex.estimators`, a label, and what it reads."""
+
+    def entry(place: str, label: str, *own: str, tasks: tuple[str, ...] = TASKS) -> Entry:
+        module, _, attribute = f"lapex.estimators.{place}".rpartition(".")
+        reads = shared + own
+        has_members = "members" in reads or "samples" in reads
+        return Entry(module, attribute, label, reads, has_members, tasks, family)
+
+    return entry
+
+
+_CURVATURE = ("curvature", "curvature_weighted", "noise_per_output", "evidence_steps", "backend")
+_SUBNET, _DROPOUT = ("subnet_size", "subnet_selection"), ("dropout_rate", "dropout_layer")
+_GAUSSIAN = ("samples", "temperature")
+
+_point = _family("One forward pass", "mixup")
+_ensemble = _family("Ensembles", "mixup", "members")
+_laplace = _family("Laplace", "mixup", "temperature", *_CURVATURE)
+_sampler = _family("Sampling", "chains", *_GAUSSIAN)
+_variational = _family("Variational", "mixup")
+_averaging = _family("Weight averaging", "mixup", "snapshots")
+
+_LAPLACE = "laplace.estimator"
+THESIS_METHODS = {
+    "map": _point("point.Point", "MAP"),
+    "ensemble": _ensemble("ensemble.Ensemble", "Deep ensemble"),
+    "dropout": _variational("dropout.Dropout", "MC dropout", "members", *_DROPOUT),
+    "laplace_full": _laplace(f"{_LAPLACE}.Full", "Laplace, full", "link"),
+    "laplace_last": _laplace(f"{_LAPLACE}.LastLayer", "Laplace, last layer", "link"),
+    "laplace_subnet": _laplace(f"{_LAPLACE}.Subnet", "Laplace, subnetwork", "link", *_SUBNET),
+    "laplace_full_mc": _laplace(f"{_LAPLACE}.FullSampled", "Laplace MC, full", "members"),
+    "laplace_last_mc": _laplace(
+        f"{_LAPLACE}.LastLayerSampled", "Laplace MC, last layer", "members"
+    ),
+    "laplace_subnet_mc": _laplace(
+        f"{_LAPLACE}.SubnetSampled", "Laplace MC, subnetwork", "members", *_SUBNET
+    ),
+}
 
 METHODS = Registry(
     "method",
-    map=Entry("lapex.estimators.point", "Point", "MAP"),
-    ensemble=Entry("lapex.estimators.ensemble", "Ensemble", "Deep ensemble", ("members",), True),
-    dropout=Entry("lapex.estimators.dropout", "Dropout", "MC dropout", _DROPOUT, True),
-    laplace_full=_laplace("Full", "Laplace, full"),
-    laplace_last=_laplace("LastLayer", "Laplace, last layer"),
-    laplace_subnet=_laplace("Subnet", "Laplace, subnetwork", *_SUBNET),
-    laplace_full_mc=_laplace("FullSampled", "Laplace MC, full", "members"),
-    laplace_last_mc=_laplace("LastLayerSampled", "Laplace MC, last layer", "members"),
-    laplace_subnet_mc=_laplace("SubnetSampled", "Laplace MC, subnetwork", "members", *_SUBNET),
+    **THESIS_METHODS,
+    hmc=_sampler("sampling.hmc.HMC", "HMC", "iterations", "leapfrog_steps"),
+    sghmc=_sampler("sampling.sghmc.SGHMC", "SGHMC", "mixup", "step_size"),
+    sgld=_sampler("sampling.sgld.SGLD", "SGLD", "mixup", "step_size"),
+    mean_field_vi=_variational("variational.mean_field.MeanField", "Mean-field VI", *_GAUSSIAN),
+    variational_dropout=_variational(
+        "variational.dropout.VariationalDropout", "Variational dropout", *_GAUSSIAN
+    ),
+    subspace=_variational(
+        "variational.subspace.Subspace", "Subspace inference", "snapshots", "rank", *_GAUSSIAN
+    ),
+    rank1_bnn=_variational("variational.rank1.Rank1", "Rank-1 BNN", "members", *_GAUSSIAN),
+    swa=_averaging("averaging.swa.SWA", "SWA"),
+    swag=_averaging("averaging.swag.SWAG", "SWAG", *_GAUSSIAN),
+    multi_swa=_averaging("averaging.multi_swa.MultiSWA", "Multi-SWA", "members"),
+    multi_swag=_averaging("averaging.multi_swag.MultiSWAG", "Multi-SWAG", "members", *_GAUSSIAN),
+    dropout_ensemble=_ensemble(
+        "ensembles.dropout.DropoutEnsemble", "Dropout ensemble", "samples", *_DROPOUT
+    ),
+    hyper_ensemble=_ensemble("ensembles.hyper.HyperEnsemble", "Hyper-ensemble"),
+    batch_ensemble=_ensemble("ensembles.batch.BatchEnsemble", "Batch ensemble"),
+    snapshot_ensemble=_ensemble("ensembles.snapshot.SnapshotEnsemble", "Snapshot ensemble"),
+    fge=_ensemble("ensembles.fge.FastGeometric", "Fast geometric ensemble"),
+    duq=_point("one_pass.duq.DUQ", "DUQ", "length_scale", "gradient_penalty", tasks=TASKS[1:]),
+    ddu=_point("one_pass.ddu.DDU", "DDU", "spectral_bound", tasks=TASKS[1:]),
 )
 
 

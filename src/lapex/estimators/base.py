@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from lapex.loops import Loops
-from lapex.networks.heads import GaussianHeads
-from lapex.networks.mlp import MLP, Masks
+from lapex.networks.heads import GaussianHeads, Heads, SoftmaxHead, entropy
+from lapex.networks.mlp import MLP, Masks, OneHeadedMLP
 from lapex.networks.training import Trainer
 from lapex.networks.validation import HeldOut, train_validated
 from lapex.runtime import Runtime
@@ -50,22 +50,37 @@ class Predictive:
         return torch.addcmul(mean, variance.sqrt(), runtime.normal(rows, outputs))
 
 
+class Categorical(Predictive):
+    """A classifier's: `means` are probabilities, and `variances` (members, rows, 1) entropies."""
+
+    @property
+    def epistemic(self) -> Tensor:
+        """The mutual information of the class and the member, unless the method gives its own."""
+        if self.analytic_variance is not None:
+            return self.analytic_variance
+        return (entropy(self.mean) - entropy(self.means).mean(0)).clamp(min=0)
+
+
 class Estimator(ABC):
-    """A method built on two-headed networks that are trained to their MAP weights."""
+    """A method built on networks that are trained to their MAP weights."""
 
     saved: tuple[str, ...] = ("network",)
     """What prediction needs. See `lapex.state`."""
+    units_per_output = 1
 
     def __init__(
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
         self.outputs, self.settings, self.runtime = outputs, settings, runtime
         self.dtype: torch.dtype = getattr(torch, settings.precision)
-        sizes = (inputs, *settings.hidden, 2 * outputs)
-        self.network = MLP.random(sizes, settings.activation, self.networks, runtime, self.dtype)
-        self.heads = GaussianHeads(settings.log_variance_range, settings.nll_beta)
+        kind = OneHeadedMLP if settings.classifies else MLP
+        sizes = (inputs, *settings.hidden, kind.heads * outputs * self.units_per_output)
+        self.network = kind.random(sizes, settings.activation, self.networks, runtime, self.dtype)
+        gaussian = GaussianHeads(settings.log_variance_range, settings.nll_beta)
+        self.heads: Heads = SoftmaxHead() if settings.classifies else gaussian
         self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)
         self.held_out: HeldOut | None = None
+        self.diagnostics: dict[str, float] = {}
 
     @property
     def networks(self) -> int:

@@ -6,7 +6,7 @@ p(y | x) = 1/M Σₘ p(y | x, θᵐ), where each pass drops units of one hidden 
 from torch import Tensor
 
 from lapex.estimators.base import Estimator, Predictive
-from lapex.networks.mlp import Masks
+from lapex.networks.mlp import MLP, Masks
 
 
 class Dropout(Estimator):
@@ -21,12 +21,15 @@ class Dropout(Estimator):
         kept = self.runtime.uniform(members, width, rows).ge_(rate)
         return {self.layer: kept.to(self.dtype).div_(1 - rate)}
 
-    def predict(self, x: Tensor) -> Predictive:
-        # The passes share the layers below the dropout, so those run once.
-        masks = self.draw_masks(self.settings.members, len(x))
+    def passes(self, network: MLP, x: Tensor, count: int) -> Tensor:
+        """One network's outputs (count, rows, ·). The layers below the dropout run once."""
+        masks = self.draw_masks(count, len(x))
         values = x.mT[None]
-        for index, layer in enumerate(self.network.layers[:-1]):
-            values = self.network.activation.apply(layer.shared(values))
+        for index, layer in enumerate(network.layers[:-1]):
+            values = network.activation.apply(layer.shared(values))
             if index in masks:
                 values = values * masks[index]
-        return Predictive(*self.heads.moments(self.network.layers[-1].shared(values).mT))
+        return network.layers[-1].shared(values).mT
+
+    def predict(self, x: Tensor) -> Predictive:
+        return Predictive(*self.heads.moments(self.passes(self.network, x, self.settings.members)))

@@ -5,7 +5,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
+from lapex.estimators.augmented import augmented
+from lapex.estimators.base import Categorical, Estimator, Predictive
 from lapex.loops import Loops
 from lapex.networks.validation import fit_correction
 from lapex.registry import METHODS
@@ -49,18 +50,22 @@ class ScaledEstimator:
         settings, dtype = self.estimator.settings, self.estimator.dtype
         if settings.standardise_inputs:
             self.inputs.fit(x)
-        if settings.standardise_targets:
+        if settings.standardise_targets and not settings.classifies:
             self.targets.fit(y)
         x = self.inputs(x).to(dtype)
         self.estimator.fit(x, self.targets(y).to(dtype), loops)
-        if held_out := self.estimator.held_out:
+        if (held_out := self.estimator.held_out) and not settings.classifies:
             self.correction = fit_correction(
                 *self.estimator.on_new_rows(x[held_out.rows], held_out)
             )
 
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the *standardised* targets, at inputs in their own units."""
-        predictive = self.estimator.predict(self.inputs(x).to(self.estimator.dtype))
+        estimator = self.estimator
+        x, settings = self.inputs(x).to(estimator.dtype), estimator.settings
+        predictive = augmented(estimator, x) if settings.test_noise else estimator.predict(x)
+        if settings.classifies:
+            return Categorical(**vars(predictive))
         if not len(self.correction):
             return predictive
         scale, floor = self.correction

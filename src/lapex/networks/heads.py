@@ -1,5 +1,6 @@
-"""The two heads of a network: a mean and a log-variance for each target (thesis section 2.2.2)."""
+"""The likelihoods: a Gaussian with its own variance head (thesis 2.2.2), or a softmax."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -21,6 +22,11 @@ class GaussianHeads:
             log_variance = low + (high - low) * log_variance.sigmoid()
         return mean, log_variance.exp()
 
+    def loss(self, output: Tensor, y: Tensor) -> Tensor:
+        """Each row's negative log-likelihood, without β."""
+        mean, variance = self.moments(output)
+        return ((2 * math.pi * variance).log() + (mean - y).square() / variance).sum(-1) / 2
+
     def loss_gradient(self, output: Tensor, y: Tensor) -> Tensor:
         """The gradient of the summed negative log-likelihood with respect to `output`."""
         mean, variance = self.moments(output)
@@ -35,3 +41,26 @@ class GaussianHeads:
             weight = variance**self.beta
             by_mean, by_variance = by_mean * weight, by_variance * weight
         return torch.cat([by_mean.mT, by_variance.mT], -2).mT  # laid out as `output` is
+
+
+def entropy(probabilities: Tensor) -> Tensor:
+    """(..., classes) → (..., 1)"""
+    return torch.special.entr(probabilities).sum(-1, keepdim=True)
+
+
+class SoftmaxHead:
+    """The same methods for classes. A target is a row of probabilities, usually a single 1."""
+
+    def moments(self, output: Tensor) -> tuple[Tensor, Tensor]:
+        """(..., classes) → the probabilities, and in a variance's place their entropy"""
+        probabilities = output.softmax(-1)
+        return probabilities, entropy(probabilities)
+
+    def loss(self, output: Tensor, y: Tensor) -> Tensor:
+        return -(y * output.log_softmax(-1)).sum(-1)
+
+    def loss_gradient(self, output: Tensor, y: Tensor) -> Tensor:
+        return (output.mT.softmax(-2) - y.mT).mT
+
+
+Heads = GaussianHeads | SoftmaxHead

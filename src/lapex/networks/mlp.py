@@ -79,6 +79,8 @@ def weight_count(sizes: Sequence[int]) -> int:
 
 class MLP:
     saved = ("weights",)
+    heads = 2
+    """The outputs are this many equal parts, and the first is the mean."""
 
     def __init__(self, sizes: Sequence[int], activation: str, weights: Tensor) -> None:
         """`sizes` runs from the inputs to the outputs, and `weights` is (members, size)."""
@@ -114,7 +116,7 @@ class MLP:
 
     def with_weights(self, weights: Tensor) -> "MLP":
         """The same architecture as a view of other weights."""
-        return MLP(self.sizes, self.activation_name, weights)
+        return type(self)(self.sizes, self.activation_name, weights)
 
     def _enter(self, x: Tensor) -> Tensor:
         return x.mT.expand(self.members, -1, -1)
@@ -157,3 +159,9 @@ class MLP:
         """(members, rows, outputs) → (members, rows, inputs)"""
         *_, (_, signal) = self.sweep(trace, output_gradient)
         return torch.bmm(self.layers[0].weight.mT, signal).mT
+
+
+class OneHeadedMLP(MLP):
+    """A classifier's: all its outputs are logits."""
+
+    heads = 1

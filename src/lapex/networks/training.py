@@ -10,7 +10,8 @@ from torch import Tensor
 from lapex.errors import Diverged
 from lapex.loops import Loops
 from lapex.networks.adam import Adam
-from lapex.networks.heads import GaussianHeads
+from lapex.networks.heads import Heads
+from lapex.networks.mixup import mixed
 from lapex.networks.mlp import MLP, Masks
 from lapex.runtime import Runtime, bfloat16_products
 from lapex.settings.estimator import EstimatorSettings
@@ -28,6 +29,11 @@ def member_groups(network: MLP) -> list[tuple[slice, MLP]]:
     return [(group, network.with_weights(network.weights[group])) for group in groups]
 
 
+def falling(share: float) -> float:
+    """From 1 to 0 along half a cosine, as `share` goes from 0 to 1."""
+    return (1 + math.cos(math.pi * share)) / 2
+
+
 def check_finite(network: MLP) -> None:
     if not network.weights.sum().isfinite():
         raise Diverged("Training diverged: the weights aren't finite. Lower `learning_rate`.")
@@ -39,7 +45,7 @@ class Trainer:
     def __init__(
         self,
         network: MLP,
-        heads: GaussianHeads,
+        heads: Heads,
         settings: EstimatorSettings,
         runtime: Runtime,
         draw_masks: Callable[[int, int], Masks],
@@ -72,7 +78,7 @@ class Trainer:
         positions = torch.arange(batches * size, device=x.device)
         row_weights = ((positions < rows).to(x.dtype) / size).view(batches, size, 1)
         share = 1 if settings.prior_counted == "per_batch" else 1 / batches
-        decay = settings.prior_precision * share / size
+        decay = settings.scaled_prior * share / size
 
         step = self.runtime.replayed(lambda batch, w: self.step(x[batch], y[batch], w, decay))
         steps = settings.steps_for(rows)
@@ -86,13 +92,12 @@ class Trainer:
         check_finite(self.network)
 
     def set_progress(self, share: float) -> None:
-        """With `anneal`, the rate falls to zero along half a cosine."""
         if self.settings.anneal:
-            factor = (1 + math.cos(math.pi * share)) / 2
-            self.optimiser.rate.fill_(factor * self.settings.learning_rate)
+            self.optimiser.rate.fill_(falling(share) * self.settings.learning_rate)
 
     def step(self, x: Tensor, y: Tensor, row_weights: Tensor, decay: float) -> None:
         """One update, from x (members, rows, inputs), y (members, rows, k), weights (rows, 1)."""
+        x, y = mixed(x, y, self.settings.mixup, self.runtime)
         for members, network, gradient in self.groups:
             with bfloat16_products() if self.settings.mixed_precision else nullcontext():
                 trace = network.trace(x[members], self.draw_masks(network.members, x.shape[1]))

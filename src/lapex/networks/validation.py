@@ -12,7 +12,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lapex.networks.mlp import MLP
 from lapex.networks.training import Trainer, check_finite
 
 REPLICAS = 2
@@ -37,6 +36,8 @@ class HeldOut(NamedTuple):
     """(replicas, rows, k)"""
     variances: Tensor
     """(replicas, rows, k)"""
+    steps: int = 0
+    """How long they had trained."""
 
     def as_ensemble(self) -> tuple[Tensor, Tensor, Tensor]:
         """The errors, aleatoric and epistemic variances (rows, k) of the replicas together."""
@@ -65,6 +66,11 @@ def _corrected_loss(held_out: HeldOut) -> float:
     return float((total.log() + errors.square() / total).mean()) / 2
 
 
+def _class_loss(held_out: HeldOut, y: Tensor) -> float:
+    of_true_class = 1 + (held_out.errors.mean(0) * y[held_out.rows]).sum(1)
+    return float(-of_true_class.clamp(min=1e-7).log().mean())
+
+
 def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int], Tensor]:
     """Step → each member's rows (members, size). It runs through its pool in shuffled passes."""
     length = min(map(len, pools))
@@ -87,7 +93,7 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
     """Train `own`'s network from scratch on all of x and y, for as long as the pilots advise."""
     network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
     members = network.members + folds * REPLICAS
-    joint = MLP.random(network.sizes, network.activation_name, members, runtime, x.dtype)
+    joint = network.random(network.sizes, network.activation_name, members, runtime, x.dtype)
     trainer = Trainer(joint, own.heads, settings, runtime, own.draw_masks)
     average = joint.with_weights(joint.weights.clone())
 
@@ -97,11 +103,11 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
     pools += [shuffled[fold != index] for index in range(folds) for _ in range(REPLICAS)]
     scored = [shuffled[fold == index][: SCORED_ROWS // folds] for index in range(folds)]
 
-    def hold_out() -> HeldOut:
+    def hold_out(step: int) -> HeldOut:
         pilots = average.weights[network.members :].split(REPLICAS)
         outputs = [average.with_weights(p)(x[part]) for p, part in zip(pilots, scored, strict=True)]
         means, variances = own.heads.moments(torch.cat(outputs, 1))
-        return HeldOut(torch.cat(scored), means - y[torch.cat(scored)], variances)
+        return HeldOut(torch.cat(scored), means - y[torch.cat(scored)], variances, step)
 
     batches, steps = _batches(pools, settings.batch_for(rows), trainer), settings.steps_for(rows)
     checks = set(np.ceil(steps * np.geomspace(EARLIEST_SHARE, 1, CHECKS)).astype(int).tolist())
@@ -112,12 +118,12 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
     for step in range(1, steps + 1):
         batch = batches(step - 1)
         trainer.set_progress((step - 1) / steps)
-        trainer.step(x[batch], y[batch], row_weights, settings.prior_precision / counted_over)
+        trainer.step(x[batch], y[batch], row_weights, settings.scaled_prior / counted_over)
         average.weights.lerp_(joint.weights, 1 / min(1 + AVERAGED_SHARE * step, AVERAGED_STEPS))
         if step in checks:
             check_finite(average)
-            held_out = hold_out()
-            loss = _corrected_loss(held_out)
+            held_out = hold_out(step)
+            loss = _class_loss(held_out, y) if settings.classifies else _corrected_loss(held_out)
             best = min(best, loss)
             if not loss > best + TOLERANCE:
                 kept = held_out

@@ -9,10 +9,13 @@ from lapex.errors import LapexError
 from lapex.registry import METHODS
 from lapex.settings.base import Count, NonNegative, Positive, Settings, optional
 
+Task = Literal["regression", "classification"]
+
 
 class EstimatorSettings(Settings):
     """The defaults are those of `lapex.fit`. The studies set every value in YAML."""
 
+    task: Task = optional("regression")
     hidden: tuple[Count, ...] = (50, 50)
     activation: Literal["sharp_swish", "swish", "tanh", "relu"] = "sharp_swish"
     log_variance_range: tuple[float, float] | None = (-12.0, 4.0)
@@ -27,11 +30,15 @@ class EstimatorSettings(Settings):
     learning_rate: Positive = 0.008
     anneal: bool = optional(False)
     prior_precision: NonNegative = 2.0
+    prior_scale: Positive = optional(1.0)
     prior_counted: Literal["once", "per_batch"] = "once"
     nll_beta: Annotated[float, Field(ge=0, le=1)] = 0.5
     gradient_clip: Positive | None = 5.0
     warm_start: bool = False
     validation_folds: Annotated[int, Field(ge=2)] | None = 5
+    mixup: NonNegative = optional(0.0)
+    test_noise: NonNegative = optional(0.0)
+    temperature: Positive = optional(1.0)
 
     members: Annotated[int, Field(ge=2)] = 10
     dropout_rate: Annotated[float, Field(gt=0, lt=1)] = 0.1
@@ -44,12 +51,33 @@ class EstimatorSettings(Settings):
     noise_per_output: bool = False
     evidence_steps: Count | None = None
     backend: Literal["lapex", "laplace_torch"] = "lapex"
+    link: Literal["probit", "bridge", "mc"] = optional("probit")
+
+    samples: Annotated[int, Field(ge=2)] = 100
+    chains: Annotated[int, Field(ge=2)] = 4
+    iterations: Annotated[int, Field(ge=4)] | None = None
+    leapfrog_steps: Count = 32
+    step_size: Positive = 0.002
+    snapshots: Annotated[int, Field(ge=2)] = 20
+    rank: Count = 10
+    length_scale: Positive = 0.5
+    gradient_penalty: NonNegative = 0.05
+    spectral_bound: Positive = 3.0
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
         if self.log_variance_range and self.log_variance_range[0] >= self.log_variance_range[1]:
             raise ValueError("log_variance_range must be [low, high], with low below high.")
         return self
+
+    @property
+    def classifies(self) -> bool:
+        return self.task == "classification"
+
+    @property
+    def scaled_prior(self) -> float:
+        """The prior's precision, once `prior_scale` has multiplied its standard deviation."""
+        return self.prior_precision / self.prior_scale**2
 
     def batch_for(self, rows: int) -> int:
         """Left open, the batch grows with the table, so that the steps see enough of it."""
@@ -59,10 +87,18 @@ class EstimatorSettings(Settings):
         steps = self.epochs * math.ceil(rows / self.batch_for(rows))
         return min(steps, self.max_steps or steps)
 
+    def iterations_for(self, rows: int) -> int:
+        """HMC's. Left open, they follow the length of a training."""
+        return self.iterations or max(8, self.steps_for(rows) // 20)
+
     def check_method(self, method: str) -> None:
         """Raise an error if the method can't work with these settings."""
-        reads = METHODS[method].reads
-        if "dropout_rate" in reads and not self.hidden:
+        reads, tasks = METHODS[method].reads, METHODS[method].tasks
+        if self.task not in tasks:
+            raise LapexError(f"{method} does only {tasks[0]}, and the task here is {self.task}.")
+        if METHODS[method].family == "Sampling" and not self.prior_precision:
+            raise LapexError(f"{method} samples a posterior, so `prior_precision` can't be 0.")
+        if {"dropout_rate", "spectral_bound"} & set(reads) and not self.hidden:
             raise LapexError(f"{method} needs a hidden layer, and `hidden` is empty.")
         if "subnet_size" in reads and self.curvature == "kronecker":
             raise LapexError(
@@ -70,11 +106,19 @@ class EstimatorSettings(Settings):
                 "layers. Use 'full' or 'diagonal'."
             )
         beyond_thesis = self.curvature != "full" or self.curvature_weighted or self.noise_per_output
-        if "backend" in reads and self.backend == "laplace_torch" and beyond_thesis:
+        uses_library = "backend" in reads and self.backend == "laplace_torch"
+        if uses_library and (beyond_thesis or self.classifies):
             raise LapexError(
-                "`backend: laplace_torch` takes only full, unweighted curvature with one noise "
-                "scale. Use `backend: lapex`, or turn the others off."
+                "`backend: laplace_torch` takes only regression, and full, unweighted curvature "
+                "with one noise scale. Use `backend: lapex`, or turn the others off."
             )
+
+    def check_options(self, method: str) -> None:
+        """Raise an error for an option that is on, and that the method would ignore."""
+        for option in ("temperature", "mixup", "link"):
+            if option in self.model_dump() and option not in self.used_by(method):
+                takers = [name for name, entry in METHODS.items() if option in entry.reads]
+                raise LapexError(f"{method} has no `{option}`. These do: {', '.join(takers)}.")
 
     def used_by(self, method: str) -> dict[str, Any]:
         """The settings without those that only other methods read."""

@@ -71,6 +71,8 @@ class DynamicsSettings(EstimatorSettings):
     def _check_dynamics(self) -> Self:
         if not self.log_variance_range or self.precision != "float32":
             raise ValueError("A dynamics model needs a log_variance_range, and float32 precision.")
+        if self.classifies:
+            raise ValueError("A dynamics model's task is regression.")
         if self.validation_folds or not self.batch_size:
             raise ValueError("A dynamics model needs a batch_size, and no validation_folds.")
         return self

@@ -14,8 +14,10 @@ from lapex.errors import Diverged
 from lapex.estimators.base import Estimator, Predictive
 from lapex.estimators.laplace import library
 from lapex.estimators.laplace.curvature.diagonal import Diagonal
+from lapex.estimators.laplace.links import LINKS
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
+from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from lapex.estimators.laplace.subset import Subset, mean_weights
 from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads
@@ -50,10 +52,13 @@ class Laplace(Estimator):
 
     @property
     def weighting(self) -> GaussianHeads | None:
-        return self.heads if self.settings.curvature_weighted else None
+        is_weighted = self.settings.curvature_weighted
+        return self.heads if is_weighted and isinstance(self.heads, GaussianHeads) else None
 
     def _posterior(self, subset: Subset) -> Posterior:
         settings = self.settings
+        if settings.classifies:
+            return SoftmaxPosterior(subset, settings.curvature, rows=self.rows)
         if settings.backend == "laplace_torch":
             return library.LibraryPosterior(subset)
         return Posterior(
@@ -74,7 +79,9 @@ class Laplace(Estimator):
         self.rows = len(x)
         posterior = self._posterior(self.choose((x, y)))
         posterior.fit(x, y)
-        self.prior_precision, self.noise = posterior.tune(self.settings.evidence_steps)
+        self.prior_precision, self.noise = posterior.tune(
+            self.settings.evidence_steps, self.settings.prior_scale, self.settings.temperature
+        )
         self.indices, self.factors = posterior.subset.indices, posterior.curvature.factors
         if self.sampled:
             self.deviations = posterior.curvature.sample(self.settings.members, self.runtime)
@@ -92,11 +99,14 @@ class Laplace(Estimator):
         """In a linear model, leaving a row out divides its variance by 1 − its leverage."""
         output, variance = self.posterior.linearised(x)
         noise = self.noise**2 * (self.heads.moments(output)[1][0] if self.weighting else 1)
+        variance = variance / self.settings.temperature  # or the correction would undo it
         return variance / (1 - variance / noise).clamp(min=0.01).to(variance.dtype)
 
     def predict(self, x: Tensor) -> Predictive:
         if self.sampled:
             return Predictive(*self.heads.moments(self.samples(x)))
+        if isinstance(self.posterior, SoftmaxPosterior):
+            return LINKS[self.settings.link](*self.posterior.logits(x), self.runtime)
         output, variance = self.posterior.linearised(x)
         return Predictive(*self.heads.moments(output), analytic_variance=variance)
 
@@ -116,7 +126,8 @@ class Subnet(Laplace):
         scores = mean_weights(self.network).abs()
         if data and self.settings.subnet_selection == "variance":
             # The variance 1 / (Gᵢᵢ + δ) of a diagonal posterior is largest where Gᵢᵢ is least.
-            diagonal = Posterior(Subset.everything(self.network), "diagonal", False, self.weighting)
+            kind = SoftmaxPosterior if self.settings.classifies else Posterior
+            diagonal = kind(Subset.everything(self.network), "diagonal", False, self.weighting)
             diagonal.fit(*data)
             scores = -cast(Diagonal, diagonal.curvature).sums[0]
         return Subset.largest(self.network, scores, self.settings.subnet_size)

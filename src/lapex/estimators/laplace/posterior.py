@@ -35,9 +35,8 @@ class Posterior:
         `rows` is how many it will be fitted on, which allows a shortcut if they are few.
         """
         self.subset, self.network, self.weighting = subset, subset.network, weighting
-        shape = (
-            LastLayerBlocks if curvature == "full" and subset.is_last_layer else SHAPES[curvature]
-        )
+        has_blocks = curvature == "full" and subset.is_last_layer and self.network.heads > 1
+        shape = LastLayerBlocks if has_blocks else SHAPES[curvature]
         noises = subset.outputs if noise_per_output else 1
         if shape is Dense and noises == 1 and rows and 2 * rows * subset.outputs <= subset.size:
             shape = LowRank
@@ -57,29 +56,44 @@ class Posterior:
         self.log_root_weights = self.curvature.zeros()
         for chunk in blocks(len(x), self.chunk_rows):
             trace = self.network.trace(x[chunk])
-            errors = (trace.output[0, :, : self.subset.outputs] - y[chunk]).T.double()
-            root_weights = None
-            if self.weighting:
-                root_weights = self.weighting.moments(trace.output[0])[1].rsqrt().T
-                errors = errors * root_weights
-                self.log_root_weights += root_weights.double().log().sum()
-            self.squared_errors += errors.square().sum(1)
-            self.curvature.add(trace, root_weights)
+            self.curvature.add(trace, self.observe(trace.output[0], y[chunk]))
+
+    def observe(self, output: Tensor, y: Tensor) -> Tensor | None:
+        """Add some rows to the likelihood, and return the roots of their weights, (k, rows)."""
+        errors, root_weights = (output[:, : self.subset.outputs] - y).T.double(), None
+        if self.weighting:
+            root_weights = self.weighting.moments(output)[1].rsqrt().T
+            errors = errors * root_weights
+            self.log_root_weights += root_weights.double().log().sum()
+        self.squared_errors += errors.square().sum(1)
+        return root_weights
+
+    def log_likelihood(self, noise: Tensor) -> Tensor:
+        per_output = self.squared_errors / (2 * noise**2)
+        per_output = per_output + self.rows * (noise * math.sqrt(2 * math.pi)).log()
+        return self.log_root_weights - per_output.sum()
 
     def log_evidence(self, prior_precision: Tensor, noise: Tensor) -> Tensor:
         """log p(D | θ_MAP) + log p(θ_MAP) − ½ log det(H / 2π). The thesis omits the second term."""
-        per_output = self.squared_errors / (2 * noise**2)
-        per_output = per_output + self.rows * (noise * math.sqrt(2 * math.pi)).log()
-        log_likelihood = self.log_root_weights - per_output.sum()
+        log_likelihood = self.log_likelihood(noise)
         log_prior = self.subset.size * prior_precision.log() - prior_precision * self.squared_norm
         log_determinant = self.curvature.log_determinant(prior_precision, noise**-2)
         return log_likelihood + (log_prior.sum() - log_determinant) / 2
 
-    def tune(self, steps: int | None) -> tuple[Tensor, Tensor]:
-        """Factorise at the prior precision and noise that the evidence picks, and return them."""
+    def likeliest(self, steps: int | None) -> tuple[Tensor, Tensor]:
         start = self.curvature.zeros(1 + self.curvature.noises)
-        prior_precision, noise = evidence.maximise(self.log_evidence, steps, start)
-        self.factorise(prior_precision, noise)
+        return evidence.maximise(self.log_evidence, steps, start)
+
+    def tune(
+        self, steps: int | None, prior_scale: float = 1.0, temperature: float = 1.0
+    ) -> tuple[Tensor, Tensor]:
+        """Factorise at the prior precision and noise that the evidence picks, and return them.
+
+        `prior_scale` then multiplies the prior's deviation, and `temperature` the covariance.
+        """
+        prior_precision, noise = self.likeliest(steps)
+        prior_precision = prior_precision / prior_scale**2
+        self.factorise(prior_precision / temperature, noise * temperature**0.5)
         return prior_precision, noise
 
     def factorise(self, prior_precision: Tensor, noise: Tensor) -> None:

@@ -14,7 +14,7 @@ from lapex.networks.mlp import MLP, weight_count
 
 
 def mean_sizes(network: MLP) -> tuple[int, ...]:
-    return (*network.sizes[:-1], network.sizes[-1] // 2)
+    return (*network.sizes[:-1], network.sizes[-1] // network.heads)
 
 
 def mean_weights(network: MLP) -> Tensor:

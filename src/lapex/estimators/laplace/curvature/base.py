@@ -59,6 +59,10 @@ class Curvature(ABC):
     def variance(self, trace: Trace) -> Tensor:
         """The diagonal of Jᵀ H⁻¹ J (thesis equation 3.6): (rows, k)."""
 
+    def covariance(self, trace: Trace) -> Tensor:
+        """All of Jᵀ H⁻¹ J, (rows, k, k), for the shapes that a classifier may have."""
+        raise NotImplementedError
+
     @abstractmethod
     def colour(self, noise: Tensor) -> Tensor:
         """Turn draws (count, subset size) from N(0, I) into draws from N(0, H⁻¹)."""
@@ -70,8 +74,14 @@ class Curvature(ABC):
         return torch.zeros(shape, dtype=torch.float64, device=self.device)
 
     def by_noise(self, values: Tensor, root_weights: Tensor | None) -> Tensor:
-        """(n, k, rows), weighted → (noises, n, the columns that share each noise scale)"""
+        """(n, k, rows), weighted → (noises, n, the columns that share each noise scale)
+
+        A softmax's weights are its probabilities p. Its Hessian is diag(p) − ppᵀ, which equals
+        Σₖ pₖ (eₖ − p)(eₖ − p)ᵀ, so its values are centred on their mean under p.
+        """
         if root_weights is not None:
+            if self.subset.network.heads == 1:
+                values = values - (values * root_weights.square()).sum(1, keepdim=True)
             values = values * root_weights
         return values.flatten(1)[None] if self.noises == 1 else values.transpose(0, 1)
 
@@ -83,6 +93,23 @@ class Curvature(ABC):
                 f"and {free / 1e9:,.1f} GB is free. Use laplace_subnet with a smaller "
                 "`subnet_size`, laplace_last, or `curvature` 'kronecker' or 'diagonal'."
             )
+
+
+class Layerwise(Curvature):
+    """A shape under which the outputs are sums of independent parts, one for each unit."""
+
+    @abstractmethod
+    def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
+        """For each layer, the parts' directions (units, k, rows) and variances (units, rows)."""
+
+    def variance(self, trace: Trace) -> Tensor:
+        total = trace.output.new_zeros(self.subset.outputs, trace.output.shape[1])
+        for directions, variances in self.independent_parts(trace):
+            total += torch.sum(directions.square() * variances[:, None], 0)
+        return total.T
+
+    def covariance(self, trace: Trace) -> Tensor:
+        return torch.stack([gram(*part) for part in self.independent_parts(trace)]).sum(0)
 
 
 class Spectrum:
@@ -109,6 +136,12 @@ def decompose(matrix: Tensor) -> tuple[Tensor, Tensor]:
     """Eigendecomposition of a positive semi-definite matrix, less its rounding below zero."""
     values, vectors = torch.linalg.eigh(matrix)
     return values.clamp(min=0), vectors
+
+
+def gram(columns: Tensor, weights: Tensor | None = None) -> Tensor:
+    """(n, k, rows), with weights (n, rows) → Σₙ wₙ cₙcₙᵀ for each row: (rows, k, k)"""
+    weighted = columns if weights is None else columns * weights[:, None]
+    return weighted.permute(2, 1, 0) @ columns.permute(2, 0, 1)
 
 
 def blocks(size: int, width: int) -> Iterator[slice]:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks
+from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks, gram
 from lapex.estimators.laplace.jacobians import jacobian
 from lapex.networks.mlp import Trace
 
@@ -60,6 +60,9 @@ class Dense(Curvature):
         for strip in blocks(self.subset.size, BLOCK):
             total += (factor[strip, strip.start :] @ columns[strip.start :]).square_().sum(0)
         return total.view(self.subset.outputs, -1).T
+
+    def covariance(self, trace: Trace) -> Tensor:
+        return gram(torch.tensordot(self.factors[0], jacobian(self.subset, trace), 1))
 
     def colour(self, noise: Tensor) -> Tensor:
         return noise @ self.factors[0]

@@ -1,14 +1,15 @@
 """The diagonal of the GGN. A squared Jacobian entry is a squared signal times a squared input."""
 
-import torch
+from collections.abc import Iterator
+
 from torch import Tensor
 
-from lapex.estimators.laplace.curvature.base import Curvature
+from lapex.estimators.laplace.curvature.base import Layerwise
 from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
 from lapex.networks.mlp import Trace
 
 
-class Diagonal(Curvature):
+class Diagonal(Layerwise):
     """The one factor is each weight's variance."""
 
     @property
@@ -32,15 +33,13 @@ class Diagonal(Curvature):
     def factorise(self, prior_precision: Tensor, noise_precision: Tensor) -> list[Tensor]:
         return [(noise_precision @ self.sums + prior_precision).reciprocal().to(self.dtype)]
 
-    def variance(self, trace: Trace) -> Tensor:
-        total = trace.output.new_zeros(self.subset.outputs, trace.output.shape[1])
+    def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
         for layer, signal in signals(self.subset, trace):
             if part := self.subset.parts.get(layer):
                 inputs = inputs_with_bias(trace, layer)
                 variances = inputs.new_zeros(len(signal), len(inputs))
                 variances[part.units, part.inputs] = self.factors[0][part.span]
-                total += torch.sum(signal.square() * (variances @ inputs.square())[:, None], 0)
-        return total.T
+                yield signal, variances @ inputs.square()
 
     def colour(self, noise: Tensor) -> Tensor:
         return noise * self.factors[0].sqrt()

@@ -4,19 +4,20 @@ A layer's weights have the block B ⊗ A, where A is the mean outer product of i
 summed outer product of its signals. Its biases have the block B, as in laplace-torch.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lapex.estimators.laplace.curvature.base import Curvature, Spectrum
+from lapex.estimators.laplace.curvature.base import Layerwise, Spectrum
 from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
 from lapex.estimators.laplace.subset import mean_sizes
 from lapex.networks.mlp import Trace
 
 
-class Kronecker(Curvature):
+class Kronecker(Layerwise):
     """Each layer has three factors: B's eigenvectors, A's, and the variances along their pairs."""
 
     @property
@@ -69,14 +70,11 @@ class Kronecker(Curvature):
         first = 3 * (layer - self.subset.lowest)
         return self.factors[first : first + 3]
 
-    def variance(self, trace: Trace) -> Tensor:
-        total = trace.output.new_zeros(self.subset.outputs, trace.output.shape[1])
+    def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
         for layer, signal in signals(self.subset, trace):
             signal_basis, input_basis, variances = self._factors_of(layer)
             from_inputs = variances @ (input_basis.T @ inputs_with_bias(trace, layer)).square()
-            rotated = torch.tensordot(signal_basis.T, signal, 1)
-            total += torch.sum(rotated.square() * from_inputs[:, None], 0)
-        return total.T
+            yield torch.tensordot(signal_basis.T, signal, 1), from_inputs
 
     def colour(self, noise: Tensor) -> Tensor:
         draws = []

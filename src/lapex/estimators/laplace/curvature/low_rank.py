@@ -9,7 +9,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from lapex.estimators.laplace.curvature.base import decompose
+from lapex.estimators.laplace.curvature.base import decompose, gram
 from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.jacobians import jacobian
 from lapex.networks.mlp import Trace
@@ -40,11 +40,19 @@ class LowRank(Dense):
         factors = vectors, 1 / (values * noise_precision + prior_precision), 1 / prior_precision
         return [factor.to(self.dtype).contiguous() for factor in factors]
 
-    def variance(self, trace: Trace) -> Tensor:
-        vectors, variances, prior_variance = self.factors
+    def _split(self, trace: Trace) -> tuple[Tensor, Tensor]:
+        """The Jacobian along the eigenvectors, and the rest. A difference of norms would cancel."""
         columns = jacobian(self.subset, trace).flatten(1)
-        inside = vectors.T @ columns
-        outside = columns.addmm_(vectors, inside, alpha=-1)  # a difference of norms would cancel
+        inside = self.factors[0].T @ columns
+        return inside, columns.addmm_(self.factors[0], inside, alpha=-1)
+
+    def covariance(self, trace: Trace) -> Tensor:
+        _, variances, prior_variance = self.factors
+        inside, outside = (p.unflatten(1, (self.subset.outputs, -1)) for p in self._split(trace))
+        return gram(inside, variances[:, None]) + prior_variance * gram(outside)
+
+    def variance(self, trace: Trace) -> Tensor:
+        (_, variances, prior_variance), (inside, outside) = self.factors, self._split(trace)
         total = variances @ inside.square() + prior_variance * outside.square_().sum(0)
         return total.view(self.subset.outputs, -1).T
 

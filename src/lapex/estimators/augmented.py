@@ -1,0 +1,24 @@
+"""Test-time augmentation: each member's prediction is a mixture over noisy copies of the input."""
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.base import Estimator, Predictive
+from lapex.networks.heads import entropy
+
+COPIES = 8
+
+
+def augmented(estimator: Estimator, x: Tensor) -> Predictive:
+    """What the copies disagree on counts as aleatoric. They come in opposite pairs."""
+    noise = estimator.runtime.normal(COPIES // 2, *x.shape, dtype=x.dtype)
+    shifts = estimator.settings.test_noise * torch.cat([noise, -noise])
+    copies = [estimator.predict(x + shift) for shift in shifts]
+    means = torch.stack([copy.means for copy in copies])
+    mean, variance = means.mean(0), torch.stack([copy.variances for copy in copies]).mean(0)
+    if estimator.settings.classifies:
+        variance += entropy(mean) - entropy(means).mean(0)
+    else:
+        variance += means.var(0, correction=0)
+    analytic = [copy.analytic_variance for copy in copies if copy.analytic_variance is not None]
+    return Predictive(mean, variance, torch.stack(analytic).mean(0) if analytic else None)

@@ -1,0 +1,1 @@
+"""Methods built on the iterates of a constant learning rate."""

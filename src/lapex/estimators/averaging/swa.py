@@ -1,0 +1,17 @@
+"""Stochastic weight averaging (Izmailov et al. 2018): θ = 1/T Σₜ θₜ, over later iterates."""
+
+from torch import Tensor
+
+from lapex.estimators.weight_set import WeightSet
+from lapex.networks.descent import cycles
+from lapex.networks.energy import Energy
+
+
+def iterates(start: Tensor, energy: Energy, steps: int) -> Tensor:
+    """(snapshots, members, size), from half a training more at a constant learning rate."""
+    return cycles(energy, start, steps // 2, energy.settings.snapshots, lambda _: 1.0)
+
+
+class SWA(WeightSet):
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        return iterates(self.network.weights, energy, steps).mean(0)

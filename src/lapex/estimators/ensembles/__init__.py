@@ -1,0 +1,1 @@
+"""The deep ensemble's variants."""

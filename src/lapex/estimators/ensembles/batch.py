@@ -1,0 +1,51 @@
+"""BatchEnsemble (Wen et al. 2020).
+
+Member m has the weights W ∘ sₘrₘᵀ in each layer, and biases of its own. W is shared, so a member
+adds only a few vectors.
+"""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.weight_set import WeightSet
+from lapex.networks.descent import backpropagate, minimising
+from lapex.networks.energy import Energy
+from lapex.networks.mlp import MLP
+from lapex.runtime import Runtime
+
+
+def first_vectors(network: MLP, members: int, runtime: Runtime) -> tuple[Tensor, Tensor]:
+    """Each member's r and s of all layers, as random signs, and its offsets from the biases."""
+    units = sum(network.sizes[1:])
+    signs = 2 * runtime.integers(2, members, sum(network.sizes[:-1]) + units) - 1
+    return signs.to(network.weights.dtype), network.weights.new_zeros(members, units)
+
+
+def member_weights(shared: MLP, factors: Tensor, offsets: Tensor) -> Tensor:
+    """(members, size), from vectors laid out as `first_vectors` gives them."""
+    vectors = factors.split([size for pair in pairwise(shared.sizes) for size in pair], 1)
+    own = zip(vectors[::2], vectors[1::2], offsets.split(list(shared.sizes[1:]), 1), strict=True)
+    parts = []
+    for (weight, bias), (r, s, offset) in zip(shared.layers, own, strict=True):
+        parts += [(weight * s[:, :, None] * r[:, None]).flatten(1), bias[..., 0] + offset]
+    return torch.cat(parts, 1)
+
+
+class BatchEnsemble(WeightSet):
+    starts_at_map = False
+
+    @property
+    def weights(self) -> Tensor:
+        units = sum(self.network.sizes[1:])
+        return member_weights(self.network, self.found[:, :-units], self.found[:, -units:])
+
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        shared = self.network.weights.clone()
+        vectors = first_vectors(self.network, self.settings.members, self.runtime)
+        for _ in minimising(energy, [shared, *vectors], steps):
+            weights = member_weights(self.network.with_weights(shared), *vectors)
+            backpropagate(energy, weights, energy.of_prior(weights).mean())
+        self.network.weights.copy_(shared)
+        return torch.cat(vectors, 1)

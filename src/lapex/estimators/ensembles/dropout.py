@@ -1,0 +1,19 @@
+"""An ensemble of MC dropout networks: p(y | x) is the mean over networks and over their passes."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.base import Predictive
+from lapex.estimators.dropout import Dropout
+from lapex.estimators.ensemble import Ensemble
+
+
+class DropoutEnsemble(Dropout, Ensemble):
+    def predict(self, x: Tensor) -> Predictive:
+        count = math.ceil(self.settings.samples / self.networks)
+        networks = map(self.network.with_weights, self.network.weights.split(1))
+        return Predictive(
+            *self.heads.moments(torch.cat([self.passes(n, x, count) for n in networks]))
+        )

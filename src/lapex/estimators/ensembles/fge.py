@@ -1,0 +1,25 @@
+"""Fast geometric ensembling (Garipov et al. 2018).
+
+From the MAP weights, short triangular cycles of the learning rate walk along a path of low loss.
+The weights at each cycle's lowest rate are a member.
+"""
+
+from torch import Tensor
+
+from lapex.estimators.weight_set import WeightSet
+from lapex.networks.descent import cycles
+from lapex.networks.energy import Energy
+
+LOWEST, HIGHEST = 0.01, 2
+"""Times `learning_rate`."""
+
+
+def triangle(share: float) -> float:
+    return HIGHEST - (HIGHEST - LOWEST) * abs(2 * share - 1)
+
+
+class FastGeometric(WeightSet):
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        return cycles(energy, self.network.weights, steps // 2, self.settings.members, triangle)[
+            :, 0
+        ]

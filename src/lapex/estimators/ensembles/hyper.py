@@ -1,0 +1,61 @@
+"""Hyperparameter ensembles (Wenzel et al. 2020).
+
+A random search trains networks with their own prior precision and dropout rate. Members are picked
+from them greedily, with replacement, by the ensemble's NLL on held-out rows. Each pick's settings
+then train a network on all the rows, from new initial weights.
+"""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.weight_set import WeightSet
+from lapex.networks.descent import cycles
+from lapex.networks.energy import Energy
+from lapex.networks.mlp import Masks
+from lapex.networks.training import falling
+
+CANDIDATES_PER_MEMBER, HELD_OUT_SHARE = 2, 0.2
+PRIOR_RANGE, HIGHEST_RATE = 10.0, 0.3
+"""The search spans this factor either side of `prior_precision`, and dropout rates up to this."""
+
+
+def pick_greedily(losses: Tensor, count: int) -> list[int]:
+    """From each candidate's NLL (candidates, rows): those that in turn help the mixture most."""
+    picks: list[int] = []
+    so_far = torch.full_like(losses[0], -torch.inf)
+    for _ in range(count):
+        joined = torch.logaddexp(so_far, -losses.nan_to_num(torch.inf))
+        picks.append(int(joined.mean(1).argmax()))
+        so_far = joined[picks[-1]]
+    return picks
+
+
+class HyperEnsemble(WeightSet):
+    starts_at_map = False
+
+    def train(self, energy: Energy, choices: Tensor, steps: int) -> Tensor:
+        """A network for each row of `choices`, which are two numbers in [0, 1]."""
+        hidden, rates = self.settings.hidden, HIGHEST_RATE * choices[:, 1, None, None]
+
+        def draw_masks(members: int, rows: int) -> Masks:
+            if not hidden:
+                return {}
+            kept = self.runtime.uniform(members, hidden[-1], rows) >= rates
+            return {len(hidden) - 1: kept / (1 - rates)}
+
+        energy = replace(energy, draw_masks=draw_masks)
+        energy.prior = energy.prior * PRIOR_RANGE ** (2 * choices[:, :1] - 1)
+        shape = self.network.sizes, self.settings.activation
+        start = self.network.random(*shape, len(choices), self.runtime, self.dtype)
+        return cycles(energy, start.weights, steps, 1, falling)[0]
+
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        members, x, y = self.settings.members, energy.x, energy.y
+        order, cut = self.runtime.uniform(len(x)).argsort(), round(HELD_OUT_SHARE * len(x))
+        scored, rest = order[: max(1, cut)], order[cut:]
+        choices = self.runtime.uniform(CANDIDATES_PER_MEMBER * members, 2).to(self.dtype)
+        candidates = self.train(replace(energy, x=x[rest], y=y[rest]), choices, steps)
+        losses = self.heads.loss(self.outputs_at(x[scored], candidates), y[scored])
+        return self.train(energy, choices[pick_greedily(losses, members)], steps)

@@ -1,0 +1,22 @@
+"""Snapshot ensembles (Huang et al. 2017): one training gives M members.
+
+Its learning rate falls along a cosine M times, and the weights at the end of each fall are kept.
+"""
+
+from torch import Tensor
+
+from lapex.estimators.weight_set import WeightSet
+from lapex.networks.descent import cycles
+from lapex.networks.energy import Energy
+from lapex.networks.training import falling
+
+PEAK = 2
+"""Times `learning_rate`, so that the mean rate is the usual one."""
+
+
+class SnapshotEnsemble(WeightSet):
+    starts_at_map = False
+
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        start, count = self.network.weights, self.settings.members
+        return cycles(energy, start, steps, count, lambda share: PEAK * falling(share))[:, 0]

@@ -1,0 +1,1 @@
+"""Classifiers whose uncertainty takes one forward pass."""

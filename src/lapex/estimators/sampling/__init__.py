@@ -1,0 +1,1 @@
+"""Markov chains whose stationary distribution is the posterior."""

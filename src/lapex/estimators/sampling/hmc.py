@@ -1,0 +1,83 @@
+"""Hamiltonian Monte Carlo (Neal 2011) on all the rows, by Pyro's kernel and its adaptation.
+
+θ′ = ∂H/∂r and r′ = −∂H/∂θ, for H = U(θ)/T + ½ rᵀM⁻¹r, with a Metropolis test after each path.
+The chains start from separate MAP fits. Pyro moves them as one system, whose energy is their sum,
+so that one batched gradient serves all. They share a step size and nothing of their state.
+"""
+
+from typing import Any
+
+import pyro.infer
+import torch
+from torch import Tensor
+
+from lapex.estimators.sampling.mixing import diagnose
+from lapex.estimators.weight_set import Bayesian
+from lapex.networks.energy import Energy
+
+PROBES = 64
+
+
+class _Potential(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, weights: Tensor, energy: Energy) -> Tensor:
+        value, gradient = energy.exactly(weights)
+        context.gradient = gradient / energy.settings.temperature
+        return (value.sum() / energy.settings.temperature).nan_to_num(torch.inf).to(weights.dtype)
+
+    @staticmethod
+    def backward(context: Any, scale: Tensor) -> tuple[Tensor, None]:
+        return scale * context.gradient, None
+
+
+class _Kernel(pyro.infer.HMC):
+    """Pyro fixes a path's length, so a small step has no bound on its cost. This fixes the cost."""
+
+    leapfrog_steps = 1
+
+    @property
+    def num_steps(self) -> int:
+        """Around `leapfrog_steps`, since one length could resonate with the motion."""
+        return max(1, round(self.leapfrog_steps * (0.5 + float(torch.rand(())))))
+
+
+class HMC(Bayesian):
+    saved = (*Bayesian.saved, "diagnostics")
+
+    @property
+    def networks(self) -> int:
+        return self.settings.chains
+
+    def watched(self, output: Tensor) -> Tensor:
+        """The means, or the log-probabilities, which unlike probabilities never round to 0 or 1."""
+        return output.log_softmax(2) if self.settings.classifies else self.heads.moments(output)[0]
+
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        settings, runtime = self.settings, self.runtime
+        iterations = settings.iterations_for(energy.rows)
+        kernel = _Kernel(potential_fn=lambda z: _Potential.apply(z["θ"], energy), step_size=1e-3)
+        kernel.leapfrog_steps = settings.leapfrog_steps
+        kernel.initial_params = point = {"θ": self.network.weights.clone()}
+
+        # Many weights give one function, so mixing is judged on predictions, in and near the data.
+        probes = energy.x[runtime.integers(energy.rows, PROBES)]
+        far = probes[::2]
+        far += energy.x.std(0, correction=0) * runtime.normal(*far.shape, dtype=self.dtype)
+        count = min(iterations, self.samples_each(settings.chains))
+        kept = {iterations - 1 - index * iterations // count for index in range(count)}
+        draws, traces = [], []
+        seed = int(runtime.integers(2**62))
+        devices = [runtime.device] if runtime.device.type == "cuda" else []
+        with torch.random.fork_rng(devices), torch.enable_grad():  # Pyro draws on the global stream
+            torch.manual_seed(seed)
+            kernel.setup(iterations)
+            for iteration in range(-iterations, iterations):  # the warm-up is as long as the run
+                point = kernel.sample(point)
+                weights = point["θ"].detach()
+                if iteration >= 0:
+                    traces.append(self.watched(self.outputs_at(probes, weights)))
+                if iteration in kept:
+                    draws.append(weights.clone())
+        self.diagnostics = diagnose(torch.stack(traces, 1).flatten(2))
+        self.diagnostics["acceptance"] = float(kernel.diagnostics()["acceptance rate"])
+        return torch.cat(draws)

@@ -1,0 +1,21 @@
+"""Whether Markov chains have mixed (Gelman et al. 2013)."""
+
+from pyro.ops.stats import effective_sample_size, split_gelman_rubin
+from torch import Tensor
+
+STUCK = 1e6
+"""The R-hat of chains that never move, in place of infinity."""
+
+
+def diagnose(traces: Tensor) -> dict[str, float]:
+    """From (chains, draws, quantities): the worst and the median split R-hat and sample size."""
+    traces = traces.double().cpu()
+    r_hat = split_gelman_rubin(traces).nan_to_num(STUCK, STUCK)
+    size = effective_sample_size(traces).nan_to_num(0).abs()
+    size = size.clamp(max=traces.shape[0] * traces.shape[1])
+    return {
+        "r_hat": float(r_hat.max()),
+        "r_hat_median": float(r_hat.median()),
+        "ess": float(size.min()),
+        "ess_median": float(size.median()),
+    }

@@ -1,0 +1,1 @@
+"""Methods that fit a simple distribution over the weights to the posterior."""

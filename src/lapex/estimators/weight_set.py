@@ -1,0 +1,74 @@
+"""What most of the survey's methods share: they end with a set of weights, and average over it."""
+
+import math
+from abc import abstractmethod
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from lapex.estimators.base import Estimator, Predictive
+from lapex.loops import Loops
+from lapex.networks.energy import Energy
+from lapex.networks.heads import GaussianHeads
+from lapex.networks.training import check_finite, member_groups
+
+
+class WeightSet(Estimator):
+    saved: tuple[str, ...] = (*Estimator.saved, "found")
+    found = torch.empty(0)
+    """What `find` returned."""
+    starts_at_map = True
+    """Otherwise `find` trains from random weights, and a refit starts again."""
+
+    @abstractmethod
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        """The weights (count, size) to predict with. `steps` is the length of one training."""
+
+    @property
+    def weights(self) -> Tensor:
+        """A method that finds something more compact than weights expands it here."""
+        return self.found
+
+    def energy(self, x: Tensor, y: Tensor) -> Energy:
+        return Energy(self.network, self.heads, self.settings, self.runtime, x, y)
+
+    def prepare(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        """Train to the MAP weights, or just let the pilots say how long to train."""
+        if self.starts_at_map or self.settings.validation_folds:
+            super().fit(x, y, loops)
+
+    def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        self.prepare(x, y, loops)
+        for _ in loops.range("finding weights", 1):
+            if not self.starts_at_map:
+                self.network.initialise(self.runtime)
+            steps = self.held_out.steps if self.held_out else self.settings.steps_for(len(x))
+            self.found = self.find(self.energy(x, y), steps).contiguous()
+            check_finite(self.network.with_weights(self.weights))
+
+    def outputs_at(self, x: Tensor, weights: Tensor) -> Tensor:
+        groups = member_groups(self.network.with_weights(weights))
+        return torch.cat([network(x).mT for _, network in groups]).mT
+
+    def predict(self, x: Tensor) -> Predictive:
+        return Predictive(*self.heads.moments(self.outputs_at(x, self.weights)))
+
+    def samples_each(self, members: int) -> int:
+        """`samples` shared among several members."""
+        return math.ceil(self.settings.samples / members)
+
+
+class Bayesian(WeightSet):
+    """It approximates p(θ | D)^(1/T) itself, the variance head's weights included.
+
+    So its likelihood is the plain one, and it is neither stopped early nor corrected.
+    """
+
+    def energy(self, x: Tensor, y: Tensor) -> Energy:
+        heads = replace(self.heads, beta=0) if isinstance(self.heads, GaussianHeads) else self.heads
+        return replace(super().energy(x, y), heads=heads)
+
+    def prepare(self, x: Tensor, y: Tensor, loops: Loops) -> None:
+        if self.starts_at_map:
+            self.trainer.fit(x, y, loops)

@@ -1,0 +1,72 @@
+"""The energy U(θ) = −log p(D | θ) − log p(θ), which the survey's methods descend or sample."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from lapex.networks.heads import Heads
+from lapex.networks.mixup import mixed
+from lapex.networks.mlp import MLP, Masks
+from lapex.runtime import Runtime
+from lapex.settings.estimator import EstimatorSettings
+
+CHUNK_ROWS = 4096
+
+
+@dataclass
+class Energy:
+    """Its methods take any number of weight vectors, (members, size), of the network's shape."""
+
+    network: MLP
+    heads: Heads
+    settings: EstimatorSettings
+    runtime: Runtime
+    x: Tensor
+    y: Tensor
+    draw_masks: Callable[[int, int], Masks] = lambda members, rows: {}
+
+    def __post_init__(self) -> None:
+        self.rows = len(self.x)
+        self.batch_size = self.settings.batch_for(self.rows)
+        batches = math.ceil(self.rows / self.batch_size)
+        counted = batches if self.settings.prior_counted == "per_batch" else 1
+        self.prior: float | Tensor = self.settings.scaled_prior * counted
+        """The precision of the Gaussian prior, or (members, 1) of them."""
+
+    def batch(self, members: int) -> tuple[Tensor, Tensor]:
+        """Rows drawn with replacement, and afresh for each member."""
+        picked = self.runtime.integers(self.rows, members, self.batch_size)
+        return mixed(self.x[picked], self.y[picked], self.settings.mixup, self.runtime)
+
+    def _backward(self, weights: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+        """The output, and the gradient of the rows' summed loss."""
+        network = self.network.with_weights(weights)
+        gradient = network.with_weights(torch.empty_like(weights))
+        trace = network.trace(x, self.draw_masks(len(weights), x.shape[-2]))
+        network.weight_gradient(trace, self.heads.loss_gradient(trace.output, y), into=gradient)
+        return trace.output, gradient.weights
+
+    def data_gradient(self, weights: Tensor) -> Tensor:
+        """An unbiased estimate of ∇ −log p(D | θ), from one batch."""
+        _, gradient = self._backward(weights, *self.batch(len(weights)))
+        return gradient.mul_(self.rows / self.batch_size)
+
+    def gradient(self, weights: Tensor) -> Tensor:
+        """An unbiased estimate of ∇U."""
+        return self.data_gradient(weights).add_(self.prior * weights)
+
+    def of_prior(self, weights: Tensor) -> Tensor:
+        """−log p(θ), up to a constant: (members,)."""
+        return (self.prior * weights.square()).sum(1) / 2
+
+    def exactly(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """U, in float64, and ∇U, over all the rows."""
+        value, gradient = self.of_prior(weights.double()), self.prior * weights
+        for x, y in zip(self.x.split(CHUNK_ROWS), self.y.split(CHUNK_ROWS), strict=True):
+            output, part = self._backward(weights, x, y)
+            value += self.heads.loss(output, y).sum(1, dtype=torch.float64)
+            gradient += part
+        return value, gradient
