@@ -12,6 +12,7 @@ plan, own = start(workflow, config)  # `own` is a study of the user's table or e
 include: "workflow/rules/common.smk"
 include: "workflow/rules/regression.smk"
 include: "workflow/rules/exploration.smk"
+include: "workflow/rules/survey.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/reference.smk"

@@ -26,9 +26,10 @@ The thesis
                    lapex --cores all --config scale=smoke    (a check that takes minutes)
   table_3_1, table_4_1 … table_4_4, table_b_1, table_s_1, table_s_2, claims
   figure_3_1, figure_3_2, figure_3_4 … figure_3_6, figure_4_4 … figure_4_8,
-  figure_b_1 … figure_b_3, figure_s_1 … figure_s_3, videos
+  figure_b_1 … figure_b_3, figure_s_1 … figure_s_16, videos
                  One of them, and only the runs that it needs
                    lapex table_4_2 methods=ensemble,random seeds=0
+  survey         Every method on one leaderboard, and the survey's experiments
   report_so_far  A report from the runs that have finished
   benchmark      Speed measurements. They need the `benchmark` extra
   reference, missing_reference, update_reference
@@ -36,7 +37,8 @@ The thesis
 
 Keys
   any target     scale=smoke|laptop|thesis  methods=  utilities=  seeds=  envs=  problems=  plugins=
-  compare        data=  target=  name=  predict=  predict_sheet=  splits=
+  compare        data=  target=  task=regression|classification  name=  splits=
+                 predict=  predict_sheet=
                  sheet=  header=  encoding=  decimal=point|comma  text=  drop=  keep=
   explore        env=  name=  steps=
 

@@ -4,7 +4,7 @@ from helpers import CONFIG, ROOT, study
 from lapex.errors import LapexError
 from lapex.planning import slices
 from lapex.planning.plan import Plan
-from lapex.registry import ENVIRONMENTS, UTILITIES
+from lapex.registry import ENVIRONMENTS, THESIS_METHODS, UTILITIES
 from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
 from lapex.settings.loading import _read
 
@@ -65,13 +65,14 @@ def test_chapter_3_is_the_thesis_recipe_at_both_real_scales():
     assert epochs == [2000, 500]
 
 
-def test_thesis_yaml_spells_out_every_estimator_setting():
+def test_thesis_yaml_spells_out_every_setting_of_the_thesiss_methods():
     text = _read(CONFIG / "thesis.yaml")
     for section in (
         text["regression"]["estimator"],
         text["all_environments"]["exploration"]["model"],
     ):
-        assert set(section) == set(EstimatorSettings.model_fields)
+        assert set(section) <= set(EstimatorSettings.model_fields)
+        assert all(set(EstimatorSettings().used_by(m)) <= set(section) for m in THESIS_METHODS)
 
 
 def test_smoke_touches_every_environment_model_and_utility():

@@ -38,7 +38,7 @@ def test_the_page_works_offline_on_a_phone(study, request):
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate(FAULTS) == []
-        assert page.locator("img, section .not-run, figure .not-run").count() == 19
+        assert page.locator("img, section .not-run, figure .not-run").count() == 32
     assert events == [path.as_uri()]
 
 

@@ -52,9 +52,10 @@ def test_every_figure_is_written_and_in_the_report(smoke):
 
 
 def test_every_rule_ran(smoke):
-    files = [smoke.path / f"workflow/rules/{name}.smk" for name in ("regression", "exploration")]
+    studies = "regression", "exploration", "survey"
+    files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
     rules = [rule for file in files for rule in re.findall(r"^rule (\w+):", file.read_text(), re.M)]
-    assert len(rules) == 7
+    assert len(rules) == 11
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 
 

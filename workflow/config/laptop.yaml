@@ -12,6 +12,7 @@ all_environments:
       learning_rate: 0.003
       warm_start: true
       members: 5
+      samples: 5
       subnet_size: 200
     policy:
       episodes: 10

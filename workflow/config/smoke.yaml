@@ -45,6 +45,14 @@ environments:
     trials: {buffer: laplace_subnet_mc-entropy, methods: [laplace_subnet]}
     exploration: {steps: 100}
 
+survey:
+  seeds: [0]
+  entries: [hmc, swag, ddu, laplace_full-bridge]
+  digit_rows: 200
+  factors: [1, 5]
+  estimator: {epochs: 5, members: 2, samples: 4, snapshots: 4, leapfrog_steps: 2}
+  changes: {hmc: {iterations: 8, samples: 8}, digits/hmc: {iterations: 8}}
+
 compare:
   splits: 3
   gap_splits: 1

@@ -66,6 +66,7 @@ all_environments: # chapter 4; `environments` below adds to this
       warm_start: false
       validation_folds: null
       members: 32
+      samples: 32
       dropout_rate: 0.25
       dropout_layer: middle
       subnet_size: 1000
@@ -180,6 +181,84 @@ environments:
     simulator: {episode_steps: 100, observation_noise: 0.02}
     exploration: {steps: 20000}
 
+survey: # not in the thesis; see docs/survey.md
+  seeds: [0, 1, 2]
+  entries: # each is a method, or method-option
+    - hmc
+    - sghmc
+    - sgld
+    - map
+    - ensemble
+    - dropout
+    - laplace_full
+    - laplace_last
+    - laplace_subnet
+    - laplace_full_mc
+    - laplace_last_mc
+    - laplace_subnet_mc
+    - mean_field_vi
+    - variational_dropout
+    - subspace
+    - rank1_bnn
+    - swa
+    - swag
+    - multi_swa
+    - multi_swag
+    - dropout_ensemble
+    - hyper_ensemble
+    - batch_ensemble
+    - snapshot_ensemble
+    - fge
+    - duq
+    - ddu
+    - map-mixup
+    - map-tta
+    - laplace_full-bridge
+    - laplace_full-glm
+  options:
+    mixup: {mixup: 0.2}
+    tta: {test_noise: 0.1}
+    bridge: {link: bridge}
+    glm: {link: mc}
+  experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends]
+  digit_rows: 2000 # to train on; half as many validate, and half as many test
+  estimator: # over the defaults of lapex.fit
+    hidden: [25, 25]
+    activation: tanh
+    log_variance_range: [-8, 3]
+    batch_size: 128
+    learning_rate: 0.02
+    anneal: true
+    prior_precision: 1
+    nll_beta: 0
+    validation_folds: null # the tuning has validation rows of its own
+    members: 5
+    samples: 30
+    subnet_size: 200
+  changes: # by problem, then by method, then by problem/method
+    simulated: {standardise_inputs: false, max_steps: 2000}
+    boston: {prior_precision: 10, max_steps: 600}
+    digits: &classifier
+      hidden: [32, 32]
+      activation: relu
+      standardise_inputs: false
+      max_steps: 800
+      batch_size: 64
+      learning_rate: 0.005
+      subnet_size: 500
+    moons: {<<: *classifier, standardise_inputs: true}
+    dropout: &passes {members: 30}
+    laplace_full_mc: *passes
+    laplace_last_mc: *passes
+    laplace_subnet_mc: *passes
+    hmc: {iterations: 100, samples: 200}
+    digits/hmc: {iterations: 50}
+    digits/laplace_full: &kronecker {curvature: kronecker}
+    digits/laplace_full_mc: *kronecker
+  tuned: prior_precision # on each problem and seed, by the NLL of validation rows
+  tuned_instead: {variational_dropout: learning_rate, duq: length_scale} # the prior matters less
+  factors: [0.2, 1, 5] # the candidates, as multiples of the value above
+
 compare: # your own table, at any scale but smoke; see docs/your-problem.md
   methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
   splits: 10 # random ones
@@ -208,6 +287,7 @@ explore: # your own environment, at any scale but smoke
       learning_rate: 0.003
       warm_start: true
       members: 5
+      samples: 5
       subnet_size: 200
     policy:
       <<: *policy

@@ -56,6 +56,7 @@ for stem, scores in needs.TABLES.items():
             stem
         input:
             expand(TABLE, stem=stem, study=plan.scale),
+            expand(FIGURE, stem=needs.SURVEY_FIGURES if stem == "survey" else [], study=plan.scale),
 
 
 for stem, need in needs.FIGURES.items():

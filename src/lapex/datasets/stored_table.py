@@ -8,7 +8,10 @@ from lapex.datasets.user_table import UserTable
 
 
 def write(path: records.PathLike, table: UserTable) -> None:
-    arrays = {"rows": table.targets.index.to_numpy(), "targets": table.targets.to_numpy()}
+    targets = (
+        table.targets.apply(lambda column: column.cat.codes) if table.classes else table.targets
+    )
+    arrays = {"rows": targets.index.to_numpy(), "targets": targets.to_numpy()}
     levels = {}
     for index, (name, column) in enumerate(table.features.items()):
         values = column.to_numpy()
@@ -17,7 +20,7 @@ def write(path: records.PathLike, table: UserTable) -> None:
             levels[name] = list(labels)
         arrays[f"features.{index}"] = np.asarray(values)
     header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
-    records.write(path, records.Record("table", header, arrays))
+    records.write(path, records.Record("table", header | {"classes": table.classes}, arrays))
 
 
 def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -27,4 +30,7 @@ def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
     features = pd.DataFrame(columns, record["rows"])
     for name, labels in record.header["levels"].items():
         features[name] = pd.Categorical.from_codes(columns[name], labels)
-    return features, pd.DataFrame(record["targets"], record["rows"], record.header["targets"])
+    targets = pd.DataFrame(record["targets"], record["rows"], record.header["targets"])
+    if classes := record.header.get("classes"):
+        targets[targets.columns[0]] = pd.Categorical.from_codes(record["targets"][:, 0], classes)
+    return features, targets

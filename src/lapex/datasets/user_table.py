@@ -1,4 +1,4 @@
-"""A user's table as a regression problem: its targets, its usable features and its rows."""
+"""A user's table as a problem: its targets, its usable features and its rows."""
 
 import re
 from dataclasses import dataclass
@@ -8,16 +8,26 @@ import numpy as np
 import pandas as pd
 
 from lapex import encoding
+from lapex.datasets.tables.cells import GAPS
 from lapex.datasets.tables.reader import TableFile
 from lapex.errors import LapexError
 from lapex.settings.own_study import TableOptions
 
 FEWEST_ROWS = 30
+MOST_CLASSES, RARE_CLASS_ROWS = 100, 3
+FEW_VALUES = 10
+"""A numeric target with no more whole values than this may be meant as classes."""
 FEWEST_GAP_VALUES = 10
 """A feature with fewer distinct values has no middle third worth holding out."""
 IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key|number|index|idx|row|no\.?|nr\.?|#)|unnamed.*)|.*[a-z]I[dD]"
 )
+
+
+def classes_of(targets: pd.DataFrame) -> list[str]:
+    """Empty for regression."""
+    first = targets.iloc[:, 0]
+    return list(first.cat.categories) if first.dtype == "category" else []
 
 
 @dataclass
@@ -29,12 +39,16 @@ class UserTable:
     customs: dict[str, Any]
     """How the file writes its cells, for reading a file of new rows in the same way."""
 
+    @property
+    def classes(self) -> list[str]:
+        return classes_of(self.targets)
+
     def gap_features(self, most: int) -> list[str]:
         """The numeric features whose ranks are most correlated with a target's."""
         numeric = self.features.select_dtypes("number")
         numeric = numeric.loc[:, numeric.nunique() >= FEWEST_GAP_VALUES]
-        ranks = numeric.rank()
-        strengths = [ranks.corrwith(self.targets[name].rank()).abs() for name in self.targets]
+        ranks, targets = numeric.rank(), pd.get_dummies(self.targets)  # a column for each class
+        strengths = [ranks.corrwith(column.rank()).abs() for _, column in targets.items()]
         strongest = pd.concat(strengths, axis=1).max(axis=1)
         return list(strongest.sort_values(ascending=False, kind="stable").index[:most])
 
@@ -89,6 +103,25 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
     return notes
 
 
+def _as_classes(column: pd.Series, notes: list[str]) -> pd.Series:
+    labels = column.map(lambda v: f"{v:.15g}" if isinstance(v, float) else str(v)).astype("str")
+    counts = labels.value_counts()
+    if len(counts) > min(MOST_CLASSES, len(labels) / 2):
+        raise LapexError(
+            f"the target '{column.name}' has {len(counts):,} different values in {len(labels):,} "
+            f"rows, such as '{counts.index[-1]}'. As classes they are too many: the limit is "
+            f"{MOST_CLASSES}, and half the rows. If they are numbers, pass task=regression."
+        )
+    listed = ", ".join(f"{name} ({count:,})" for name, count in counts[:10].items())
+    notes.append(
+        f"'{column.name}' holds {len(counts)} classes. The commonest, with rows: {listed}."
+    )
+    if rare := list(counts.index[counts < RARE_CLASS_ROWS]):
+        notes.append(f"Too rare to learn, and perhaps misspelt: {', '.join(rare)}.")
+    in_order = labels[column.sort_values(kind="stable").index].unique()
+    return labels.astype(pd.CategoricalDtype(list(in_order)))
+
+
 def load(options: TableOptions) -> UserTable:
     file = TableFile(options.data, options.sheet, options.header, options.encoding)
     targets, text, dropped, kept = map(
@@ -97,7 +130,20 @@ def load(options: TableOptions) -> UserTable:
     if both := [name for name in targets if name in text + dropped]:
         raise LapexError(f"'{both[0]}' is a target, so it can't be in text= or drop=.")
     names = [name for name in file.cells if name not in dropped]
-    frame, notes = file.parse(names, options.decimal, text, targets), file.notes
+    worded = [name for name in targets if file.share_of_words(name) > 0.5]
+    classifies = options.task == "classification" or bool(worded and not options.task)
+    if classifies and len(targets) > 1:
+        cause = f"'{worded[0]}' holds words, so it is a class column. " if worded else ""
+        raise LapexError(f"{cause}Classification takes one target, and there are {len(targets)}.")
+    has_labels = classifies and file.share_of_words(targets[0]) > 0
+    text = [*text, *targets] if has_labels and not worded else text  # such as 1, 2 and 3+
+    frame, notes = (
+        file.parse(names, options.decimal, text, [] if has_labels else targets),
+        file.notes,
+    )
+    if has_labels:
+        labels = frame[targets[0]].astype("str")
+        frame[targets[0]] = labels.mask(labels.str.lower().isin(set(GAPS) - {"none"}))
     notes += [f"'{name}' is left out, as drop= says." for name in dropped]
 
     lacks_target = frame[targets].isna().any(axis=1)
@@ -112,7 +158,11 @@ def load(options: TableOptions) -> UserTable:
             )
         for name in targets:
             if frame[name].nunique() < 2:
-                raise LapexError(f"the target '{name}' is {frame[name].iloc[0]:g} in every row.")
+                only = format(frame[name].iloc[0], "" if has_labels else "g")
+                raise LapexError(f"the target '{name}' is {only} in every row.")
+        answers = frame[targets]
+        if classifies:
+            answers = _as_classes(answers.iloc[:, 0], notes).to_frame()
         candidates = [name for name in names if name not in targets]
         varying = sum(frame[name].nunique() > 1 for name in candidates)
         reasons = {
@@ -130,11 +180,13 @@ def load(options: TableOptions) -> UserTable:
         notes += [
             f"'{other}' equals the target '{name}', so every method will look too good."
             for other in features
-            if features[other].equals(frame[name])
+            if features[other].astype(object).equals(frame[name].astype(object))
         ]
+        is_coded = not (classifies or options.task) and frame[name].nunique() <= FEW_VALUES
+        if is_coded and (frame[name] % 1 == 0).all():
+            notes.append(f"'{name}' has few values. If they are classes, pass task=classification.")
     if repeats := frame[[*features, *targets]].duplicated().sum():
         notes.append(f"Rows that repeat another, and so may flatter random splits: {repeats:,}.")
     customs = {"delimiter": file.delimiter, "columns": file.customs}
-    return UserTable(
-        features, frame[targets].astype(np.float64), notes + _encoding_notes(features), customs
-    )
+    answers = answers if classifies else answers.astype(np.float64)
+    return UserTable(features, answers, notes + _encoding_notes(features), customs)

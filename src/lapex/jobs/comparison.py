@@ -10,6 +10,7 @@ import pandas as pd
 from lapex import records
 from lapex.api import Model, fit, load
 from lapex.datasets import new_rows, splits, stored_table
+from lapex.datasets.user_table import classes_of
 from lapex.errors import Diverged, LapexError
 from lapex.jobs import hardware
 from lapex.jobs.harness import Job, log
@@ -24,13 +25,17 @@ from lapex.settings.own_study import TableOptions
 def _fit(job: Job, x: pd.DataFrame, y: pd.DataFrame, seed: int) -> Model:
     settings = job.params.settings
     target = y.iloc[:, 0] if y.shape[1] == 1 else y
-    return fit(settings["method"], x, target, seed=seed, fill_gaps=True, **settings["estimator"])
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the table reports mixing
+        return fit(
+            settings["method"], x, target, seed=seed, fill_gaps=True, **settings["estimator"]
+        )
 
 
 def _moments(model: Model, x: pd.DataFrame) -> records.Arrays:
-    """Each (rows, k)."""
+    """Each (rows, k), or for a classifier (rows, classes) and (rows, 1)."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of unseen text
-        return {key: v.reshape(len(x), -1) for key, v in asdict(model.predict(x)).items()}
+        prediction = asdict(model.predict(x))
+    return {key: v.reshape(len(x), -1) for key, v in prediction.items() if key != "classes"}
 
 
 def cross_validate(job: Job) -> None:
@@ -43,7 +48,8 @@ def cross_validate(job: Job) -> None:
     else:
         chosen = splits.standard_splits(len(x), max(seeds) + 1)
     arrays: records.Arrays = {}
-    diverged = []
+    diverged, diagnostics, classes = [], {}, classes_of(y)
+    truth = y.iloc[:, 0].cat.codes.to_numpy()[:, None] if classes else y.to_numpy()
     loops = Loops(lambda: progress.report(loops))
     for seed in (seeds[index] for index in loops.range("splits", len(seeds))):
         (train, test), started = chosen[seed], time.perf_counter()
@@ -54,9 +60,11 @@ def cross_validate(job: Job) -> None:
             continue
         fitted, moments = time.perf_counter(), _moments(model, x.iloc[test])
         seconds = np.array([fitted - started, time.perf_counter() - fitted])
-        known = {"rows": y.index.to_numpy()[test], "y_test": y.to_numpy()[test], "seconds": seconds}
+        known = {"rows": y.index.to_numpy()[test], "y_test": truth[test], "seconds": seconds}
         arrays |= records.grouped(seed, known | moments)
-    header = provenance.header(diverged=diverged, targets=list(y), shape=x.shape)
+        diagnostics[seed] = model.diagnostics
+    table = {"targets": list(y), "classes": classes, "shape": x.shape}
+    header = provenance.header("", 0, diverged=diverged, diagnostics=diagnostics, **table)
     records.write(job.output[0], records.Record("comparison", header, arrays))
 
 
@@ -81,7 +89,7 @@ def predict_rows(job: Job) -> None:
     remarks, parts = new_rows.remarks(rows, x), []
     for method, path in zip(job.params.methods, job.input.models, strict=True):
         moments = _moments(load(path), rows) | {"rows": rows.index.to_numpy()}
-        part = row_predictions(method, list(y), moments)
+        part = row_predictions(method, list(y), moments, classes_of(y))
         parts.append(part.assign(note=part.row.map(remarks)))
     if count := (remarks != "").sum():
         log.warning("Rows with a gap or an unseen value, which the `note` column names: %d.", count)

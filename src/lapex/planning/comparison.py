@@ -39,12 +39,15 @@ class Comparison(OwnStudy):
         given = {"splits": config["splits"]} if "splits" in config else {}
         self.plan = plan
         self.chosen = CompareSettings.parse(plan.study.compare.model_dump() | given)
-        self.methods = plan.selection.methods or (*self.chosen.methods, *plugins.plugged(METHODS))
-        self.methods = tuple(dict.fromkeys(self.methods))
-        for method in self.methods:
-            self.chosen.estimator.check_method(method)
-
         self.table = table = user_table.load(options)
+        task = "classification" if table.classes else "regression"
+        self.recipe = self.chosen.estimator.model_copy(update={"task": task})
+        able = [name for name in plugins.plugged(METHODS) if task in METHODS[name].tasks]
+        self.methods = tuple(dict.fromkeys(plan.selection.methods or (*self.chosen.methods, *able)))
+        for method in self.methods:
+            self.recipe.check_method(method)
+
+        self.outputs = len(table.classes) or table.targets.shape[1]
         self.gaps = table.gap_features(self.chosen.gap_splits)
         self.parts = ("random", "gap") if self.gaps else ("random",)
         sample = table.features[:1]
@@ -62,7 +65,7 @@ class Comparison(OwnStudy):
             self.new_digest = _digest(rows)
 
         subject = {"source": self.options["data"], "digest": self.digest}
-        subject["question"] = ", ".join(table.targets)
+        subject["question"] = "the classes of " * bool(table.classes) + ", ".join(table.targets)
         super().__init__(config.get("name"), Path(options.data).stem, subject, plan.scale)
 
     @property
@@ -72,8 +75,8 @@ class Comparison(OwnStudy):
         return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
 
     def estimator(self, method: str) -> dict[str, Any]:
-        settings = self.chosen.estimator.used_by(method)
-        weights = costs.weights(self.inputs, *settings["hidden"], self.table.targets.shape[1])
+        settings = self.recipe.used_by(method)
+        weights = costs.weights(self.inputs, *settings["hidden"], self.outputs)
         is_full = method.startswith("laplace_full") and settings.get("curvature") == "full"
         if is_full and weights > LARGEST_FULL_CURVATURE:
             settings["curvature"] = "kronecker"
@@ -94,7 +97,7 @@ class Comparison(OwnStudy):
         return code_hash("lapex.jobs.comparison", METHODS[method].module)
 
     def seconds(self, method: str, part: str) -> int:
-        shape = len(self.table.targets), self.inputs, self.table.targets.shape[1]
+        shape = len(self.table.targets), self.inputs, self.outputs
         settings, fits = self.settings(method, part), len(self.seeds(part))
         return round(costs.regression_seconds(settings, fits, self.plan.cpu_rates, shape))
 

@@ -12,6 +12,7 @@ from typing import Any
 from lapex import records
 from lapex.planning.runs import RunFile
 from lapex.planning.slices import Slice
+from lapex.registry import THESIS_METHODS
 from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.exploration import EvaluationSettings
 
@@ -19,6 +20,14 @@ STATE_AND_ACTION_SIZES = {"mountain_car": (2, 1), "ant_maze": (31, 8), "half_che
 START_SECONDS, LIBRARY_SECONDS, SIMULATOR_SECONDS = 7.0, 12.0, 7e-4
 """Importing torch, importing laplace-torch, and one real step with its action."""
 MEASURED = RunFile("laptop", "benchmark", "loops", "seed_0", "benchmark")
+SIDE_BY_SIDE = {"ensemble", "dropout_ensemble", "hyper_ensemble", "batch_ensemble", "rank1_bnn"}
+SIDE_BY_SIDE |= {"multi_swa", "multi_swag"}
+"""The methods that train all their members at once."""
+TRAININGS = dict.fromkeys(["mean_field_vi", "variational_dropout", "subspace", "duq"], 4)
+TRAININGS |= dict.fromkeys(["batch_ensemble", "rank1_bnn", "hyper_ensemble", "sgld", "sghmc"], 3)
+"""About how many plain trainings a fit costs. The survey's other methods cost two."""
+EXPERIMENT_TRAININGS = {"sweeps": 60, "width": 25}
+SURVEY_SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 RUNTIME_MARGIN, RUNTIME_SLACK_MINUTES = 3, 15
 """A cluster's time limit is this many times the estimate, plus this much."""
 
@@ -75,20 +84,26 @@ def prediction_flops(model: dict[str, Any], method: str, inputs: int, outputs: i
     forward = 2 * weights(inputs, *model["hidden"], 2 * outputs)
     if method == "laplace_subnet":
         return forward + outputs * (forward + model["subnet_size"] ** 2)
-    return forward * (2 if method.startswith("laplace_last") else model.get("members", 1))
+    return forward * (
+        2 if method.startswith("laplace_last") else model.get("samples", model.get("members", 1))
+    )
 
 
 def _fit_seconds(
     model: dict[str, Any], method: str, rows: int, inputs: int, outputs: int, rates: Rates
 ) -> float:
     settings = EstimatorSettings.parse(model)
-    networks = (settings.members if method == "ensemble" else 1) + 2 * (
-        settings.validation_folds or 0
-    )
+    networks = settings.members if method in SIDE_BY_SIDE else model.get("chains", 1)
+    networks += 2 * (settings.validation_folds or 0)
     flops = training_flops(
         model | {"batch_size": settings.batch_for(rows)}, inputs, outputs, networks
     )
     seconds = settings.steps_for(rows) * (rates.training_overhead + flops / rates.flops)
+    seconds *= TRAININGS.get(method, 1 if method in THESIS_METHODS else 2)
+    if method == "hmc":
+        gradients = 2 * settings.iterations_for(rows) * settings.leapfrog_steps
+        flops = training_flops(model | {"batch_size": rows}, inputs, outputs, settings.chains)
+        seconds += gradients * (3 * rates.training_overhead + flops / rates.flops)
     if "subnet_size" in model:
         seconds += rows * prediction_flops(model, "laplace_subnet", inputs, outputs) / rates.flops
     return seconds
@@ -116,6 +131,17 @@ def regression_seconds(
     model = settings["estimator"]
     seconds = START_SECONDS + seeds * _fit_seconds(model, settings["method"], *shape, rates)
     return seconds + (LIBRARY_SECONDS + 2 * seeds) * (model.get("backend") == "laplace_torch")
+
+
+def survey_seconds(settings: Slice, seeds: int, rates: Rates) -> float:
+    if "estimator" in settings:
+        one = _fit_seconds(settings["estimator"], "map", *SURVEY_SHAPES["digits"], rates)
+        return START_SECONDS + seeds * EXPERIMENT_TRAININGS.get(settings["method"], 6) * one
+    return START_SECONDS + seeds * sum(
+        _fit_seconds(candidate, settings["method"], *shape, rates)
+        for problem, shape in SURVEY_SHAPES.items()
+        for candidate in settings["candidates"].get(problem, ())
+    )
 
 
 def exploration_seconds(

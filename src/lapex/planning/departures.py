@@ -18,6 +18,7 @@ def _flatten(value: Any, path: str) -> Iterator[tuple[str, str]]:
 
 def _settings(study: Study) -> dict[str, str]:
     settings = dict(_flatten(study.regression, "regression"))
+    settings |= _flatten(study.survey, "survey")
     for name, environment in study.environments.items():
         unused = set() if environment.tasks else {"evaluation"}
         unused |= set() if environment.calibrate else {"calibration"}

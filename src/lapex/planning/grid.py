@@ -10,6 +10,7 @@ from lapex.planning.selection import Selection
 from lapex.registry import BASELINES, YARDSTICK
 from lapex.settings.names import split_explorer
 from lapex.settings.study import Study
+from lapex.settings.survey import SURVEY
 
 BENCHMARKS = ("laplace", "loops")
 
@@ -22,7 +23,7 @@ def run_files(scale: str, study: Study, selection: Selection) -> list[RunFile]:
             raise LapexError(
                 f"{key}={name} leaves nothing to run: at scale {scale}, no run has it together "
                 "with the rest of the selection. The grid is set by regression.problems, "
-                "regression.methods and environments.<name>.explorers."
+                "regression.methods, survey.entries and environments.<name>.explorers."
             )
     return files
 
@@ -40,6 +41,10 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
         yield RunFile(scale, YARDSTICK, method, seeds, stage)
     yield RunFile(scale, "simulated", "map", "seed_0", "curvature")
     yield from (RunFile(scale, "benchmark", name, "seed_0", "benchmark") for name in BENCHMARKS)
+
+    seeds = name_seeds(selection.seeds or study.survey.seeds)
+    yield from (RunFile(scale, SURVEY, entry, seeds, "survey") for entry in study.survey.entries)
+    yield from (RunFile(scale, SURVEY, e, seeds, "experiment") for e in study.survey.experiments)
 
     for problem, environment in study.environments.items():
         explorers = list(environment.explorers)
@@ -73,5 +78,7 @@ def settings_of(study: Study, file: RunFile) -> slices.Slice:
         "evaluation": slices.evaluation,
         "calibration": slices.calibration,
         "trial": slices.trial,
+        "survey": slices.survey,
+        "experiment": slices.experiment,
     }.get(file.kind, slices.regression)
     return slicer(study, file.problem, file.explorer)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from lapex.planning.runs import RunFile
 from lapex.registry import BASELINES, ENVIRONMENTS, THESIS_PROBLEMS, YARDSTICK
 from lapex.settings.loading import SCALES
+from lapex.settings.survey import SURVEY
 
 Need = Callable[[Sequence[RunFile]], list[RunFile]]
 
@@ -39,6 +40,11 @@ def _one_explorer(need: Need, preferred: str, last_step: bool = False) -> Need:
     return narrowed
 
 
+def _experiment(name: str) -> Need:
+    need = _files([SURVEY], "experiment")
+    return _largest_scale(lambda files: [file for file in need(files) if file.method == name])
+
+
 def everything(files: Sequence[RunFile]) -> list[RunFile]:
     return [file for file in files if file.kind != "benchmark"]
 
@@ -55,6 +61,7 @@ SCORES: dict[str, Need] = {
     "calibration": _files(["half_cheetah"], "calibration"),
     "trials": _files(list(ENVIRONMENTS), "trial"),
     "yardstick": _files([YARDSTICK], "metrics"),
+    "survey": _files([SURVEY], "survey"),
 }
 """The aggregates, scores/<name>.csv."""
 
@@ -67,8 +74,19 @@ TABLES: dict[str, str | None] = {
     "table_b_1": "calibration",
     "table_s_1": "yardstick",
     "table_s_2": "trials",
+    "survey": "survey",
 }
 """Each table's aggregate."""
+
+SURVEY_FIGURES: dict[str, Need] = {
+    **{f"figure_s_{number}": _largest_scale(SCORES["survey"]) for number in range(4, 11)},
+    "figure_s_11": _experiment("diversity"),
+    "figure_s_12": _experiment("ensemble_size"),
+    "figure_s_13": _experiment("connectivity"),
+    "figure_s_14": _experiment("sweeps"),
+    "figure_s_15": _experiment("width"),
+    "figure_s_16": _experiment("blends"),
+}
 
 FIGURES: dict[str, Need] = {
     "figure_3_1": nothing,
@@ -89,6 +107,7 @@ FIGURES: dict[str, Need] = {
     "figure_s_1": _largest_scale(_files(THESIS_PROBLEMS, "predictions")),
     "figure_s_2": _largest_scale(SCORES["mountain_car"]),
     "figure_s_3": _largest_scale(SCORES["ant_maze"]),
+    **SURVEY_FIGURES,
 }
 """The thesis's figures, and supplementary ones."""
 

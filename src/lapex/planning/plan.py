@@ -15,6 +15,7 @@ from lapex.planning.selection import Selection
 from lapex.registry import ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES, explorer_entry
 from lapex.settings.loading import SCALES, SECTIONS, load_study
 from lapex.settings.study import Study
+from lapex.settings.survey import SURVEY
 
 DECIDED = "LAPEX_DECIDED"
 """Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
@@ -91,6 +92,9 @@ class Plan:
             return code_hash(f"lapex.benchmarks.{file.method}", "lapex.jobs.benchmark")
         if file.kind == "metrics":
             return code_hash("lapex.jobs.metrics")
+        if file.kind == "experiment":
+            own = "lapex.jobs.experiment", f"lapex.survey.experiments.{file.method}"
+            return code_hash(*own, *(e.module for e in METHODS.values() if not e.plugin))
         method = slices.EVALUATOR if file.kind == "evaluation" else file.method
         entries = [METHODS.get(method), ENVIRONMENTS.get(file.problem)]
         if file.kind == "exploration":
@@ -128,6 +132,8 @@ class Plan:
             return round(costs.evaluation_seconds(settings, rows, rates))
         if file.kind == "predictions":
             return round(costs.regression_seconds(settings, len(read_seeds(file.seeds)), rates))
+        if file.problem == SURVEY:
+            return round(costs.survey_seconds(settings, len(read_seeds(file.seeds)), rates))
         return 1
 
     def time_limit_minutes(self, file: RunFile) -> int:

@@ -24,6 +24,19 @@ def regression(study: Study, problem: str, method: str) -> Slice:
     return {"problem": problem, "method": method, "utility": "", "estimator": estimator}
 
 
+def survey(study: Study, problem: str, entry: str) -> Slice:
+    """An option, such as mixup, stands where an explorer has its utility."""
+    method, option = split_explorer(entry)
+    own = {"digit_rows": study.survey.digit_rows, "candidates": study.survey.by_problem(entry)}
+    return {"problem": problem, "method": method, "utility": option} | own
+
+
+def experiment(study: Study, problem: str, name: str) -> Slice:
+    estimator = study.survey.on("digits").model_dump(mode="json")
+    own = {"digit_rows": study.survey.digit_rows, "estimator": estimator}
+    return {"problem": problem, "method": name, "utility": ""} | own
+
+
 def _identity(study: Study, problem: str, explorer: str) -> Slice:
     method, utility = split_explorer(explorer)
     simulator = study.environments[problem].simulator.model_dump()
@@ -90,7 +103,7 @@ def calibration(study: Study, problem: str, explorer: str) -> Slice:
 def trial(study: Study, problem: str, method: str) -> Slice:
     """The evaluator's network and budget, with as many members and weights as an explorer has."""
     environment = study.environments[problem]
-    sizes = environment.exploration.model.model_dump(include={"members", "subnet_size"})
+    sizes = environment.exploration.model.model_dump(include={"members", "samples", "subnet_size"})
     model = environment.evaluation.model.model_copy(update=sizes).used_by(method)
     common = evaluation(study, problem, environment.trials.buffer)
     return (

@@ -1,10 +1,12 @@
 """Lays a long-form table out as a reader sees it, and writes that as Markdown or LaTeX."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from lapex.metrics.mixing import complaint
 from lapex.reporting.names import explorer_label, label, order
 
 NOT_RUN = "not run"
@@ -25,6 +27,8 @@ class Panel:
     title: str
     problem: str | None
     columns: list[Column]
+    is_ranked: bool = False
+    """Whether the rows are sorted by the first column, lowest first."""
 
 
 class Cell(NamedTuple):
@@ -93,7 +97,11 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
         by_row.setdefault((row.problem, row.method, row.utility), {})[place] = row
     columns = [c for c in panel.columns if any((c.metric, c.step) in r for r in by_row.values())]
     rows = []
-    for (problem, *explorer), own in sorted(by_row.items(), key=lambda item: order(*item[0][1:])):
+    listed = sorted(by_row.items(), key=lambda item: order(*item[0][1:]))
+    if panel.is_ranked and columns:
+        first = columns[0].metric, columns[0].step
+        listed.sort(key=lambda item: getattr(item[1].get(first), "value", math.inf))
+    for (problem, *explorer), own in listed:
         found = [own.get((column.metric, column.step)) for column in columns]
         counts = sorted({row.runs for row in found if row and pd.notna(row.runs)})
         if any(found):
@@ -106,8 +114,17 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
     return Grid(title, [column.heading for column in columns], rows)
 
 
+def mixing_notes(results: pd.DataFrame) -> list[str]:
+    worst, found = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
+    for (_, problem, method), own in worst.groupby(["scale", "problem", "method"]):
+        reason = complaint(dict(zip(own.metric.str.removesuffix("_worst"), own.value, strict=True)))
+        verdict = f"hasn't mixed: {reason}. Take its results as rough" if reason else "has mixed"
+        found.append(f"{label(method)} on {label(problem)} {verdict}.")
+    return found
+
+
 def notes(results: pd.DataFrame) -> list[str]:
-    return [
+    return mixing_notes(results) + [
         f"{explorer_label(row.method, row.utility)} on {label(row.problem)}: seed "
         f"{row.value:.0f} diverged{'' if pd.isna(row.step) else f' at step {row.step:,}'}, and is "
         "missing from the cells that it didn't reach."

@@ -9,11 +9,14 @@ SCALE_NOTES = {
     "laptop": "Scale: laptop (chapter 3 as in the thesis, chapter 4 with smaller networks).",
     "smoke": "Scale: smoke. These numbers mean nothing.",
 }
+SURVEY_LABELS = {"survey": "The survey", "digits": "Digits", "moons": "Two moons"}
+SURVEY_LABELS |= {"tta": "test-time noise", "glm": "sampled logits"}
 
 
 def label(name: str) -> str:
     registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES
-    return next((registry[name].label for registry in registries if name in registry), name)
+    found = (registry[name].label for registry in registries if name in registry)
+    return next(found, SURVEY_LABELS.get(name, name))
 
 
 def explorer_label(method: str, utility: str) -> str:
@@ -34,5 +37,5 @@ def scale_note(scales: Iterable[str]) -> str:
 
 def title_of(stem: str) -> str:
     """`table_b_1` → Table B.1"""
-    kind, chapter, number = stem.split("_")
+    kind, chapter, number = ("table_s_3" if stem == "survey" else stem).split("_")
     return f"{kind.title()} {chapter.upper()}.{number}"

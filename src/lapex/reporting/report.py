@@ -10,6 +10,7 @@ import yaml
 
 from lapex import records
 from lapex.jobs.harness import Job
+from lapex.planning.needs import TABLES
 from lapex.reporting import benchmark, html, layout, scores, table_files
 from lapex.reporting.claims import files as claim_files
 from lapex.reporting.names import scale_note
@@ -37,7 +38,7 @@ def write(
             items[item.stem]["csv"] = html.download(item)
         elif item.suffix in (".png", ".gif"):
             items[item.stem]["image"] = html.image(item)
-        if item.suffix == ".csv" and item.stem.startswith("table"):
+        if item.suffix == ".csv" and item.stem in TABLES:
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":
             claims = claim_files.in_words(claim_files.read(item))

@@ -1,5 +1,7 @@
 """Predictions as a table with a line for each row and target."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -7,11 +9,24 @@ from scipy.special import ndtri
 from lapex.records import Arrays
 
 
-def row_predictions(method: str, targets: list[str], arrays: Arrays) -> pd.DataFrame:
-    """`arrays` has the `rows` (n,), the moments (n, k), and `y_test` if the truth is known."""
+def _of_classes(arrays: Arrays, classes: Sequence[str]) -> Arrays:
+    names, probabilities = np.array(classes), arrays["probabilities"]
+    columns = {"observed": names[arrays["y_test"]]} if "y_test" in arrays else {}
+    columns["predicted"] = names[probabilities.argmax(1)]
+    return columns | {f"p({name})": p for name, p in zip(names, probabilities.T, strict=True)}
+
+
+def _of_numbers(arrays: Arrays) -> Arrays:
     mean, reach = arrays["mean"], ndtri(0.975) * np.sqrt(arrays["aleatoric"] + arrays["epistemic"])
     columns = {"observed": arrays["y_test"]} if "y_test" in arrays else {}
-    columns |= {"mean": mean, "low": mean - reach, "high": mean + reach}
+    return columns | {"mean": mean, "low": mean - reach, "high": mean + reach}
+
+
+def row_predictions(
+    method: str, targets: list[str], arrays: Arrays, classes: Sequence[str] = ()
+) -> pd.DataFrame:
+    """`arrays` has the `rows` (n,), the prediction, and `y_test` if the truth is known."""
+    columns = _of_classes(arrays, classes) if classes else _of_numbers(arrays)
     columns |= {name: arrays[name] for name in ("aleatoric", "epistemic")}
-    names = {"row": arrays["rows"].repeat(len(targets)), "target": targets * len(mean)}
+    names = {"row": arrays["rows"].repeat(len(targets)), "target": targets * len(arrays["rows"])}
     return pd.DataFrame({"method": method} | names | {k: v.ravel() for k, v in columns.items()})

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from tempfile import TemporaryDirectory
 from typing import Any
 
-WIDTH, ROW_HEIGHT = 820, 74
+WIDTH, ROW_HEIGHT = 1000, 74
 
 
 def _edges(snakefile: str) -> set[tuple[str, str]]:
@@ -19,7 +19,9 @@ def _edges(snakefile: str) -> set[tuple[str, str]]:
         command += ["--cores", "1", "--directory", empty, "--config", "scale=smoke"]
         dot = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
     names = {
-        node: re.sub(r"^(make_table|make_figure)_.*", r"\1_*", name)
+        node: re.sub(r"^(make_table|make_figure)_.*", r"\1_*", name).replace(
+            "make_survey", "make_table_*"
+        )
         for node, name in re.findall(r'(\d+)\[label = "(\w+)"', dot.stdout)
     }
     return {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot.stdout)}

@@ -8,6 +8,7 @@ from lapex import records
 from lapex.errors import LapexError
 from lapex.jobs.harness import Job
 from lapex.records import Record
+from lapex.reporting import survey
 
 COLUMNS = {
     **dict.fromkeys(["scale", "problem", "method", "utility"], "str"),
@@ -53,6 +54,7 @@ def gather(
     """`coverage_steps` gives, by scale, the steps to read the coverage at."""
     rows: list[tuple[object, ...]] = []
     settings: dict[tuple[str, ...], object] = {}
+    entries = []
     for run in runs:
         header = run.header
         scale, problem, method, utility = (header[key] for key in list(COLUMNS)[:4])
@@ -62,10 +64,13 @@ def gather(
                 f"The {scale} {run.kind} runs of {method} {utility} on {problem} have different "
                 "settings, so they can't be averaged. Rerun the older ones, or remove them."
             )
+        if run.kind == "survey":
+            entries.append(run)
+            continue
         shown = "" if method == "sac" else utility  # its runs for the two tasks make one row
         steps = (coverage_steps or {}).get(scale, ())
         rows += [(scale, problem, method, shown, *score) for score in _scores(run, steps)]
-    scores = as_frame(rows)
+    scores = as_frame([*rows, *survey.score_rows(entries)])
     return pd.concat([scores, _task_averages(scores)], ignore_index=True)
 
 

@@ -1,5 +1,6 @@
 """Means over seeds, with intervals."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,18 @@ from scipy.special import stdtrit
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 FEWEST_RUNS = 3
 """For a verdict."""
-PERCENTAGES = ("success", "coverage")
-NEVER_NEGATIVE = ("rmse", "ause", "crps", "flags", "model_error", "fit_", "predict_")
+PERCENTAGES = ("success", "coverage", "accuracy", "auroc")
+NEVER_NEGATIVE: tuple[str, ...] = (
+    "rmse",
+    "ause",
+    "crps",
+    "flags",
+    "model_error",
+    "fit_",
+    "predict_",
+)
+NEVER_NEGATIVE += ("brier", "ece", "sce", "aleatoric", "epistemic", "hmc_", "ess", "r_hat")
+NEVER_NEGATIVE += ("squared_bias", "variance")
 
 
 def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
@@ -33,7 +44,15 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
     cells["low"] = cells.low.mask(cells.metric.str.startswith(NEVER_NEGATIVE) & (cells.low < 0), 0)
-    return cells
+    return pd.concat([cells, *_worst_mixing(scores)], ignore_index=True)
+
+
+def _worst_mixing(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """One seed whose chains haven't mixed spoils a mean, so the verdict is on the worst."""
+    for metric, worst in (("r_hat", "max"), ("ess", "min")):
+        if len(own := scores[scores.metric == metric]):
+            cells = own.groupby(KEYS, dropna=False).value.agg(value=worst, runs="count")
+            yield cells.reset_index().assign(metric=f"{metric}_worst")
 
 
 def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:

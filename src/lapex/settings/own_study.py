@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lapex.settings.base import Count, Natural, Settings
-from lapex.settings.estimator import EstimatorSettings
+from lapex.settings.base import Count, Natural, Settings, optional
+from lapex.settings.estimator import EstimatorSettings, Task
 from lapex.settings.exploration import DynamicsSettings, ExplorationSettings, SimulatorSettings
 from lapex.settings.names import Distinct, Method, Seeds, split_explorer
 
@@ -16,6 +16,7 @@ FEWEST_STEPS = 200
 class TableOptions(Settings):
     data: str
     target: Names
+    task: Task | None = optional(None)
     sheet: str | None = None
     header: Natural | None = None
     encoding: str | None = None

@@ -18,6 +18,7 @@ from lapex.settings.exploration import (
 )
 from lapex.settings.names import Distinct, Method, Problem, Seeds, named_in, split_explorer
 from lapex.settings.own_study import CompareSettings, ExploreSettings
+from lapex.settings.survey import SurveySettings
 
 
 class Departure(Settings):
@@ -103,6 +104,7 @@ class BenchmarkSettings(Settings):
 class Study(Settings):
     regression: RegressionStudy
     environments: dict[Annotated[str, named_in(ENVIRONMENTS)], EnvironmentStudy]
+    survey: SurveySettings
     compare: CompareSettings
     explore: ExploreSettings
     compute: Compute

@@ -112,6 +112,11 @@ class TableFile:
         self.notes.append(f"In '{words.name}', '{word}' is read as '{usual}'{more}.")
         return words.map(changes).fillna(words).astype("str")
 
+    def share_of_words(self, name: str) -> float:
+        """Among a column's cells that aren't gaps."""
+        is_number = Column(self.cells[name]).is_number
+        return float((~is_number).sum() / max(1, len(is_number)))
+
     def parse(
         self,
         names: Sequence[str],

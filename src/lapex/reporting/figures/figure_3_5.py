@@ -1,6 +1,5 @@
 """Each method's prediction and uncertainty along x, on the simulated data."""
 
-import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -8,6 +7,7 @@ from matplotlib.patches import Patch
 
 from lapex.records import Record
 from lapex.reporting import style
+from lapex.reporting.bands import draw_bands
 
 
 def draw(runs: list[Record]) -> Figure:
@@ -20,14 +20,7 @@ def draw(runs: list[Record]) -> Figure:
         )
         axes.set(title=style.name_of(run) + ("" if grid else " (diverged)"), ylim=(-17, 17))
         if grid:
-            x, mean = data["x_grid"][:, 0], grid["mean"]
-            for name, variance, alpha in (
-                ("total band", grid["aleatoric"] + grid["epistemic"], 0.22),
-                ("aleatoric band", grid["aleatoric"], 0.4),
-            ):
-                band = mean - 2 * np.sqrt(variance), mean + 2 * np.sqrt(variance)
-                axes.fill_between(x, *band, color=colour, alpha=alpha, linewidth=0, gid=name)
-            sns.lineplot(x=x, y=mean, gid="mean", color=colour, errorbar=None, ax=axes)
+            draw_bands(axes, data["x_grid"][:, 0], grid, colour)
         x_test, y_test = data["x_test"][:, 0], data["y_test"]
         sns.scatterplot(
             x=x_test,

@@ -7,8 +7,9 @@ import pandas as pd
 from lapex import records
 from lapex.datasets.splits import TRAINING_SHARE
 from lapex.jobs.harness import Job
+from lapex.metrics.classification import class_scores
 from lapex.metrics.regression import all_scores
-from lapex.records import Record
+from lapex.records import Arrays, Record
 from lapex.reporting import scores as per_seed
 from lapex.reporting.layout import Column, Panel
 from lapex.reporting.own.page import Findings, digits_for, in_words, long_form, write_table
@@ -17,13 +18,27 @@ from lapex.reporting.statistics import FEWEST_RUNS, half_width
 from lapex.reporting.user_text import write_csv
 
 SUFFIXES = {"random": "", "gap": "_gap"}
-CAPTION = (
+OF_NUMBERS = (
     "Means over splits with 95% intervals, in the target's units. Lower is better, except that "
-    "coverage should be near 95. AUSE is relative to the mean error. Random splits test on a "
+    "coverage should be near 95. AUSE is relative to the mean error."
+)
+OF_CLASSES = (
+    "Means over splits with 95% intervals. Lower is better, except for accuracy. ECE and SCE come "
+    "out too high on a small test set, so compare them only with one another."
+)
+OF_SPLITS = (
+    "Random splits test on a "
     "tenth of the rows, and their intervals allow for the rows that they share (Nadeau and Bengio "
     "2003). A gap split tests on the middle third of one feature (Foong et al. 2019). Times are "
     "for one split, on one core."
 )
+
+
+def _quality(saved: Arrays, column: int) -> dict[str, float]:
+    if "probabilities" in saved:
+        return class_scores(saved["y_test"][:, 0], saved["probabilities"])
+    variance = saved["aleatoric"] + saved["epistemic"]
+    return all_scores(*(a[:, column] for a in (saved["y_test"], saved["mean"], variance)))
 
 
 def _scores(run: Record) -> Iterator[tuple[object, ...]]:
@@ -33,10 +48,7 @@ def _scores(run: Record) -> Iterator[tuple[object, ...]]:
         yield from ((*who, event["seed"], "diverged", None, 1) for event in header["diverged"])
         for seed in header["seeds"]:
             if saved := run.group(seed):
-                variance = saved["aleatoric"] + saved["epistemic"]
-                found = all_scores(
-                    *(a[:, column] for a in (saved["y_test"], saved["mean"], variance))
-                )
+                found = _quality(saved, column) | header.get("diagnostics", {}).get(str(seed), {})
                 found["fit_seconds"], found["predict_seconds"] = saved["seconds"]
                 yield from ((*who, seed, name + suffix, None, v) for name, v in found.items())
 
@@ -81,13 +93,11 @@ def _panels(results: pd.DataFrame, target: str, gaps: list[str]) -> Iterator[Pan
     own = results[results.problem == target]
     digits = digits_for(own.value[own.metric == "crps"])
     titles = {"": "random splits", "_gap": f"gap splits ({', '.join(gaps)})"}
-    for suffix, title in titles.items():
-        columns = [("RMSE", "rmse", digits), ("NLL", "nll", 2), ("CRPS", "crps", digits)]
-        columns += [
-            ("Coverage, %", "coverage", 1),
-            ("AUSE", "ause", 2),
-            ("Fit, s", "fit_seconds", 1),
-        ]
+    columns = [("Accuracy, %", "accuracy", 1), ("RMSE", "rmse", digits), ("NLL", "nll", 2)]
+    columns += [("Brier", "brier", 3), ("ECE, %", "ece", 1), ("SCE, %", "sce", 1)]
+    columns += [("CRPS", "crps", digits), ("Coverage, %", "coverage", 1), ("AUSE", "ause", 2)]
+    columns.append(("Fit, s", "fit_seconds", 1))
+    for suffix, title in titles.items():  # the other task's columns are empty, and so left out
         shown = [Column(name, metric + suffix, digits=d) for name, metric, d in columns]
         yield Panel(f"{target}: {title}", target, shown)
 
@@ -102,7 +112,7 @@ def findings(runs: list[Record], source: str) -> Findings:
     return Findings(
         f"Predicting {in_words(targets)} in {source}",
         [f"{t}: " * (len(targets) > 1) + verdict(scores[scores.problem == t]) for t in targets],
-        CAPTION,
+        f"{OF_CLASSES if runs[0].header.get('classes') else OF_NUMBERS} {OF_SPLITS}",
         results,
         [panel for target in targets for panel in _panels(results, target, gaps)],
     )
@@ -115,6 +125,8 @@ def tabulate(job: Job) -> None:
         header, gaps = run.header, run.header["settings"]["gaps"]
         for seed in filter(run.group, header["seeds"]):
             split = f"gap in {gaps[seed]}" if gaps else f"random {seed}"
-            rows = row_predictions(header["method"], header["targets"], run.group(seed))
+            rows = row_predictions(
+                header["method"], header["targets"], run.group(seed), header.get("classes", ())
+            )
             parts.append(rows.sort_values("row", kind="stable").assign(split=split))
     write_csv(job.output.predictions, pd.concat(parts) if parts else pd.DataFrame(columns=["row"]))

@@ -7,12 +7,14 @@ from matplotlib.figure import Figure
 
 from lapex import records
 from lapex.jobs.harness import Job
+from lapex.metrics.classification import reliability
 from lapex.metrics.intervals import LEVELS, coverage
 from lapex.records import Record
 from lapex.reporting import style
 from lapex.reporting.names import label, order
 from lapex.reporting.own.comparison import SUFFIXES, findings, gather
 from lapex.reporting.own.page import Picture, write_report
+from lapex.reporting.reliability import draw_reliability
 
 
 def _title(target: str, part: str) -> str:
@@ -58,11 +60,27 @@ def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
     return figure
 
 
+def _reliability(runs: list[Record], targets: list[str], parts: list[str]) -> Figure:
+    figure, (panels,) = style.subplots(1, len(parts), 3.6, sharey=True)
+    for run in style.in_order(runs):
+        axes = panels[parts.index(part := run.header["settings"]["part"])]
+        if tables := [
+            reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)
+        ]:
+            draw_reliability(axes, tables, run)
+        axes.set(title=_title(targets[0], part), xlabel="Confidence, %", ylabel="Accuracy, %")
+    panels[0].legend()
+    return figure
+
+
 def report(job: Job) -> None:
     style.use_style()
     runs, context = [records.read(path) for path in job.input.runs], job.params.context
     targets, (rows, columns) = runs[0].header["targets"], runs[0].header["shape"]
     parts = list(dict.fromkeys(run.header["settings"]["part"] for run in runs))
+    subject, draw = "the test rows fall inside each method's central intervals", _calibration
+    if runs[0].header.get("classes"):
+        subject, draw = "each method is right, by how sure it is", _reliability
     pictures = [
         Picture(
             "Each split's NLL",
@@ -72,9 +90,8 @@ def report(job: Job) -> None:
         ),
         Picture(
             "Calibration",
-            "How often the test rows fall inside each method's central intervals. A curve under "
-            "the diagonal is overconfident.",
-            _calibration(runs, targets, parts),
+            f"How often {subject}. A curve under the diagonal is overconfident.",
+            draw(runs, targets, parts),
         ),
     ]
     folder = f"results/{context['name']}"

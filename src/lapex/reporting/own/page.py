@@ -55,7 +55,10 @@ def write_table(job: Job, findings: Findings) -> None:
     frames = [(grid.title, layout.frame(grid)) for grid in layout.grids(results, panels)]
     caption, notes = f"{caption} {_scale_note(job)}".strip(), verdicts + layout.notes(results)
     table_files.write_pages(job.output.table[1:], title, caption, frames, notes)
-    records.write_text(job.output.verdict, "\n".join([*verdicts, _scale_note(job)]).strip() + "\n")
+    records.write_text(
+        job.output.verdict,
+        "\n".join([*verdicts, *layout.mixing_notes(results), _scale_note(job)]).strip() + "\n",
+    )
 
 
 def write_report(

@@ -7,7 +7,8 @@ TITLE = "HalfCheetah"
 CAPTION = (
     "The return of task policies that one common evaluator learns from each explorer's buffer. "
     "Means over seeds with 95% intervals. Best is the highest point of the mean curve, as in the "
-    "thesis, so the best average needn't be the mean of the two bests. Final is its last point."
+    "thesis, so the best average needn't be the mean of the two bests. Final is its last point. "
+    "At the laptop scale the evaluator trains for less before the last checkpoint."
 )
 
 

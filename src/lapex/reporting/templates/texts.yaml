@@ -13,6 +13,17 @@ sections:
   - id: cheetah
     title: Exploration on HalfCheetah
     stems: [table_4_4, figure_4_8, figure_4_7, table_b_1, figure_b_3, table_s_2]
+  - id: field
+    title: Where Laplace stands among the other methods
+    introduction: >-
+      This chapter goes beyond the thesis, to the methods of Son Nguyen's survey Uncertainty in Deep
+      Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. The networks
+      never see an 8 or a 9, which so serve as unfamiliar inputs. They are small, and a ranking here
+      needn't hold for large ones.
+    stems: [survey, figure_s_4, figure_s_5, figure_s_6, figure_s_7, figure_s_8, figure_s_9, figure_s_10]
+  - id: experiments
+    title: The survey's experiments, on the digits
+    stems: [figure_s_11, figure_s_12, figure_s_13, figure_s_14, figure_s_15, figure_s_16]
 
 figures:
   figure_3_1:
@@ -65,9 +76,10 @@ figures:
   figure_4_8:
     title: Learning curves on HalfCheetah
     caption: >-
-      Thick lines are means, thin lines are single seeds, and bands span the seeds. The baselines on the right
-      are run here, where the thesis copied them from the MAX paper. MAX is the ensemble with the
-      Rényi utility.
+      Thick lines are means, thin lines are single seeds, and bands span the seeds. The baselines on
+      the right are run here, where the thesis copied them from the MAX paper. MAX is the ensemble
+      with the Rényi utility. At the laptop scale the evaluator trains for less before the last
+      checkpoint, so the last rise is partly its own.
   figure_b_1:
     title: Sparsification on the simulated data
     caption: &sparsification >-
@@ -94,6 +106,76 @@ figures:
   figure_s_3:
     title: Coverage curves on AntMaze
     caption: *curves
+  figure_s_4:
+    title: Quality against cost
+    caption: >-
+      Means over seeds, coloured by family. The lower left is best. Training is one fit, without
+      the tuning, and a prediction is of 250 rows.
+  figure_s_5:
+    title: Every method's bands, beside HMC's
+    caption: >-
+      The first seed. The dark band is two aleatoric deviations, and the pale one adds the epistemic
+      variance. The black line is the true mean, and the dotted ones bound HMC's band. The distance
+      is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. Each method has
+      the prior that validation chose for it, and HMC is only as good a standard as its mixing.
+  figure_s_6:
+    title: Bias and variance
+    caption: >-
+      On the simulated data, whose true mean and noise are known, as means along x and over seeds.
+      Most of the bias is where there are no training points. A method that knows this has as much
+      variance as squared bias.
+  figure_s_7:
+    title: Two moons
+    caption: >-
+      Colour is the probability of each class, and white is doubt. Look at whether it fades far
+      from the data. DUQ's and DDU's probabilities aren't meant to, so theirs are faded by their
+      epistemic scores.
+  figure_s_8:
+    title: Reliability on the digits
+    caption: >-
+      The seeds' test digits together, in bins of confidence. A larger dot holds more digits. Under
+      the diagonal is overconfident.
+  figure_s_9:
+    title: Calibration as shift grows
+    caption: >-
+      Means over seeds. Every method loses about the same accuracy, so look at which of them know
+      it. One that is underconfident without shift can look well calibrated under it.
+  figure_s_10:
+    title: The two parts of the predictive entropy
+    caption: >-
+      Mutual information is the members' disagreement, and should grow on unfamiliar classes. DUQ
+      and DDU are left out, since their epistemic scores are no part of the entropy.
+  figure_s_11:
+    title: Within and across training runs
+    caption: >-
+      Checkpoints of three runs, in the order of training, as means over seeds. A block on the
+      diagonal compares a run with itself.
+  figure_s_12:
+    title: The size of an ensemble
+    caption: >-
+      A deep ensemble's members are separate trainings, and the others' all come from one. Lines
+      are means, and bands span the seeds.
+  figure_s_13:
+    title: Paths between two minima
+    caption: >-
+      The chain and the curve each have one bend, trained for a low loss along the whole path.
+      Lines are means, and bands span the seeds.
+  figure_s_14:
+    title: Temperature and prior scale
+    caption: >-
+      The dotted line is the untempered posterior, or the untuned prior. A minimum to its left in
+      temperature is the cold posterior effect. These are test scores, and they choose nothing.
+  figure_s_15:
+    title: Calibration against width
+    caption: >-
+      Below, a fifth of the training labels are changed to another class, and the test labels are
+      true. The ensemble has three members. Lines are means, and bands span the seeds.
+  figure_s_16:
+    title: Ambiguous or unfamiliar
+    caption: >-
+      DDU, trained on clean and on blended digits. A blend should have high entropy and ordinary
+      density, and a digit of a held-out class low density. The dots are the first seed's, and the
+      AUROCs are means over seeds.
   video_running:
     title: Running
     caption: The first evaluation episode of a running policy, at the last checkpoint.

@@ -1,0 +1,1 @@
+"""Every method on one leaderboard, and the experiments of Nguyen's survey slides."""

@@ -1,0 +1,98 @@
+"""One method on one problem and seed: tune it on validation rows, then score it on test rows."""
+
+import warnings
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lapex import api
+from lapex.errors import Diverged
+from lapex.metrics import regression
+from lapex.metrics.classification import auroc, class_scores, entropies, reliability
+from lapex.records import Arrays
+from lapex.settings.survey import SHIFTS
+from lapex.stopwatch import Stopwatch, typical_seconds
+
+TIMED_ROWS = 250
+
+
+class Result(NamedTuple):
+    scores: dict[str, float]
+    arrays: Arrays
+    chosen: int
+    """Which of the candidates."""
+
+
+def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> api.Model:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables report mixing
+        return api.fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+
+
+def _scores(prediction: Any, y: np.ndarray, rows: Any = slice(None)) -> dict[str, float]:
+    if isinstance(prediction, api.ClassPrediction):
+        return class_scores(y, prediction.probabilities)
+    variance = prediction.aleatoric + prediction.epistemic
+    return regression.all_scores(y[rows], prediction.mean[rows], variance[rows])
+
+
+def _of_regressor(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+    test, y = model.predict(data["x_test"]), data["y_test"]
+    scores, arrays = _scores(test, y), {}
+    if "x_grid" in data:
+        for suffix, rows in (("in", data["in_distribution"]), ("out", ~data["in_distribution"])):
+            scores[f"nll_{suffix}"] = _scores(test, y, rows)["nll"]
+        arrays = vars(model.predict(data["x_grid"])) | {"x": data["x_grid"][:, 0]}
+    return scores, arrays
+
+
+def _of_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+    test, unfamiliar = model.predict(data["x_test"]), model.predict(data["x_unfamiliar"])
+    y = data["y_test"]
+    scores = _scores(test, y)
+    scores["auroc"] = auroc(entropies(test.probabilities), entropies(unfamiliar.probabilities))
+    scores["auroc_epistemic"] = auroc(test.epistemic, unfamiliar.epistemic)
+    for suffix, prediction in (("in", test), ("out", unfamiliar)):
+        scores[f"aleatoric_{suffix}"] = prediction.aleatoric.mean()
+        scores[f"epistemic_{suffix}"] = prediction.epistemic.mean()
+    arrays = {"reliability": reliability(y, test.probabilities)}
+    for shift in SHIFTS:
+        by_level = [_scores(model.predict(x), y) for x in data[f"x_{shift}"]]
+        for metric in ("accuracy", "nll", "ece"):
+            arrays[f"{shift}.{metric}"] = np.array([one[metric] for one in [scores, *by_level]])
+            scores[f"{metric}_{shift}"] = float(np.mean([one[metric] for one in by_level]))
+    return scores, arrays
+
+
+def compete(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
+    """A candidate that diverges loses. If all do, so does the seed."""
+    finished: dict[int, tuple[float, api.Model]] = {}
+    seconds = []
+    for index, settings in enumerate(candidates):
+        try:
+            with (watch := Stopwatch()).running():
+                model = fitted(method, data, seed, settings)
+        except Diverged:
+            continue
+        loss = _scores(model.predict(data["x_validation"]), data["y_validation"])["nll"]
+        finished[index] = loss, model
+        seconds.append(watch.seconds)
+    if not finished:
+        raise Diverged("Training diverged with every candidate setting.")
+    chosen = min(finished, key=lambda index: finished[index][0])
+    model = finished[chosen][1]
+    scores, arrays = (_of_classifier if "x_unfamiliar" in data else _of_regressor)(model, data)
+    timed = np.resize(data["x_test"], (TIMED_ROWS, data["x_test"].shape[1]))
+    scores["fit_seconds"] = median(seconds)
+    scores["predict_ms"] = 1e3 * typical_seconds(lambda: model.predict(timed))
+    return Result(scores | model.diagnostics, arrays, chosen)
+
+
+def picture(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
+    """The uncertainty around the two moons, with the middle candidate."""
+    middle, grid = len(candidates) // 2, data["x_grid"]
+    prediction = fitted(method, data, seed, candidates[middle]).predict(grid.reshape(-1, 2))
+    maps = {"probability": prediction.probabilities[:, 1], "epistemic": prediction.epistemic}
+    arrays = {name: values.reshape(grid.shape[:2]) for name, values in maps.items()}
+    arrays |= {"corners": grid[[0, -1], [0, -1]], "x": data["x_train"], "y": data["y_train"]}
+    return Result({}, arrays, middle)
