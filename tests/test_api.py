@@ -10,6 +10,7 @@ from lapex import records
 from lapex.benchmarks.laplace import fit_costs
 from lapex.benchmarks.timing import in_fresh_process
 from lapex.errors import LapexError
+from lapex.registry import METHODS
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 3))
@@ -138,3 +139,20 @@ def test_load_refuses_pickles_torn_files_and_other_versions(tmp_path):
     records.write(path, records.Record("buffer", {}))
     with pytest.raises(LapexError, match="'buffer', not 'model'"):
         lapex.load(path)
+
+
+def test_a_plugin_may_keep_a_name_that_the_survey_uses(monkeypatch, tmp_path):
+    monkeypatch.setitem(METHODS, "swag", METHODS["swag"])
+
+    @lapex.register_method("swag")
+    class Mine(lapex.Estimator):
+        def predict(self, x):
+            return lapex.Predictive(*self.heads.moments(self.network(x)))
+
+    model = lapex.fit("swag", X, Y, **QUICK)
+    np.testing.assert_array_equal(moments(model), moments(lapex.fit("map", X, Y, **QUICK)))
+    assert "swag" not in lapex.methods("classification")
+    model.save(tmp_path / "model")
+    monkeypatch.undo()
+    with pytest.raises(LapexError, match="Import the file"):
+        lapex.load(tmp_path / "model")

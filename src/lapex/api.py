@@ -103,7 +103,7 @@ class Model:
     @property
     def diagnostics(self) -> dict[str, float]:
         """HMC's R-hat, effective sample size and acceptance rate. Other methods have none."""
-        return dict(self._scaled.estimator.diagnostics)
+        return dict(getattr(self._scaled.estimator, "chain_diagnostics", {}))
 
     def save(self, path: records.PathLike) -> None:
         """Write one file, which `lapex.load` opens without running any code from it."""

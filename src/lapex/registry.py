@@ -62,7 +62,7 @@ _GAUSSIAN = ("samples", "temperature")
 _point = _family("One forward pass", "mixup")
 _ensemble = _family("Ensembles", "mixup", "members")
 _laplace = _family("Laplace", "mixup", "temperature", *_CURVATURE)
-_sampler = _family("Sampling", "chains", *_GAUSSIAN)
+_sampler = _family("Sampling", "chains", "step_size", *_GAUSSIAN)
 _variational = _family("Variational", "mixup")
 _averaging = _family("Weight averaging", "mixup", "snapshots")
 
@@ -87,8 +87,8 @@ METHODS = Registry(
     "method",
     **THESIS_METHODS,
     hmc=_sampler("sampling.hmc.HMC", "HMC", "iterations", "leapfrog_steps"),
-    sghmc=_sampler("sampling.sghmc.SGHMC", "SGHMC", "mixup", "step_size"),
-    sgld=_sampler("sampling.sgld.SGLD", "SGLD", "mixup", "step_size"),
+    sghmc=_sampler("sampling.sghmc.SGHMC", "SGHMC", "mixup"),
+    sgld=_sampler("sampling.sgld.SGLD", "SGLD", "mixup"),
     mean_field_vi=_variational("variational.mean_field.MeanField", "Mean-field VI", *_GAUSSIAN),
     variational_dropout=_variational(
         "variational.dropout.VariationalDropout", "Variational dropout", *_GAUSSIAN

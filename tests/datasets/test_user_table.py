@@ -93,7 +93,7 @@ def test_a_count_that_is_the_only_feature_stays(load):
     ("frame", "target", "message"),
     [
         (houses(), "prize", "no column 'prize'. Did you mean 'price'"),
-        (houses(), "town", "row 2, column 'town': 'a' isn't a number"),
+        (houses().assign(price=["a", *range(59)]), "price", "row 2, .*: 'a' isn't a number"),
         (houses().assign(price=3), "price", "'price' is 3 in every row"),
         (houses(10), "price", "10 rows .* at least 30"),
         (houses()[["country", "price"]], "price", "no column is left .* 'country' is constant"),
@@ -135,3 +135,39 @@ def test_a_model_learns_text_and_fills_gaps_from_its_training_rows(tmp_path):
     assert model.predict(new[2:]).mean == pytest.approx(means[2], rel=1e-5)  # not by the other rows
     with pytest.warns(UserWarning, match="'town' has values .* 'z'"):
         model.predict(new.assign(town="z"))
+
+
+def test_a_column_of_words_is_classes_and_is_stored_as_such(load, tmp_path):
+    frame = houses().assign(grade=["High", "None", "Low"] * 20)
+    frame.loc[[0, 1, 2, 3], "grade"] = "high", "?", None, "Hihg"
+    table = load(frame, "grade")
+    assert table.classes == ["High", "Hihg", "Low", "None"]
+    assert table.targets.grade[[2, 5, 6]].tolist() == ["High", "Hihg", "None"]
+    notes = " ".join(table.notes)
+    assert "missing: rows 3, 4" in notes and "perhaps misspelt: Hihg" in notes
+    stored_table.write(tmp_path / "t.npz", table)
+    pd.testing.assert_frame_equal(stored_table.read(tmp_path / "t.npz")[1], table.targets)
+
+
+def test_numbers_are_classes_only_when_asked(load):
+    frame = houses()
+    frame["size"] = np.select([frame.area < 3, frame.area < 7], [10, 2], 1)
+    assert "task=classification" in " ".join(load(frame, "size").notes)
+    table = load(frame, "size", task="classification", drop="price")
+    assert (table.classes, table.gap_features(1)) == (["1", "2", "10"], ["area"])
+    frame["size"] = frame["size"].astype(object).replace(10, "3+")
+    assert load(frame, "size", task="classification").classes == ["1", "2", "3+"]
+
+
+@pytest.mark.parametrize(
+    ("target", "task", "message"),
+    [
+        ("town", "regression", "must hold numbers"),
+        ("town,price", None, "'town' holds words.* one target"),
+        ("price", "classification", "60 different values in 60 rows"),
+        ("country", None, "is ES in every row"),
+    ],
+)
+def test_an_unusable_class_column_is_refused(load, target, task, message):
+    with pytest.raises(LapexError, match=message):
+        load(houses(), target, task=task)

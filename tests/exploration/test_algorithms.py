@@ -9,6 +9,7 @@ from helpers import study
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+import lapex
 from lapex import state
 from lapex.estimators.base import Predictive
 from lapex.exploration.buffer import Buffer
@@ -16,8 +17,10 @@ from lapex.exploration.calibrate import Calibration
 from lapex.exploration.evaluate import Evaluation
 from lapex.exploration.explore import Exploration
 from lapex.exploration.imagination import ImaginedMDP
+from lapex.exploration.trial import Trial
 from lapex.loops import Loops
 from lapex.planning import slices
+from lapex.registry import THESIS_METHODS
 from lapex.runtime import Runtime
 
 CPU = torch.device("cpu")
@@ -40,8 +43,12 @@ def short_study(departures=False):
         "branch_share": 0.5,
         "standardise_rewards": True,
         "clip_states": True,
+        "act_with_noise": True,
     }
-    changes = {"policy": policy, "model": {"warm_start": True}} if departures else {}
+    model = {"samples": 4, "leapfrog_steps": 2, "snapshots": 3}
+    changes = {"model": model}
+    if departures:
+        changes = {"policy": policy, "model": model | {"warm_start": True, "anneal": True}}
     return study(
         all_environments={
             "checkpoints": [70],
@@ -97,6 +104,57 @@ def test_evaluation_resumes_bit_for_bit(work, slicer):
     buffer = finished(exploration("half_cheetah", "random")).buffer
     settings = slicer(short_study(), "half_cheetah", "laplace_last_mc-entropy")
     assert_resumes_exactly(lambda: work(settings, buffer, Runtime(1)))
+
+
+@pytest.mark.parametrize(
+    "method", [m for m in lapex.methods("regression") if m not in THESIS_METHODS]
+)
+def test_the_surveys_methods_are_dynamics_models_that_resume_bit_for_bit(method):
+    assert_resumes_exactly(lambda: exploration("mountain_car", f"{method}-entropy", True))
+
+
+def test_a_trial_scores_its_model_on_transitions_that_it_never_saw():
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slices.trial(short_study(), "half_cheetah", "laplace_last")
+    trial = finished(Trial(settings, buffer, Runtime(1)))
+    model, scores = trial.planner.model, trial.results()[0]
+    np.testing.assert_array_equal(trial.held_out.states, buffer.states[1::10])
+    assert model.scaled.estimator.rows == 63
+    states, actions, after = trial.held_out.tensors(CPU)
+    p = model.predict(states, actions)
+    normal = torch.distributions.Normal(p.mean, (p.aleatoric + p.epistemic).sqrt())
+    assert scores["nll"] == pytest.approx(
+        -normal.log_prob(model.change(states, after)).mean(), 1e-5
+    )
+    assert scores["memory_mb"] > 4e-6 * model.scaled.estimator.network.weights.numel()
+    assert scores["running"] == pytest.approx(np.mean(trial.notes["running"]))
+
+
+def test_an_early_checkpoint_trains_on_its_share_of_the_budget():
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slices.evaluation(short_study(), "half_cheetah", "random")
+    settings["evaluation"]["early_budget"], steps = 0.5, {}
+    for rows in (40, 70):
+        run = finished(Evaluation(settings, Buffer.from_arrays(buffer.arrays(), rows), Runtime(1)))
+        optimisers = run.planner.model.trainer.optimiser, run.planner.agent.actor.optimiser
+        steps[rows] = [int(optimiser.steps) for optimiser in optimisers]
+    assert steps == {40: [2, 3 + 2 * 5], 70: [3, 3 + 3 * 5]}
+
+
+@pytest.mark.parametrize("departures", [False, True])
+def test_an_agent_repeats_its_action_unless_it_acts_with_noise(departures):
+    run = exploration("half_cheetah", "ensemble-renyi", departures)
+    first, second = (run.explorer.act(run.environment.state) for _ in range(2))
+    assert (first != second).all() == departures
+
+
+def test_rebuilds_at_episode_ends_can_be_turned_off():
+    settings, sizes = slices.exploration(short_study(), "half_cheetah", "random"), []
+    settings["schedule"]["rebuild_on_reset"] = False
+    run = Exploration(settings, Runtime(0))
+    run.explorer.rebuild = lambda buffer, loops: sizes.append(buffer.size)
+    finished(run)
+    assert sizes == [20, 25, 50]
 
 
 def test_policies_are_rebuilt_after_warmup_on_schedule_and_at_episode_ends():

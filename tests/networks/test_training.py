@@ -73,3 +73,27 @@ def test_a_second_fit_starts_from_scratch_unless_warm(warm_start):
 def test_divergence_is_an_error():
     with pytest.raises(Diverged, match="learning_rate"):
         Point(2, 2, settings(learning_rate=1e4), Runtime(0)).fit(X, Y, Loops())
+
+
+def test_annealing_is_torchs_cosine_schedule():
+    estimator, rates = Point(2, 2, settings(anneal=True), Runtime(0)), []
+    estimator.fit(X, Y, Loops(lambda: rates.append(float(estimator.trainer.optimiser.rate))))
+    optimiser = torch.optim.SGD([torch.zeros(1)], 0.01)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(rates))
+    for rate in rates:
+        assert rate == pytest.approx(schedule.get_last_lr()[0], rel=1e-5)
+        optimiser.step()
+        schedule.step()
+
+
+def test_mixed_precision_only_rounds_and_only_while_training():
+    x, fits = torch.randn(256, 64), []
+    for is_mixed in (False, True):
+        chosen = settings(
+            mixed_precision=is_mixed, precision="float32", hidden=(128,), batch_size=256
+        )
+        estimator = Point(64, 2, chosen, Runtime(0))
+        estimator.fit(x, x[:, :2], Loops())
+        fits.append(estimator.predict(x).mean)
+    assert_close(*fits, atol=0.05, rtol=0)
+    assert_close(x @ x.T, (x.double() @ x.double().T).float(), atol=1e-3, rtol=0)

@@ -70,6 +70,29 @@ def test_compare_with_two_targets_new_rows_and_a_plugin(fresh):
     assert not (fresh.path / "pwned").exists()
 
 
+def test_compare_on_a_class_column(fresh):
+    frame = table()[["x"]].assign(side=lambda f: np.where(f.x > 0, "=right", "left"))
+    frame.to_csv(fresh.path / "sides.csv", index=False)
+    (fresh.path / "new.csv").write_text("x\n0.5\n")
+    call = "compare", *SMOKE, "data=sides.csv", "target=side", "predict=new.csv", "methods=hmc,ddu"
+    assert "HMC on side hasn't mixed" in fresh.snakemake(*call)
+    assert "ddu does only classification" in fresh.snakemake(*call, "target=x", fails=True)
+
+    results = fresh.path / "results/sides"
+    rows = pd.read_csv(results / "predictions/held_out.csv")
+    rows = rows[(rows.method == "ddu") & rows.split.str.startswith("random")]
+    is_left = frame.side[rows.row - 2].to_numpy() == "left"
+    assert ((rows.observed == "left") == is_left).all()
+    scores = pd.read_csv(results / "tables/compare.csv").set_index(["method", "metric"]).value
+    expected = -np.log(np.where(is_left, rows["p(left)"], rows["p(=right)"])).mean()
+    assert scores["ddu", "nll"] == pytest.approx(expected)
+    new = pd.read_csv(results / "predictions/new/new.csv").set_index("method")
+    p = lapex.load(results / "models/ddu.npz").predict(pd.DataFrame({"x": [0.5]}))
+    assert p.classes.tolist() == ["=right", "left"]
+    assert new["p(left)"]["ddu"] == pytest.approx(p.probabilities[0, 1], rel=1e-4)
+    assert "by how sure it is" in (fresh.path / "report/sides/index.html").read_text()
+
+
 def test_explore_a_users_module_with_a_plugin(fresh):
     (fresh.path / "swing.py").write_text(MODULE)
     write_plugin(fresh.path)

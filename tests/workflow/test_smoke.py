@@ -102,3 +102,16 @@ def test_a_new_seed_or_evaluator_reruns_no_other_exploration(smoke):
     )
     jobs = smoke.planned(*SMOKE, "all_environments={evaluation: {episodes: 2}}")
     assert "evaluate_checkpoint" in jobs and "explore_environment" not in jobs
+
+
+def test_the_leaderboard_holds_the_runs_scores_and_says_that_hmc_hasnt_mixed(smoke):
+    folder = smoke.path / "results/smoke"
+    table = pd.read_csv(folder / "tables/survey.csv").fillna({"utility": ""})
+    table = table.set_index(["problem", "method", "utility", "metric"]).value
+    for result in records.read(folder / "runs/survey/swag/seed_0/survey.npz").header["results"][:3]:
+        assert table[result["problem"], "swag", "", "nll"] == pytest.approx(result["scores"]["nll"])
+    assert table["simulated", "hmc", "", "hmc_distance"] == 0
+    assert table["simulated", "swag", "", "hmc_distance"] > 0
+    metrics = set(table["digits", "laplace_full", "bridge"].index)
+    assert {"accuracy", "brier", "ece", "sce", "auroc", "epistemic_out"} < metrics
+    assert "HMC on Digits hasn&#39;t mixed" in (smoke.path / "report/smoke/index.html").read_text()

@@ -13,7 +13,11 @@ def augmented(estimator: Estimator, x: Tensor) -> Predictive:
     """What the copies disagree on counts as aleatoric. They come in opposite pairs."""
     noise = estimator.runtime.normal(COPIES // 2, *x.shape, dtype=x.dtype)
     shifts = estimator.settings.test_noise * torch.cat([noise, -noise])
-    copies = [estimator.predict(x + shift) for shift in shifts]
+    generator, copies = estimator.runtime.generator, []
+    before = generator.get_state()
+    for shift in shifts:  # a member that is drawn, such as a dropout mask, is the same for all
+        generator.set_state(before)
+        copies.append(estimator.predict(x + shift))
     means = torch.stack([copy.means for copy in copies])
     mean, variance = means.mean(0), torch.stack([copy.variances for copy in copies]).mean(0)
     if estimator.settings.classifies:

@@ -80,7 +80,6 @@ class Estimator(ABC):
         self.heads: Heads = SoftmaxHead() if settings.classifies else gaussian
         self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)
         self.held_out: HeldOut | None = None
-        self.diagnostics: dict[str, float] = {}
 
     @property
     def networks(self) -> int:

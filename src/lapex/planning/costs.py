@@ -25,6 +25,7 @@ SIDE_BY_SIDE |= {"multi_swa", "multi_swag"}
 """The methods that train all their members at once."""
 TRAININGS = dict.fromkeys(["mean_field_vi", "variational_dropout", "subspace", "duq"], 4)
 TRAININGS |= dict.fromkeys(["batch_ensemble", "rank1_bnn", "hyper_ensemble", "sgld", "sghmc"], 3)
+TRAININGS["hmc"] = 6
 """About how many plain trainings a fit costs. The survey's other methods cost two."""
 EXPERIMENT_TRAININGS = {"sweeps": 60, "width": 25}
 SURVEY_SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}

@@ -41,6 +41,8 @@ class Laplace(Estimator):
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
         super().__init__(inputs, outputs, settings, runtime)
+        # `prior_scale` applies once, to the prior that the evidence picks.
+        self.trainer.settings = settings.model_copy(update={"prior_scale": 1.0})
         self.rows = 0
         self.factors: list[Tensor] = []
         self.indices, self.deviations = torch.empty(0), torch.empty(0)

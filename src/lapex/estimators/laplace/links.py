@@ -9,16 +9,20 @@ from lapex.estimators.base import Categorical, Predictive
 from lapex.networks.heads import SoftmaxHead, entropy
 from lapex.runtime import Runtime
 
-DRAWS = 256
+DRAWS, DRAWS_FOR_INFORMATION = 256, 32
 
 
-def monte_carlo(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
+def monte_carlo(
+    mean: Tensor, covariance: Tensor, runtime: Runtime, draws: int = DRAWS
+) -> Predictive:
     """The rows share their noise, so that a row's result doesn't depend on the others."""
     precise = covariance.double()
     diagonal = precise.diagonal(dim1=1, dim2=2)
     jitter = 1e-5 * diagonal.amax(1, keepdim=True) + 1e-30
-    root = torch.linalg.cholesky_ex(precise + (jitter + 0 * diagonal).diag_embed()).L.to(mean.dtype)
-    noise = runtime.normal(mean.shape[1], DRAWS // 2, dtype=mean.dtype)
+    root = torch.linalg.cholesky_ex(precise + jitter.expand_as(diagonal).diag_embed()).L.to(
+        mean.dtype
+    )
+    noise = runtime.normal(mean.shape[1], draws // 2, dtype=mean.dtype)
     logits = mean[..., None] + root @ torch.cat([noise, -noise], 1)
     return Predictive(*SoftmaxHead().moments(logits.permute(2, 0, 1)))
 
@@ -32,7 +36,7 @@ def _with_information(probabilities: Tensor, information: Tensor) -> Predictive:
 def probit(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
     """softmax(μₖ / √(1 + π Σₖₖ / 8)). It has no mutual information, so that is from draws."""
     shrunk = mean * (1 + math.pi / 8 * covariance.diagonal(dim1=1, dim2=2)).rsqrt()
-    drawn = Categorical(**vars(monte_carlo(mean, covariance, runtime)))
+    drawn = Categorical(**vars(monte_carlo(mean, covariance, runtime, DRAWS_FOR_INFORMATION)))
     return _with_information(shrunk.softmax(1), drawn.epistemic)
 
 

@@ -1,8 +1,9 @@
 """Hamiltonian Monte Carlo (Neal 2011) on all the rows, by Pyro's kernel and its adaptation.
 
 θ′ = ∂H/∂r and r′ = −∂H/∂θ, for H = U(θ)/T + ½ rᵀM⁻¹r, with a Metropolis test after each path.
-The chains start from separate MAP fits. Pyro moves them as one system, whose energy is their sum,
-so that one batched gradient serves all. They share a step size and nothing of their state.
+The chains start from separate MAP fits. Those lie far from the bulk of the posterior, so cheap
+Langevin steps take them towards it first. Pyro moves the chains as one system, whose energy is
+their sum, so that one batched gradient serves all. They share a step size and the test.
 """
 
 from typing import Any
@@ -12,10 +13,10 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.sampling.mixing import diagnose
-from lapex.estimators.weight_set import Bayesian
+from lapex.estimators.sampling.sgld import SGLD
 from lapex.networks.energy import Energy
 
-PROBES = 64
+PROBES, LANGEVIN_TRAININGS = 64, 3
 
 
 class _Potential(torch.autograd.Function):
@@ -41,23 +42,23 @@ class _Kernel(pyro.infer.HMC):
         return max(1, round(self.leapfrog_steps * (0.5 + float(torch.rand(())))))
 
 
-class HMC(Bayesian):
-    saved = (*Bayesian.saved, "diagnostics")
-
-    @property
-    def networks(self) -> int:
-        return self.settings.chains
+class HMC(SGLD):
+    saved = (*SGLD.saved, "chain_diagnostics")
+    chain_diagnostics: dict[str, float] | None = None
 
     def watched(self, output: Tensor) -> Tensor:
-        """The means, or the log-probabilities, which unlike probabilities never round to 0 or 1."""
-        return output.log_softmax(2) if self.settings.classifies else self.heads.moments(output)[0]
+        """The means, or the centred logits, which unlike probabilities never round to 0 or 1."""
+        if self.settings.classifies:
+            return output - output.mean(2, keepdim=True)
+        return self.heads.moments(output)[0]
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, runtime = self.settings, self.runtime
         iterations = settings.iterations_for(energy.rows)
         kernel = _Kernel(potential_fn=lambda z: _Potential.apply(z["θ"], energy), step_size=1e-3)
         kernel.leapfrog_steps = settings.leapfrog_steps
-        kernel.initial_params = point = {"θ": self.network.weights.clone()}
+        start = super().find(energy, LANGEVIN_TRAININGS * steps)[-settings.chains :]
+        kernel.initial_params = point = {"θ": start}
 
         # Many weights give one function, so mixing is judged on predictions, in and near the data.
         probes = energy.x[runtime.integers(energy.rows, PROBES)]
@@ -78,6 +79,6 @@ class HMC(Bayesian):
                     traces.append(self.watched(self.outputs_at(probes, weights)))
                 if iteration in kept:
                     draws.append(weights.clone())
-        self.diagnostics = diagnose(torch.stack(traces, 1).flatten(2))
-        self.diagnostics["acceptance"] = float(kernel.diagnostics()["acceptance rate"])
+        self.chain_diagnostics = diagnose(torch.stack(traces, 1).flatten(2))
+        self.chain_diagnostics["acceptance"] = float(kernel.diagnostics()["acceptance rate"])
         return torch.cat(draws)

@@ -1,5 +1,6 @@
 """Whether Markov chains have mixed (Gelman et al. 2013)."""
 
+import torch
 from pyro.ops.stats import effective_sample_size, split_gelman_rubin
 from torch import Tensor
 
@@ -11,7 +12,10 @@ def diagnose(traces: Tensor) -> dict[str, float]:
     """From (chains, draws, quantities): the worst and the median split R-hat and sample size."""
     traces = traces.double().cpu()
     r_hat = split_gelman_rubin(traces).nan_to_num(STUCK, STUCK)
-    size = effective_sample_size(traces).nan_to_num(0).abs()
+    moves = traces.var(1).amin(0) > 0  # one that doesn't would spoil the others' estimates
+    size = torch.zeros_like(r_hat)
+    if moves.any():
+        size[moves] = effective_sample_size(traces[..., moves]).nan_to_num(0).abs()
     size = size.clamp(max=traces.shape[0] * traces.shape[1])
     return {
         "r_hat": float(r_hat.max()),

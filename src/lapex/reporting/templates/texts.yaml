@@ -163,8 +163,9 @@ figures:
   figure_s_14:
     title: Temperature and prior scale
     caption: >-
-      The dotted line is the untempered posterior, or the untuned prior. A minimum to its left in
-      temperature is the cold posterior effect. These are test scores, and they choose nothing.
+      The dotted line is the untempered posterior, or the untuned prior, which for Laplace is the
+      evidence's. A minimum to its left in temperature is the cold posterior effect.
+      These are test scores, and they choose nothing.
   figure_s_15:
     title: Calibration against width
     caption: >-
