@@ -112,6 +112,9 @@ METHODS = Registry(
     ddu=_point("one_pass.ddu.DDU", "DDU", "spectral_bound", tasks=TASKS[1:]),
 )
 
+BUILT_IN_METHODS = dict(METHODS)
+"""As they are before any plug-in replaces one."""
+
 
 def _utility(module: str, label: str, *reads: str, members: bool = False) -> Entry:
     return Entry(f"lapex.exploration.utilities.{module}", module, label, reads, members)

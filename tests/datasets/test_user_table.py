@@ -171,3 +171,19 @@ def test_numbers_are_classes_only_when_asked(load):
 def test_an_unusable_class_column_is_refused(load, target, task, message):
     with pytest.raises(LapexError, match=message):
         load(houses(), target, task=task)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["+", "-"], ["1", "2", "None"], ["1.1", "1.10"], ["1 star", "2 stars"], ["1:30", "2:30"]],
+)
+def test_labels_are_taken_as_written(load, labels):
+    frame = houses().assign(kind=np.resize(labels, 60))
+    table = load(frame, "kind", task="classification")
+    assert (table.classes, table.targets.kind.tolist()) == (labels, frame.kind.tolist())
+
+
+@pytest.mark.parametrize("cells", [["8:15", "9:20"], ["<0.5", "<0.5", "0.7"], ["2024-01-31"] * 2])
+def test_times_dates_and_censored_numbers_arent_taken_for_classes(load, cells):
+    with pytest.raises(LapexError, match=r"must hold numbers.* task=classification"):
+        load(houses().assign(kind=np.resize(cells, 60)), "kind")

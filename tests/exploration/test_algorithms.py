@@ -48,7 +48,7 @@ def short_study(departures=False):
     model = {"samples": 4, "leapfrog_steps": 2, "snapshots": 3}
     changes = {"model": model}
     if departures:
-        changes = {"policy": policy, "model": model | {"warm_start": True, "anneal": True}}
+        changes = {"policy": policy, "model": model | {"warm_start": True}}
     return study(
         all_environments={
             "checkpoints": [70],
@@ -97,6 +97,12 @@ def test_exploration_with_warm_starts_resumes_bit_for_bit():
     assert_resumes_exactly(lambda: exploration("half_cheetah", "laplace_subnet-entropy", True))
 
 
+def test_an_annealed_training_resumes_bit_for_bit():
+    settings = slices.exploration(short_study(), "mountain_car", "ensemble-renyi")
+    settings["model"]["anneal"] = True
+    assert_resumes_exactly(lambda: Exploration(settings, Runtime(0)))
+
+
 @pytest.mark.parametrize(
     ("work", "slicer"), [(Evaluation, slices.evaluation), (Calibration, slices.calibration)]
 )
@@ -124,7 +130,7 @@ def test_a_trial_scores_its_model_on_transitions_that_it_never_saw():
     p = model.predict(states, actions)
     normal = torch.distributions.Normal(p.mean, (p.aleatoric + p.epistemic).sqrt())
     assert scores["nll"] == pytest.approx(
-        -normal.log_prob(model.change(states, after)).mean(), 1e-5
+        -normal.log_prob(model.change(states, after)).mean().item(), 1e-5
     )
     assert scores["memory_mb"] > 4e-6 * model.scaled.estimator.network.weights.numel()
     assert scores["running"] == pytest.approx(np.mean(trial.notes["running"]))

@@ -59,3 +59,18 @@ def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, mon
 def test_smoke_and_overridden_runs_are_refused_by_the_reference(config):
     with pytest.raises(LapexError, match="reference"):
         reference.update(Plan(ROOT, config, has_gpu=False))
+
+
+def test_a_method_of_the_survey_alone_is_refused_for_the_thesiss_tables():
+    plan = Plan(ROOT, {"scale": "laptop", "methods": "swag"}, False)
+    assert {file.kind for file in plan.files} == {"survey", "curvature", "benchmark"}
+    with pytest.raises(LapexError, match="methods=swag leaves nothing to run for table_3_1"):
+        plan.check_thesis_target("table_3_1")
+
+
+def test_models_are_tried_only_on_a_buffer_that_is_explored():
+    def trials(**config):
+        return sum(file.kind == "trial" for file in Plan(ROOT, config, False).files)
+
+    assert trials() == 5 * 3
+    assert trials(environments={"half_cheetah": {"explorers": ["random"]}}) == 0

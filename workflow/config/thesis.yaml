@@ -117,7 +117,7 @@ all_environments: # chapter 4; `environments` below adds to this
     max_steps: null # replaces exploration.model.max_steps, since this model starts from scratch
     policy_episodes: null # replaces evaluation.policy.episodes
   trials: # Table S.2
-    buffer: ensemble-renyi # the explorer whose buffer the models share
+    buffer: ensemble-renyi # the explorer whose buffer the models share; without it, none is tried
     methods: []
 
 environments:

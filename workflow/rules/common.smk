@@ -55,6 +55,18 @@ def table_steps(stem):
     return lambda w: pages.exploration_steps(plan, w.study) if stem == "table_4_1" else {}
 
 
+def checked(target):
+    """An input that adds nothing, and stops a narrowed call that would empty the target."""
+
+    def check(wildcards):
+        if target != "survey" and target not in needs.SURVEY_FIGURES:
+            with stopping_on_mistakes():
+                plan.check_thesis_target(target)
+        return []
+
+    return check
+
+
 def missing_runs(wildcards):
     with stopping_on_mistakes():
         return missing(plan)

@@ -55,6 +55,7 @@ for stem, scores in needs.TABLES.items():
         name:
             stem
         input:
+            checked(stem),
             expand(TABLE, stem=stem, study=plan.scale),
             expand(FIGURE, stem=needs.SURVEY_FIGURES if stem == "survey" else [], study=plan.scale),
 
@@ -85,6 +86,7 @@ for stem, need in needs.FIGURES.items():
         name:
             stem
         input:
+            checked(stem),
             expand(FIGURE, stem=stem, study=plan.scale),
 
 

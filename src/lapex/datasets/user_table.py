@@ -8,15 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lapex import encoding
-from lapex.datasets.tables.cells import GAPS
-from lapex.datasets.tables.reader import TableFile
+from lapex.datasets.tables.reader import FEW_VALUES, TableFile
 from lapex.errors import LapexError
 from lapex.settings.own_study import TableOptions
 
 FEWEST_ROWS = 30
 MOST_CLASSES, RARE_CLASS_ROWS = 100, 3
-FEW_VALUES = 10
-"""A numeric target with no more whole values than this may be meant as classes."""
 FEWEST_GAP_VALUES = 10
 """A feature with fewer distinct values has no middle third worth holding out."""
 IDENTIFIER = re.compile(
@@ -104,13 +101,12 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
 
 
 def _as_classes(column: pd.Series, notes: list[str]) -> pd.Series:
-    labels = column.map(lambda v: f"{v:.15g}" if isinstance(v, float) else str(v)).astype("str")
-    counts = labels.value_counts()
-    if len(counts) > min(MOST_CLASSES, len(labels) / 2):
+    counts = column.value_counts()
+    if len(counts) > min(MOST_CLASSES, len(column) / 2):
         raise LapexError(
-            f"the target '{column.name}' has {len(counts):,} different values in {len(labels):,} "
+            f"the target '{column.name}' has {len(counts):,} different values in {len(column):,} "
             f"rows, such as '{counts.index[-1]}'. As classes they are too many: the limit is "
-            f"{MOST_CLASSES}, and half the rows. If they are numbers, pass task=regression."
+            f"{MOST_CLASSES}, and half the rows."
         )
     listed = ", ".join(f"{name} ({count:,})" for name, count in counts[:10].items())
     notes.append(
@@ -118,8 +114,9 @@ def _as_classes(column: pd.Series, notes: list[str]) -> pd.Series:
     )
     if rare := list(counts.index[counts < RARE_CLASS_ROWS]):
         notes.append(f"Too rare to learn, and perhaps misspelt: {', '.join(rare)}.")
-    in_order = labels[column.sort_values(kind="stable").index].unique()
-    return labels.astype(pd.CategoricalDtype(list(in_order)))
+    names = counts.index.sort_values()
+    in_order = names[np.argsort(pd.to_numeric(names, errors="coerce").to_numpy(), kind="stable")]
+    return column.astype(pd.CategoricalDtype(list(in_order)))
 
 
 def load(options: TableOptions) -> UserTable:
@@ -130,20 +127,15 @@ def load(options: TableOptions) -> UserTable:
     if both := [name for name in targets if name in text + dropped]:
         raise LapexError(f"'{both[0]}' is a target, so it can't be in text= or drop=.")
     names = [name for name in file.cells if name not in dropped]
-    worded = [name for name in targets if file.share_of_words(name) > 0.5]
+    worded = [name for name in targets if file.holds_words(name)]
     classifies = options.task == "classification" or bool(worded and not options.task)
     if classifies and len(targets) > 1:
         cause = f"'{worded[0]}' holds words, so it is a class column. " if worded else ""
         raise LapexError(f"{cause}Classification takes one target, and there are {len(targets)}.")
-    has_labels = classifies and file.share_of_words(targets[0]) > 0
-    text = [*text, *targets] if has_labels and not worded else text  # such as 1, 2 and 3+
-    frame, notes = (
-        file.parse(names, options.decimal, text, [] if has_labels else targets),
-        file.notes,
-    )
-    if has_labels:
-        labels = frame[targets[0]].astype("str")
-        frame[targets[0]] = labels.mask(labels.str.lower().isin(set(GAPS) - {"none"}))
+    frame = file.parse(names, options.decimal, [*text, *targets * classifies], targets)
+    if classifies:
+        frame[targets[0]] = file.labels(frame[targets[0]])
+    notes = file.notes
     notes += [f"'{name}' is left out, as drop= says." for name in dropped]
 
     lacks_target = frame[targets].isna().any(axis=1)
@@ -153,12 +145,12 @@ def load(options: TableOptions) -> UserTable:
     with file.blamed():
         if len(frame) < FEWEST_ROWS:
             raise LapexError(
-                f"{len(frame)} rows have a number for {' and '.join(map(repr, targets))}, and a "
+                f"{len(frame)} rows have a value for {' and '.join(map(repr, targets))}, and a "
                 f"comparison needs at least {FEWEST_ROWS}."
             )
         for name in targets:
             if frame[name].nunique() < 2:
-                only = format(frame[name].iloc[0], "" if has_labels else "g")
+                only = format(frame[name].iloc[0], "" if classifies else "g")
                 raise LapexError(f"the target '{name}' is {only} in every row.")
         answers = frame[targets]
         if classifies:

@@ -9,11 +9,13 @@ from lapex.errors import Diverged
 from lapex.jobs import hardware
 from lapex.jobs.harness import Job
 from lapex.jobs.provenance import Provenance
+from lapex.registry import BUILT_IN_METHODS, METHODS
 from lapex.survey.experiments.base import Bench
 
 
 def experiment(job: Job) -> None:
     hardware.use_cpu(job.threads)
+    METHODS.update(BUILT_IN_METHODS)  # the experiments are about lapex's own
     provenance, settings = Provenance(job), job.params.settings
     splits = records.read(job.input[0], "data")
     module = import_module(f"lapex.survey.experiments.{settings['method']}")

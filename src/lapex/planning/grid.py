@@ -62,9 +62,7 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
             if environment.calibrate and not is_baseline:
                 stages.append("calibration")
             yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
-        for method, seed in product(
-            environment.trials.methods, selection.seeds or environment.seeds
-        ):
+        for method, seed in product(environment.tried, selection.seeds or environment.seeds):
             yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
 
 

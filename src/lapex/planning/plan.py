@@ -7,12 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from lapex.durations import in_words
-from lapex.errors import unknown
+from lapex.errors import LapexError, unknown
 from lapex.planning import costs, grid, needs, own_study, slices
 from lapex.planning.code_hash import code_hash
 from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
 from lapex.planning.selection import Selection
-from lapex.registry import ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES, explorer_entry
+from lapex.registry import (
+    BUILT_IN_METHODS,
+    ENVIRONMENTS,
+    METHODS,
+    PROBLEMS,
+    UTILITIES,
+    explorer_entry,
+)
 from lapex.settings.loading import SCALES, SECTIONS, load_study
 from lapex.settings.study import Study
 from lapex.settings.survey import SURVEY
@@ -62,6 +69,15 @@ class Plan:
         """The paths of the files that a table or figure needs."""
         return [file.path(study) for file in need(self.files_of(study))]
 
+    def check_thesis_target(self, target: str) -> None:
+        """Refuse a method that only the survey runs, which would leave the table empty."""
+        own = {file.method for file in self.files if file.problem != SURVEY}
+        for method in () if self.own_kind else set(self.selection.methods) - own:
+            raise LapexError(
+                f"methods={method} leaves nothing to run for {target}: only `survey` has it. The "
+                "thesis's grid is set by regression.methods and environments.<name>.explorers."
+            )
+
     def files_of(self, study: str) -> list[RunFile]:
         return self._reference if study == REFERENCE else self.files
 
@@ -94,7 +110,7 @@ class Plan:
             return code_hash("lapex.jobs.metrics")
         if file.kind == "experiment":
             own = "lapex.jobs.experiment", f"lapex.survey.experiments.{file.method}"
-            return code_hash(*own, *(e.module for e in METHODS.values() if not e.plugin))
+            return code_hash(*own, *(entry.module for entry in BUILT_IN_METHODS.values()))
         method = slices.EVALUATOR if file.kind == "evaluation" else file.method
         entries = [METHODS.get(method), ENVIRONMENTS.get(file.problem)]
         if file.kind == "exploration":

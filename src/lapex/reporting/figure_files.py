@@ -26,7 +26,9 @@ def write(paths: Sequence[str], stem: str, study: str, runs: list[records.Record
     has_data = runs or not getattr(module, "READS_RUNS", True)
     figure = module.draw(runs) if has_data else style.message("Not run")
     scale = scale_note([study, *(run.header["scale"] for run in runs)])
-    save(paths, figure, f"{title_of(stem)}. {scale or 'Reference results.'}")
+    lost = [e["seed"] for run in runs if run.kind == "experiment" for e in run.header["diverged"]]
+    note = f" Seeds that diverged, and are left out: {', '.join(map(str, lost))}." * bool(lost)
+    save(paths, figure, f"{title_of(stem)}. {scale or 'Reference results.'}{note}")
 
 
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:

@@ -109,6 +109,7 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
                 _cell(r, c.digits) if r else Cell() for r, c in zip(found, columns, strict=True)
             ]
             name = explorer_label(*explorer) if panel.problem else label(problem)
+            name += f" · {label(explorer[1])}" if explorer[1] and not panel.problem else ""
             runs = "–".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
             rows.append((name, runs, cells))
     return Grid(title, [column.heading for column in columns], rows)
@@ -116,10 +117,10 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
 
 def mixing_notes(results: pd.DataFrame) -> list[str]:
     worst, found = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
-    for (_, problem, method), own in worst.groupby(["scale", "problem", "method"]):
+    for (_, problem, *entry), own in worst.groupby(["scale", "problem", "method", "utility"]):
         reason = complaint(dict(zip(own.metric.str.removesuffix("_worst"), own.value, strict=True)))
         verdict = f"hasn't mixed: {reason}. Take its results as rough" if reason else "has mixed"
-        found.append(f"{label(method)} on {label(problem)} {verdict}.")
+        found.append(f"{explorer_label(*entry)} on {label(problem)} {verdict}.")
     return found
 
 

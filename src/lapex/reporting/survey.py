@@ -7,9 +7,12 @@ import numpy as np
 from lapex.datasets.simulated import true_mean, true_noise
 from lapex.records import Arrays, Record
 
-GOLD_STANDARD = "hmc"
 OWN_SCORES = ("duq", "ddu")
 """Their epistemic score is a distance, and no part of the predictive entropy."""
+
+
+def is_gold_standard(run: Record) -> bool:
+    return (run.header["method"], run.header["utility"]) == ("hmc", "")
 
 
 def by_seed(run: Record, problem: str) -> dict[int, Arrays]:
@@ -37,7 +40,7 @@ def score_rows(runs: Sequence[Record]) -> Iterator[tuple[object, ...]]:
     gold = {
         (run.header["scale"], seed): band
         for run in runs
-        if (run.header["method"], run.header["utility"]) == (GOLD_STANDARD, "")
+        if is_gold_standard(run)
         for seed, band in by_seed(run, "simulated").items()
     }
     for run in runs:

@@ -12,6 +12,8 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
+_FORMULA = re.compile(r"^(?![-+]\d+(?:\.\d+)?\Z)([-=+@\t\r])")
+"""A plain signed number, such as the class -1, is none."""
 
 
 def latex(text: str) -> str:
@@ -25,5 +27,5 @@ def markdown(text: str) -> str:
 def write_csv(path: records.PathLike, frame: pd.DataFrame, digits: int = 12) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     texts = frame.select_dtypes(["str", "object"])
-    inert = {name: texts[name].replace(r"^([-=+@\t\r])", r"'\1", regex=True) for name in texts}
+    inert = {name: texts[name].replace(_FORMULA, r"'\1", regex=True) for name in texts}
     records.write_text(path, frame.assign(**inert).to_csv(index=False, float_format=f"%.{digits}g"))

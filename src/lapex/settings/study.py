@@ -1,5 +1,6 @@
 """The whole configuration of one scale."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -73,11 +74,19 @@ class EnvironmentStudy(Settings):
             raise ValueError("calibrate needs a task to solve, and tasks is empty.")
         if self.evaluation.policy.warm_start:
             raise ValueError("evaluation.policy.warm_start would carry one task into the next.")
-        for method in self.trials.methods:
-            self.evaluation.model.check_method(method)
         for explorer in (*self.explorers, self.trials.buffer):
             self._check_explorer(*split_explorer(explorer))
         return self
+
+    @property
+    def tried(self) -> list[str]:
+        """Table S.2's methods that suit the evaluator's settings, if their buffer is explored."""
+        found = []
+        for method in self.trials.methods if self.trials.buffer in self.explorers else ():
+            with suppress(LapexError):
+                self.evaluation.model.check_method(method)
+                found.append(method)
+        return found
 
     def _check_explorer(self, method: str, utility: str) -> None:
         if method == "random":

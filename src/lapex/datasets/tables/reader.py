@@ -22,6 +22,9 @@ Names = str | Sequence[str]
 
 DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ","}
 LISTED_COLUMNS = 30
+FEW_VALUES = 10
+"""A column with no more different numbers than this may be meant as classes."""
+NEVER_CLASSES = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "?"}
 
 
 class TableFile:
@@ -112,10 +115,18 @@ class TableFile:
         self.notes.append(f"In '{words.name}', '{word}' is read as '{usual}'{more}.")
         return words.map(changes).fillna(words).astype("str")
 
-    def share_of_words(self, name: str) -> float:
-        """Among a column's cells that aren't gaps."""
-        is_number = Column(self.cells[name]).is_number
-        return float((~is_number).sum() / max(1, len(is_number)))
+    def holds_words(self, name: str) -> bool:
+        """Most of its cells start with a letter or lack a digit, unlike dates, times and `<0.5`."""
+        cells = Column(self.cells[name]).present
+        is_word = cells.str.match(r"[^\W\d]") | ~cells.str.contains(r"\d")
+        return is_word.mean() > 0.5 and cells[~is_word].nunique() <= FEW_VALUES
+
+    def labels(self, column: pd.Series) -> pd.Series:
+        """A class column that was parsed as text. `None` and `-` may be classes, and 1.0 is 1."""
+        words = column.astype("str").str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+        if (is_gap := words.str.lower().isin(NEVER_CLASSES)).any():
+            self.notes.append(f"In '{column.name}', '{words[is_gap].iloc[0]}' counts as a gap.")
+        return self._respelt(words.mask(is_gap))
 
     def parse(
         self,
@@ -141,6 +152,7 @@ class TableFile:
                     parsed[name] = column.text().astype("category")
                 elif is_wanted or column.is_numeric:
                     remedy = "This column must hold numbers." if is_wanted else REMEDY
+                    remedy += " For classes, pass task=classification." * (is_wanted and not like)
                     known = proven or custom.get("mark")
                     parsed[name] = self._numbers(column, DECIMALS.get(decimal or ""), known, remedy)
                 else:

@@ -7,7 +7,7 @@ from lapex.datasets.simulated import true_mean
 from lapex.records import Record
 from lapex.reporting import style, survey_plots
 from lapex.reporting.bands import draw_bands
-from lapex.reporting.survey import GOLD_STANDARD
+from lapex.reporting.survey import is_gold_standard
 
 
 def draw(runs: list[Record]) -> Figure:
@@ -15,7 +15,7 @@ def draw(runs: list[Record]) -> Figure:
     if not entries:
         return style.message("Not run")
     means = survey_plots.mean_scores(runs, "simulated")
-    gold = next((seeds[0] for run, seeds in entries if run.header["method"] == GOLD_STANDARD), None)
+    gold = next((seeds[0] for run, seeds in entries if is_gold_standard(run)), None)
     figure, panels = survey_plots.small_multiples([run for run, _ in entries], 1.75)
     for axes, (run, (band, *_)) in zip(panels, entries, strict=True):
         draw_bands(axes, band["x"], band, style.colour(run.header["method"]))

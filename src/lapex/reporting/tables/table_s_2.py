@@ -9,8 +9,8 @@ CAPTION = (
     "The thesis leaves this for future work. For each seed, every model has the evaluator's "
     "network and budget, and learns from the same nine tenths of one explorer's buffer. Times are "
     "of the job's processor, and a prediction is one step of all the imagined actors. Memory is "
-    "what prediction needs. Errors are of the standardised change of state. Means over seeds with "
-    "95% intervals."
+    "the fitted model's, with any curvature. Errors are of the standardised change of state. Means "
+    "over seeds with 95% intervals."
 )
 
 summarise = statistics.summarise
