@@ -43,6 +43,7 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     cells["low"], cells["high"] = cells.value - width, cells.value + width
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
+    cells["high"] = cells.high.mask((cells.metric == "acceptance") & (cells.high > 1), 1)
     cells["low"] = cells.low.mask(cells.metric.str.startswith(NEVER_NEGATIVE) & (cells.low < 0), 0)
     return pd.concat([cells, *_worst_mixing(scores)], ignore_index=True)
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from lapex.records import Record
 from lapex.registry import METHODS
@@ -21,21 +21,26 @@ def draw(runs: list[Record]) -> Figure:
     numbers = {e: n for n, e in enumerate(sorted(listed, key=lambda e: survey_plots.place(*e)), 1)}
     figure, grid = style.subplots(len(PROBLEMS), len(COSTS), 3.5, sharey="row")
     for row, (problem, table) in zip(grid, tables.items(), strict=True):
+        ceiling = _ceiling(table["nll"]) if len(table) else 0
         for axes, (cost, name) in zip(row, COSTS.items(), strict=True):
             for entry, own in table.iterrows():
-                point = max(own[cost], 1e-3), own["nll"]
-                axes.plot(*point, gid=explorer_label(*entry), **_dot(entry[0]))
+                point = max(own[cost], 1e-3), min(own["nll"], ceiling)
+                look = _dot(entry[0]) | ({"marker": "^", "ms": 15} if own["nll"] > ceiling else {})
+                gid = explorer_label(*entry) + " (off the top)" * bool(own["nll"] > ceiling)
+                axes.plot(*point, gid=gid, **look)
                 axes.text(*point, numbers[entry], ha="center", va="center_baseline", size=6.5)
             axes.set(title=label(problem), xlabel=name, xscale="log")
-        if len(table) and 0 < 3 * table.nll.min() < table.nll.max():
-            row[0].set_yscale("log")
-            row[0].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-            row[0].yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
         row[0].set_ylabel("Test NLL")
     key = [Line2D([], [], **_dot(entry[0])) for entry in numbers]
     names = [f"{number}  {explorer_label(*entry)}" for entry, number in numbers.items()]
-    figure.legend(key, names, loc="outside lower center", ncols=4, fontsize=8, markerscale=0.7)
+    figure.legend(key, names, loc="outside upper center", ncols=4, fontsize=8, markerscale=0.7)
     return figure
+
+
+def _ceiling(values: pd.Series) -> float:
+    """One far outlier would squeeze all the others together."""
+    low, high = values.quantile([0.1, 0.9])
+    return high + (high - low) / 2
 
 
 def _dot(method: str) -> dict[str, Any]:

@@ -110,7 +110,7 @@ figures:
     title: Quality against cost
     caption: >-
       Means over seeds, coloured by family. The lower left is best. Training is one fit, without
-      the tuning, and a prediction is of 250 rows.
+      the tuning, and a prediction is of 250 rows. A triangle is off the top.
   figure_s_5:
     title: Every method's bands, beside HMC's
     caption: >-
@@ -122,8 +122,7 @@ figures:
     title: Bias and variance
     caption: >-
       On the simulated data, whose true mean and noise are known, as means along x and over seeds.
-      Most of the bias is where there are no training points. A method that knows this has as much
-      variance as squared bias.
+      A method that knows how wrong it is has about as much variance as squared bias.
   figure_s_7:
     title: Two moons
     caption: >-
@@ -138,8 +137,8 @@ figures:
   figure_s_9:
     title: Calibration as shift grows
     caption: >-
-      Means over seeds. Every method loses about the same accuracy, so look at which of them know
-      it. One that is underconfident without shift can look well calibrated under it.
+      Means over seeds. Every method loses accuracy, so look at which of them know it.
+      One that is underconfident without shift can look well calibrated under it.
   figure_s_10:
     title: The two parts of the predictive entropy
     caption: >-
@@ -154,7 +153,7 @@ figures:
     title: The size of an ensemble
     caption: >-
       A deep ensemble's members are separate trainings, and the others' all come from one. Lines
-      are means, and bands span the seeds.
+      are means over seeds, whose splits differ by more than the methods do.
   figure_s_13:
     title: Paths between two minima
     caption: >-
@@ -176,7 +175,7 @@ figures:
     caption: >-
       DDU, trained on clean and on blended digits. A blend should have high entropy and ordinary
       density, and a digit of a held-out class low density. The dots are the first seed's, and the
-      AUROCs are means over seeds.
+      AUROCs are means over seeds. Look too at how far the density parts unfamiliar from clean.
   video_running:
     title: Running
     caption: The first evaluation episode of a running policy, at the last checkpoint.
