@@ -1,4 +1,4 @@
-from lapex.jobs.harness import run
 from lapex.jobs.experiment import experiment
+from lapex.jobs.harness import run
 
 run(experiment, snakemake)
