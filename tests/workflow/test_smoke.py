@@ -107,7 +107,7 @@ def test_a_new_seed_or_evaluator_reruns_no_other_exploration(smoke):
 def test_the_leaderboard_holds_the_runs_scores_and_says_that_hmc_hasnt_mixed(smoke):
     folder = smoke.path / "results/smoke"
     table = pd.read_csv(folder / "tables/survey.csv").fillna({"utility": ""})
-    table = table.set_index(["problem", "method", "utility", "metric"]).value
+    table = table.set_index(["problem", "method", "utility", "metric"]).value.sort_index()
     for result in records.read(folder / "runs/survey/swag/seed_0/survey.npz").header["results"][:3]:
         assert table[result["problem"], "swag", "", "nll"] == pytest.approx(result["scores"]["nll"])
     assert table["simulated", "hmc", "", "hmc_distance"] == 0
