@@ -21,7 +21,7 @@ NEVER_NEGATIVE: tuple[str, ...] = (
     "predict_",
 )
 NEVER_NEGATIVE += ("brier", "ece", "sce", "aleatoric", "epistemic", "hmc_", "ess", "r_hat")
-NEVER_NEGATIVE += ("squared_bias", "variance")
+NEVER_NEGATIVE += ("squared_bias", "variance", "running_ause", "flipping_ause", "average_ause")
 
 
 def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
