@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from tempfile import TemporaryDirectory
 from typing import Any
 
-WIDTH, ROW_HEIGHT = 1000, 74
+WIDTH, ROW_HEIGHT = 1190, 74
 
 
 def _edges(snakefile: str) -> set[tuple[str, str]]:

@@ -17,9 +17,9 @@ sections:
     title: Where Laplace stands among the other methods
     introduction: >-
       This chapter goes beyond the thesis, to the methods of Son Nguyen's survey Uncertainty in Deep
-      Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. The networks
-      never see an 8 or a 9, which so serve as unfamiliar inputs. They are small, and a ranking here
-      needn't hold for large ones.
+      Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. No network
+      trains on an 8 or a 9, so those serve as unfamiliar inputs. The networks are small, and a
+      ranking here needn't hold for large ones.
     stems: [survey, figure_s_4, figure_s_5, figure_s_6, figure_s_7, figure_s_8, figure_s_9, figure_s_10]
   - id: experiments
     title: The survey's experiments, on the digits
