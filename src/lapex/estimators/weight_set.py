@@ -1,6 +1,5 @@
 """What most of the survey's methods share: they end with a set of weights, and average over it."""
 
-import math
 from abc import abstractmethod
 from dataclasses import replace
 
@@ -53,10 +52,6 @@ class WeightSet(Estimator):
 
     def predict(self, x: Tensor) -> Predictive:
         return Predictive(*self.heads.moments(self.outputs_at(x, self.weights)))
-
-    def samples_each(self, members: int) -> int:
-        """`samples` shared among several members."""
-        return math.ceil(self.settings.samples / members)
 
 
 class Bayesian(WeightSet):

@@ -2,7 +2,7 @@
 
 from lapex import records
 from lapex.jobs.harness import Job
-from lapex.randomness import stream_seed
+from lapex.randomness import split_state
 from lapex.registry import PROBLEMS, YARDSTICK
 
 
@@ -12,7 +12,7 @@ def prepare(job: Job) -> None:
     split = PROBLEMS[problem].load()
     for seed in job.params.seeds:
         if problem.endswith("_resampled"):
-            data = split(stream_seed(seed, "split") % 2**32)
+            data = split(split_state(seed))
         else:
             data = split(seed) if problem == YARDSTICK else split()
         arrays |= records.grouped(seed, data)

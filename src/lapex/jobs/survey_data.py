@@ -5,7 +5,7 @@ import numpy as np
 from lapex import records
 from lapex.datasets import boston, digits, moons, simulated
 from lapex.jobs.harness import Job
-from lapex.randomness import stream_seed
+from lapex.randomness import split_state
 
 VALIDATION_SHARE, GRID_STRIDE = 0.2, 3
 
@@ -23,7 +23,7 @@ def _with_validation(data: records.Arrays, state: int) -> records.Arrays:
 def prepare(job: Job) -> None:
     arrays: records.Arrays = {}
     for seed in job.params.seeds:
-        state = stream_seed(seed, "split") % 2**32  # chapter 3's fresh splits
+        state = split_state(seed)
         line = _with_validation(simulated.split(state), state)
         problems = {
             "simulated": line | {"x_grid": line["x_grid"][::GRID_STRIDE]},

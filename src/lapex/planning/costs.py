@@ -170,8 +170,8 @@ def exploration_seconds(
 def evaluation_seconds(settings: Slice, rows: int, rates: Rates) -> float:
     problem, method = settings["problem"], settings["evaluator"]
     last = settings["exploration"]["schedule"]["steps"]
-    own = EvaluationSettings.parse(settings["evaluation"]).at(rows, last).model_dump()
-    own["model"] = EstimatorSettings.parse(own["model"]).used_by(method)
+    budget = EvaluationSettings.parse(settings["evaluation"]).at(rows, last)
+    own: dict[str, Any] = budget.model_dump() | {"model": budget.model.used_by(method)}
     states, actions = sizes = STATE_AND_ACTION_SIZES[problem]
     policies = len(settings["tasks"]) * own["policies"]
     fit = _fit_seconds(own["model"], method, rows, states + actions, states, rates)

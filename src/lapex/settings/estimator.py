@@ -87,6 +87,10 @@ class EstimatorSettings(Settings):
         steps = self.epochs * math.ceil(rows / self.batch_for(rows))
         return min(steps, self.max_steps or steps)
 
+    def samples_each(self, members: int) -> int:
+        """`samples` shared among several members."""
+        return math.ceil(self.samples / members)
+
     def iterations_for(self, rows: int) -> int:
         """HMC's. Left open, they follow the length of a training."""
         return self.iterations or max(8, self.steps_for(rows) // 20)
@@ -115,8 +119,9 @@ class EstimatorSettings(Settings):
 
     def check_options(self, method: str) -> None:
         """Raise an error for an option that is on, and that the method would ignore."""
+        stored = self.model_dump()
         for option in ("temperature", "mixup", "link"):
-            if option in self.model_dump() and option not in self.used_by(method):
+            if option in stored and option not in METHODS[method].reads:
                 takers = [name for name, entry in METHODS.items() if option in entry.reads]
                 raise LapexError(f"{method} has no `{option}`. These do: {', '.join(takers)}.")
 

@@ -14,7 +14,8 @@ from lapex.networks.energy import Energy
 class SWAG(WeightSet):
     def find(self, energy: Energy, steps: int) -> Tensor:
         visited = iterates(self.network.weights, energy, steps)
-        (snapshots, members, size), count = visited.shape, self.samples_each(self.networks)
+        snapshots, members, size = visited.shape
+        count = self.settings.samples_each(members)
         spread, mean = torch.std_mean(visited, 0)
         diagonal = spread * self.runtime.normal(count, members, size, dtype=self.dtype)
         blend = self.runtime.normal(count, snapshots, members, dtype=self.dtype)

@@ -1,7 +1,5 @@
 """An ensemble of MC dropout networks: p(y | x) is the mean over networks and over their passes."""
 
-import math
-
 import torch
 from torch import Tensor
 
@@ -12,7 +10,7 @@ from lapex.estimators.ensemble import Ensemble
 
 class DropoutEnsemble(Dropout, Ensemble):
     def predict(self, x: Tensor) -> Predictive:
-        count = math.ceil(self.settings.samples / self.networks)
+        count = self.settings.samples_each(self.networks)
         networks = map(self.network.with_weights, self.network.weights.split(1))
         return Predictive(
             *self.heads.moments(torch.cat([self.passes(n, x, count) for n in networks]))

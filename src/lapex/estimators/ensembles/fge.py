@@ -20,6 +20,5 @@ def triangle(share: float) -> float:
 
 class FastGeometric(WeightSet):
     def find(self, energy: Energy, steps: int) -> Tensor:
-        return cycles(energy, self.network.weights, steps // 2, self.settings.members, triangle)[
-            :, 0
-        ]
+        start, count = self.network.weights, self.settings.members
+        return cycles(energy, start, steps // 2, count, triangle)[:, 0]

@@ -23,9 +23,8 @@ class SoftmaxPosterior(Posterior):
     def likeliest(self, steps: int | None) -> tuple[Tensor, Tensor]:
         start = self.curvature.zeros(1)
         one = start + 1
-        return evidence.maximise(lambda prior, _: self.log_evidence(prior, one), steps, start)[
-            0
-        ], one
+        best, _ = evidence.maximise(lambda prior, _: self.log_evidence(prior, one), steps, start)
+        return best, one
 
     def logits(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """The linearised network's mean (rows, classes) and covariance (rows, classes, classes)."""

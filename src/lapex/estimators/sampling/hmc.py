@@ -64,7 +64,7 @@ class HMC(SGLD):
         probes = energy.x[runtime.integers(energy.rows, PROBES)]
         far = probes[::2]
         far += energy.x.std(0, correction=0) * runtime.normal(*far.shape, dtype=self.dtype)
-        count = min(iterations, self.samples_each(settings.chains))
+        count = min(iterations, settings.samples_each(settings.chains))
         kept = {iterations - 1 - index * iterations // count for index in range(count)}
         draws, traces = [], []
         seed = int(runtime.integers(2**62))

@@ -27,7 +27,7 @@ class SGLD(Bayesian):
         return 2 * self.friction * self.settings.temperature * step
 
     def find(self, energy: Energy, steps: int) -> Tensor:
-        count, burn_in = self.samples_each(self.networks), round(BURN_IN * steps)
+        count, burn_in = self.settings.samples_each(self.networks), round(BURN_IN * steps)
         thinning = max(1, (steps - burn_in) // count)
         weights, draws = self.network.weights.clone(), []
         velocity, mean_square = torch.zeros_like(weights), torch.zeros_like(weights)

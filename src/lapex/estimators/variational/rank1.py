@@ -28,5 +28,5 @@ class Rank1(Bayesian, BatchEnsemble):
             prior = energy.of_prior(shared).sum() + energy.of_prior(offsets).mean()
             backpropagate(energy, weights, prior + q.divergence(1, precision, settings.temperature))
         self.network.weights.copy_(shared)
-        count = self.samples_each(settings.members)
+        count = settings.samples_each(settings.members)
         return torch.cat([q.draw(count).flatten(0, 1), offsets.repeat(count, 1)], 1)

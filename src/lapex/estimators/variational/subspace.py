@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.averaging.swa import iterates
+from lapex.estimators.variational.gaussian import SPEED
 from lapex.estimators.weight_set import Bayesian
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 
-DRAWS_PER_STEP, SPEED = 4, 4
+DRAWS_PER_STEP = 4
 FIRST_LOG_DEVIATION = -2.0
 
 
