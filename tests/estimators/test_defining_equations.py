@@ -238,3 +238,17 @@ def test_laplaces_temperature_scales_its_covariance_and_prior_scale_its_prior():
     wide = fitted("laplace_full", prior_scale=2)
     torch.testing.assert_close(wide.prior_precision, plain.prior_precision / 4)
     assert (wide.predict(X).epistemic > plain.predict(X).epistemic).all()
+
+
+@pytest.mark.parametrize(
+    "method", ["batch_ensemble", "rank1_bnn", "snapshot_ensemble", "hyper_ensemble"]
+)
+def test_methods_with_their_own_training_gain_from_a_warm_start(method):
+    def error(warm_start):
+        short = {"hidden": (16,), "epochs": 8, "log_variance_range": (-5, -1), "samples": 12}
+        estimator = fitted(method, **short, warm_start=warm_start)
+        for _ in range(7):
+            estimator.fit(X, Y, Loops())
+        return (estimator.predict(X).mean - X[:, :1].sin()).square().mean()
+
+    assert error(warm_start=True) < 0.7 * error(warm_start=False)

@@ -18,7 +18,7 @@ class WeightSet(Estimator):
     found = torch.empty(0)
     """What `find` returned."""
     starts_at_map = True
-    """Otherwise `find` trains from random weights, and a refit starts again."""
+    """Otherwise `find` trains from random weights or, if `is_warm`, from what it last found."""
 
     @abstractmethod
     def find(self, energy: Energy, steps: int) -> Tensor:
@@ -28,6 +28,11 @@ class WeightSet(Estimator):
     def weights(self) -> Tensor:
         """A method that finds something more compact than weights expands it here."""
         return self.found
+
+    @property
+    def is_warm(self) -> bool:
+        """Whether this is a refit that carries on from the last fit."""
+        return self.settings.warm_start and bool(len(self.found))
 
     def energy(self, x: Tensor, y: Tensor) -> Energy:
         return Energy(self.network, self.heads, self.settings, self.runtime, x, y)
@@ -40,7 +45,7 @@ class WeightSet(Estimator):
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         self.prepare(x, y, loops)
         for _ in loops.range("finding weights", 1):
-            if not self.starts_at_map:
+            if not (self.starts_at_map or self.is_warm):
                 self.network.initialise(self.runtime)
             steps = self.held_out.steps if self.held_out else self.settings.steps_for(len(x))
             self.found = self.find(self.energy(x, y), steps).contiguous()

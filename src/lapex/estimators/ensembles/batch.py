@@ -37,13 +37,21 @@ class BatchEnsemble(WeightSet):
     starts_at_map = False
 
     @property
-    def weights(self) -> Tensor:
+    def vectors(self) -> tuple[Tensor, Tensor]:
+        """The factors and the offsets that were found."""
         units = sum(self.network.sizes[1:])
-        return member_weights(self.network, self.found[:, :-units], self.found[:, -units:])
+        return self.found[:, :-units], self.found[:, -units:]
+
+    @property
+    def weights(self) -> Tensor:
+        return member_weights(self.network, *self.vectors)
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         shared = self.network.weights.clone()
-        vectors = first_vectors(self.network, self.settings.members, self.runtime)
+        if self.is_warm:
+            vectors = [vector.clone() for vector in self.vectors]
+        else:
+            vectors = [*first_vectors(self.network, self.settings.members, self.runtime)]
         for _ in minimising(energy, [shared, *vectors], steps):
             weights = member_weights(self.network.with_weights(shared), *vectors)
             backpropagate(energy, weights, energy.of_prior(weights).mean())

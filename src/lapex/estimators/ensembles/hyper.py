@@ -2,7 +2,8 @@
 
 A random search trains networks with their own prior precision and dropout rate. Members are picked
 from them greedily, with replacement, by the ensemble's NLL on held-out rows. Each pick's settings
-then train a network on all the rows, from new initial weights.
+then train a network on all the rows, from new initial weights. A warm start keeps the picks, and
+trains their networks further.
 """
 
 from dataclasses import replace
@@ -33,6 +34,9 @@ def pick_greedily(losses: Tensor, count: int) -> list[int]:
 
 
 class HyperEnsemble(WeightSet):
+    saved = (*WeightSet.saved, "picked")
+    picked = torch.empty(0)
+    """The members' choices."""
     starts_at_map = False
 
     def train(self, energy: Energy, choices: Tensor, steps: int) -> Tensor:
@@ -47,15 +51,23 @@ class HyperEnsemble(WeightSet):
 
         energy = replace(energy, draw_masks=draw_masks)
         energy.prior = energy.prior * PRIOR_RANGE ** (2 * choices[:, :1] - 1)
-        shape = self.network.sizes, self.settings.activation
-        start = self.network.random(*shape, len(choices), self.runtime, self.dtype)
-        return cycles(energy, start.weights, steps, 1, falling)[0]
+        if self.is_warm:
+            start = self.found
+        else:
+            shape = self.network.sizes, self.settings.activation
+            start = self.network.random(*shape, len(choices), self.runtime, self.dtype).weights
+        return cycles(energy, start, steps, 1, falling)[0]
 
-    def find(self, energy: Energy, steps: int) -> Tensor:
+    def search(self, energy: Energy, steps: int) -> Tensor:
         members, x, y = self.settings.members, energy.x, energy.y
         order, cut = self.runtime.uniform(len(x)).argsort(), round(HELD_OUT_SHARE * len(x))
         scored, rest = order[: max(1, cut)], order[cut:]
         choices = self.runtime.uniform(CANDIDATES_PER_MEMBER * members, 2).to(self.dtype)
         candidates = self.train(replace(energy, x=x[rest], y=y[rest]), choices, steps)
         losses = self.heads.loss(self.outputs_at(x[scored], candidates), y[scored])
-        return self.train(energy, choices[pick_greedily(losses, members)], steps)
+        return choices[pick_greedily(losses, members)]
+
+    def find(self, energy: Energy, steps: int) -> Tensor:
+        if not self.is_warm:
+            self.picked = self.search(energy, steps)
+        return self.train(energy, self.picked, steps)

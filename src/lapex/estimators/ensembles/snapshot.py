@@ -19,4 +19,6 @@ class SnapshotEnsemble(WeightSet):
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         start, count = self.network.weights, self.settings.members
-        return cycles(energy, start, steps, count, lambda share: PEAK * falling(share))[:, 0]
+        ends = cycles(energy, start, steps, count, lambda share: PEAK * falling(share))
+        self.network.weights.copy_(ends[-1])  # where a warm start carries on
+        return ends[:, 0]

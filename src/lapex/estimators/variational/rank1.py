@@ -18,15 +18,24 @@ PRIOR_DEVIATION = 0.3
 
 
 class Rank1(Bayesian, BatchEnsemble):
+    saved = (*BatchEnsemble.saved, "q_parameters")
+    q_parameters = torch.empty(0)
+    """For a warm start."""
+
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, shared = self.settings, self.network.weights.clone()
         signs, offsets = first_vectors(self.network, settings.members, self.runtime)
         q = DiagonalGaussian(1 + PRIOR_DEVIATION * signs, self.runtime)
+        if self.is_warm:
+            for parameter, last in zip(q.parameters, self.q_parameters, strict=True):
+                parameter.copy_(last)
+            offsets.copy_(self.vectors[1][: settings.members])
         precision = (PRIOR_DEVIATION * settings.prior_scale) ** -2
         for _ in minimising(energy, [shared, offsets, *q.parameters], steps):
             weights = member_weights(self.network.with_weights(shared), q.draw(1)[0], offsets)
             prior = energy.of_prior(shared).sum() + energy.of_prior(offsets).mean()
             backpropagate(energy, weights, prior + q.divergence(1, precision, settings.temperature))
         self.network.weights.copy_(shared)
+        self.q_parameters = torch.stack(q.parameters)
         count = settings.samples_each(settings.members)
         return torch.cat([q.draw(count).flatten(0, 1), offsets.repeat(count, 1)], 1)
