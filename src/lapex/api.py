@@ -14,7 +14,6 @@ from lapex.errors import LapexError, unknown
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.inputs import as_classes, as_matrix, column_names, select_columns
 from lapex.loops import Loops
-from lapex.metrics.mixing import complaint
 from lapex.randomness import stream_seed
 from lapex.registry import METHODS, TASKS
 from lapex.runtime import Runtime
@@ -131,7 +130,7 @@ def fit(
 
     `recipe` is "default" or "thesis" (chapter 3's settings). Keywords such as `hidden`,
     `activation`, `epochs`, `members` and `subnet_size` override it: see docs/configuration.md.
-    With `task="classification"`, y is (n,) labels of any kind.
+    With `task="classification"`, y is (n,) labels: numbers, booleans or text.
     A data frame x may have columns of text and dates. A gap in x is an error unless `fill_gaps`.
     """
     if recipe not in RECIPES:
@@ -160,9 +159,10 @@ def fit(
             "classes": classes,
         }
     )
-    model._scaled.fit(torch.tensor(inputs), torch.tensor(targets), Loops())
-    if reason := complaint(model.diagnostics):
-        warnings.warn(f"{method} hasn't mixed: {reason}. Raise `iterations`.", stacklevel=2)
+    rows = torch.tensor(inputs), torch.tensor(targets)
+    model._scaled.fit(*rows, Loops())
+    if doubt := model._scaled.doubt(*rows):
+        warnings.warn(f"{method} {doubt}", stacklevel=2)
     return model
 
 

@@ -1,11 +1,15 @@
 """Checks users' arrays and data frames, and names the row and column of any fault."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lapex.errors import LapexError
+
+FEW_CLASSES = 20
+"""More whole numbers than this, if they hardly repeat, are taken for a quantity."""
 
 
 def column_names(table: Any) -> list[str] | None:
@@ -65,17 +69,36 @@ def as_classes(y: Any) -> tuple[np.ndarray, list[Any]]:
         raise LapexError("y must be one column of classes.") from error
     if table.shape[1] != 1:
         raise LapexError(f"y must be one column of classes, and it is {table.shape}.")
-    column = table.iloc[:, 0].astype("category")
+    column = table.iloc[:, 0]
+    column = (column.astype(np.float32) if column.dtype == np.float16 else column).astype(
+        "category"
+    )
     codes, classes = column.cat.codes.to_numpy(), column.cat.categories.tolist()
     if (codes < 0).any():
         raise LapexError(f"y has no class in row {(codes < 0).argmax()} (counting from 0).")
     if len(classes) < 2:
         raise LapexError(f"Classification needs two classes, and y has {len(classes)}.")
-    for label in classes:
-        if isinstance(label, float) and not label.is_integer() and len(classes) > len(codes) / 2:
-            raise LapexError(f"y holds {label}, and hardly repeats. Is the task regression?")
-    plain = [c if isinstance(c, int | float | str) else str(c) for c in classes]
-    return np.equal.outer(codes, range(len(classes))).astype(np.float64), plain
+    if (present := len(set(codes))) > len(codes) / 2:
+        for label in classes:
+            if isinstance(label, int | float) and (label % 1 or present > FEW_CLASSES):
+                raise LapexError(
+                    f"y holds {label}, and hardly repeats. Is the task regression? "
+                    "If not, give the classes as text."
+                )
+    return np.equal.outer(codes, range(len(classes))).astype(np.float64), _storable(classes)
+
+
+def _storable(classes: list[Any]) -> list[Any]:
+    """A saved model holds no objects, so any that are classes become text."""
+    others = {
+        label: label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
+        for label in classes
+        if not isinstance(label, int | float | str)
+    }
+    for label, text in [*others.items()][:1]:
+        kind = type(label).__name__
+        warnings.warn(f"y's {kind} classes will come back as text, like {text!r}.", stacklevel=4)
+    return [others.get(label, label) for label in classes]
 
 
 def _number(cell: Any) -> float:

@@ -98,6 +98,7 @@ def test_the_bridge_recovers_a_dirichlet_and_its_mutual_information():
     [
         (CODES * 10 - 10, [-10, 0, 10]),
         (CODES > 0, [False, True]),
+        (CODES.astype(np.float16) / 2, [0, 0.5, 1]),
         (torch.tensor(CODES[:, None]), [0, 1, 2]),
         (pd.Series(Y, dtype=pd.CategoricalDtype(["eel", *Y[2::-1]])), ["eel", "cat", "bee", "ant"]),
     ],
@@ -118,6 +119,7 @@ def test_labels_come_back_as_they_went_in(y, classes):
         ("map", [*Y[:5], None, *Y[6:]], {}, "no class in row 5"),
         ("map", np.eye(3)[CODES], {}, "one column of classes"),
         ("map", X[:, 0], {}, "Is the task regression"),
+        ("map", np.arange(90), {}, "Is the task regression"),
         ("map", Y, {"temperature": 0.5}, "map has no `temperature`. These do: .*hmc"),
         ("hmc", Y, {"mixup": 0.5}, "hmc has no `mixup`"),
         ("sgld", Y, {"prior_precision": 0}, "can't be 0"),
@@ -128,3 +130,25 @@ def test_labels_come_back_as_they_went_in(y, classes):
 def test_bad_input_is_named(method, y, settings, message):
     with pytest.raises(LapexError, match=message):
         lapex.fit(method, X, y, **QUICK | settings)
+
+
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [(Y.astype(bytes), ["ant", "bee", "cat"]), (pd.cut(CODES, [-1, 0, 2]), ["(-1, 0]", "(0, 2]"])],
+)
+def test_other_labels_become_text_with_a_warning(y, classes):
+    with pytest.warns(UserWarning, match="will come back as text"):
+        model = lapex.fit("map", X, y, **QUICK)
+    assert model.predict(X).classes.tolist() == classes
+
+
+def test_a_bridge_that_overrules_its_network_warns():
+    y = np.arange(96) % 8
+    x = 3 * np.eye(8)[y] + np.random.default_rng(0).normal(0, 0.6, (96, 8))
+    settings = QUICK | {"validation_folds": None, "subnet_size": 5}
+    with pytest.warns(UserWarning, match="overrules the network's class") as caught:
+        model = lapex.fit("laplace_subnet", x, y, **settings, link="bridge")
+    differs = model.predict(x).labels != lapex.fit("map", x, y, **settings).predict(x).labels
+    assert f"on {differs.mean():.0%} of" in str(caught[0].message)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        lapex.fit("laplace_full", x, y, **settings, link="bridge")

@@ -91,6 +91,16 @@ def test_intervals_hold_their_level_at_three_runs_where_the_bootstrap_does_not()
     assert ((low < 7) & (high > 7)).mean() < 0.8
 
 
+def test_only_a_classifiers_nll_is_cut_at_zero():
+    cells = [("classes", "accuracy"), ("classes", "nll_noise"), ("numbers", "nll")]
+    scores = pd.DataFrame(
+        [(*cell, value) for cell in cells for value in (0.1, 0.2, 0.9)],
+        columns=["problem", "metric", "value"],
+    )
+    summary = summarise(scores.assign(scale="s", method="m", utility="", step=None))
+    assert summary.low.tolist() == pytest.approx([0, 0, 0.4 - 4.303 * (0.19 / 3) ** 0.5], abs=1e-3)
+
+
 def test_with_no_effect_a_claim_is_rarely_given_a_verdict():
     claim, random = BY_NAME["laplace_leads_on_boston"], np.random.default_rng(0)
     found = [judge(claim, made_up(claim, 0, noise=1, random=random))["verdict"] for _ in range(200)]

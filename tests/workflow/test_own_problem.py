@@ -75,7 +75,8 @@ def test_compare_on_a_class_column(fresh):
     frame.to_csv(fresh.path / "sides.csv", index=False)
     (fresh.path / "new.csv").write_text("x\n0.5\n")
     call = "compare", *SMOKE, "data=sides.csv", "target=side", "predict=new.csv", "methods=hmc,ddu"
-    assert "HMC on side hasn't mixed" in fresh.snakemake(*call)
+    said = fresh.snakemake(*call)
+    assert "HMC on side hasn't mixed" in said and "On all the rows, hmc hasn't mixed" in said
     assert "ddu does only classification" in fresh.snakemake(*call, "target=x", fails=True)
 
     results = fresh.path / "results/sides"

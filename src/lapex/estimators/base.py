@@ -111,6 +111,10 @@ class Estimator(ABC):
         """The epistemic variance at each training row, had that row been left out."""
         return self.predict(x).epistemic
 
+    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
+        """A known way to fail that this fit shows on some of its training rows, and the remedy."""
+        return None
+
     @abstractmethod
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the targets at x (rows, inputs)."""

@@ -1,5 +1,6 @@
 """An estimator together with the standardisation of its data and the correction of its noise."""
 
+import math
 from dataclasses import replace
 
 import torch
@@ -12,6 +13,8 @@ from lapex.networks.validation import fit_correction
 from lapex.registry import METHODS
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
+
+CHECKED_ROWS = 256
 
 
 class Scaler:
@@ -58,6 +61,12 @@ class ScaledEstimator:
             self.correction = fit_correction(
                 *self.estimator.on_new_rows(x[held_out.rows], held_out)
             )
+
+    def doubt(self, x: Tensor, y: Tensor) -> str | None:
+        """Why not to trust the fit on these rows, if the method can tell."""
+        rows, dtype = slice(None, None, math.ceil(len(x) / CHECKED_ROWS)), self.estimator.dtype
+        x, y = self.inputs(x[rows]), self.targets(y[rows])
+        return self.estimator._doubt(x.to(dtype), y.to(dtype))
 
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the *standardised* targets, at inputs in their own units."""

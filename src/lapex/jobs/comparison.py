@@ -25,10 +25,7 @@ from lapex.settings.own_study import TableOptions
 def _fit(job: Job, x: pd.DataFrame, y: pd.DataFrame, seed: int) -> Model:
     settings = job.params.settings
     target = y.iloc[:, 0] if y.shape[1] == 1 else y
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the table reports mixing
-        return fit(
-            settings["method"], x, target, seed=seed, fill_gaps=True, **settings["estimator"]
-        )
+    return fit(settings["method"], x, target, seed=seed, fill_gaps=True, **settings["estimator"])
 
 
 def _moments(model: Model, x: pd.DataFrame) -> records.Arrays:
@@ -54,7 +51,8 @@ def cross_validate(job: Job) -> None:
     for seed in (seeds[index] for index in loops.range("splits", len(seeds))):
         (train, test), started = chosen[seed], time.perf_counter()
         try:
-            model = _fit(job, x.iloc[train], y.iloc[train], seed)
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # scores tell
+                model = _fit(job, x.iloc[train], y.iloc[train], seed)
         except Diverged as error:
             diverged.append({"seed": seed, "step": None, "reason": str(error)})
             continue
@@ -71,7 +69,10 @@ def cross_validate(job: Job) -> None:
 def fit_all_rows(job: Job) -> None:
     hardware.use_cpu(job.threads)
     x, y = stored_table.read(job.input[0])
-    model = _fit(job, x, y, seed=0)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as doubts:
+        model = _fit(job, x, y, seed=0)
+    for doubt in doubts:
+        log.warning("On all the rows, %s", doubt.message)
     model.save(job.output[0])
     before, after = (_moments(each, x[:100]) for each in (model, load(job.output[0])))
     if not all(np.allclose(before[key], after[key], rtol=1e-3, atol=0) for key in before):

@@ -44,7 +44,10 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
     cells["high"] = cells.high.mask((cells.metric == "acceptance") & (cells.high > 1), 1)
-    cells["low"] = cells.low.mask(cells.metric.str.startswith(NEVER_NEGATIVE) & (cells.low < 0), 0)
+    of_classes = cells.problem.isin(cells.problem[cells.metric == "accuracy"])
+    positive = cells.metric.str.startswith(NEVER_NEGATIVE)
+    positive |= of_classes & cells.metric.str.startswith("nll")  # a density's can be negative
+    cells["low"] = cells.low.mask(positive & (cells.low < 0), 0)
     return pd.concat([cells, *_worst_mixing(scores)], ignore_index=True)
 
 

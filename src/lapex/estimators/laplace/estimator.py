@@ -24,6 +24,8 @@ from lapex.networks.heads import GaussianHeads
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
+MOST_OVERRULED = 0.1
+
 
 class Laplace(Estimator):
     saved = (
@@ -103,6 +105,18 @@ class Laplace(Estimator):
         noise = self.noise**2 * (self.heads.moments(output)[1][0] if self.weighting else 1)
         variance = variance / self.settings.temperature  # or the correction would undo it
         return variance / (1 - variance / noise).clamp(min=0.01).to(variance.dtype)
+
+    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
+        """The bridge divides by each logit's variance, so it favours a class that has little."""
+        if self.sampled or not self.settings.classifies or self.settings.link != "bridge":
+            return None
+        differs = self.predict(x).mean.argmax(1) != self.network(x)[0].argmax(1)
+        if (share := float(differs.double().mean())) <= MOST_OVERRULED:
+            return None
+        return (
+            f"has a bridge that overrules the network's class on {share:.0%} of the training rows. "
+            "Use another `link`, or a posterior over more weights."
+        )
 
     def predict(self, x: Tensor) -> Predictive:
         if self.sampled:

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from lapex.estimators.sampling.mixing import diagnose
 from lapex.estimators.sampling.sgld import SGLD
+from lapex.metrics.mixing import complaint
 from lapex.networks.energy import Energy
 
 PROBES, LANGEVIN_TRAININGS = 64, 3
@@ -51,6 +52,10 @@ class HMC(SGLD):
         if self.settings.classifies:
             return output - output.mean(2, keepdim=True)
         return self.heads.moments(output)[0]
+
+    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
+        reason = complaint(self.chain_diagnostics or {})
+        return reason and f"hasn't mixed: {reason}. Raise `leapfrog_steps` and `iterations`."
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, runtime = self.settings, self.runtime

@@ -9,8 +9,11 @@ from lapex.estimators.variational.gaussian import DiagonalGaussian
 from lapex.estimators.weight_set import Bayesian
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
+from lapex.networks.heads import entropy
 
 DRAWS_PER_STEP = 2
+MOST_NOISE = 0.9
+"""As a share of the targets' variance or entropy."""
 
 
 class MeanField(Bayesian):
@@ -22,3 +25,13 @@ class MeanField(Bayesian):
         for _ in minimising(energy, q.parameters, steps):
             backpropagate(energy, q.draw(DRAWS_PER_STEP)[:, 0], self.divergence(q, energy))
         return q.draw(self.settings.samples)[:, 0]
+
+    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
+        """With many weights to a row, staying near the prior costs less than fitting the data."""
+        variation = entropy(y.mean(0)) if self.settings.classifies else y.var(0, correction=0)
+        if not 0 < MOST_NOISE * variation.mean() < self.predict(x).aleatoric.mean():
+            return None
+        return (
+            "may have underfitted: it takes nearly all of y's variation for noise. "
+            "Try a smaller `hidden`, or a `temperature` such as 0.1."
+        )
