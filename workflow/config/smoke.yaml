@@ -50,8 +50,8 @@ survey:
   entries: [hmc, swag, ddu, laplace_full-bridge]
   digit_rows: 200
   factors: [1, 5]
-  estimator: {epochs: 5, members: 2, samples: 4, snapshots: 4, leapfrog_steps: 2}
-  changes: {hmc: {iterations: 8, samples: 8}, digits/hmc: {iterations: 8}}
+  estimator: {epochs: 5, members: 2, samples: 4, snapshots: 4}
+  changes: {hmc: &short {iterations: 8, leapfrog_steps: 2, samples: 8}, digits/hmc: *short}
 
 compare:
   splits: 3

@@ -251,8 +251,8 @@ survey: # not in the thesis; see docs/survey.md
     laplace_full_mc: *passes
     laplace_last_mc: *passes
     laplace_subnet_mc: *passes
-    hmc: {iterations: 100, samples: 200}
-    digits/hmc: {iterations: 50}
+    hmc: {iterations: 300, leapfrog_steps: 256, samples: 200}
+    digits/hmc: {iterations: 50, leapfrog_steps: 32} # eight times this doesn't mix either
     digits/laplace_full: &kronecker {curvature: kronecker}
     digits/laplace_full_mc: *kronecker
   tuned: prior_precision # on each problem and seed, by the NLL of validation rows
