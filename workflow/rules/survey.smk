@@ -25,7 +25,7 @@ rule enter_survey:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/survey.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/survey.log",
-    priority: 45
+    priority: of_file(plan.priority, "survey")
     threads: 1
     resources:
         **run_resources("survey"),

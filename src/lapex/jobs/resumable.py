@@ -1,4 +1,4 @@
-"""What chapter 4's jobs share: a device, a random stream, a checkpoint, and their outputs."""
+"""What the long jobs share: a device, a random stream, a checkpoint, and their outputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ def run_resumably(
     """Write one record to each of the job's outputs. `origin` is a digest of its input."""
     compute = Compute.parse(job.config["compute"])  # not a param, so that a change reruns nothing
     hardware.use_cpu(job.threads)
-    (seed,) = job.params.seeds
+    seed = job.params.seeds[0]
     wants_gpu = bool(job.resources.gpu)
     identity = [job.params.settings, job.params.code, seed, stream, origin]
     checkpoint = Checkpoint(

@@ -126,7 +126,12 @@ class Plan:
         return int(self.uses_gpu and file.kind in CHAPTER_4 and not is_random)
 
     def priority(self, file: RunFile) -> int:
-        """Of an exploration job: cheap environments first, and all below every evaluation."""
+        """Explorations go below every evaluation, and those of cheap environments first.
+
+        The survey's entries go above, and HMC first, since it takes longer than all the others.
+        """
+        if file.problem == SURVEY:
+            return 46 if file.explorer == "hmc" else 45
         return 30 - list(ENVIRONMENTS).index(file.problem)
 
     def memory_mb(self, file: RunFile) -> int:
