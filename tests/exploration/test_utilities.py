@@ -39,16 +39,16 @@ def test_renyi_of_two_gaussians(means, variances, expected):
     assert value.item() == pytest.approx(expected, abs=5e-4)
 
 
-@pytest.mark.parametrize("count", [2, 3, 4, 5])
-def test_tempered_renyi_equals_numerical_integration(count):
+@pytest.mark.parametrize(("count", "widening"), [(2, 1), (3, 1), (4, 1), (5, 1), (5, 4)])
+def test_tempered_renyi_equals_numerical_integration(count, widening):
     means, variances = torch.randn(count), 0.3 * torch.rand(count)
     tempered = math.exp(-1) - 0.1 * (math.exp(-1) - variances.numpy())
     x = np.linspace(-12, 12, 50_001)
-    densities = stats.norm(means, tempered**0.5).pdf(x[:, None]).T
+    densities = stats.norm(means, (widening * tempered) ** 0.5).pdf(x[:, None]).T
     entropies = [
         -np.log(np.trapezoid(density**2, x)) for density in [densities.mean(0), *densities]
     ]
-    value = utility("renyi", members(*means), members(*variances)).item()
+    value = utility("renyi", members(*means), members(*variances), widening=widening).item()
     assert value == pytest.approx(entropies[0] - np.mean(entropies[1:]), abs=1e-6)
 
 

@@ -97,6 +97,7 @@ all_environments: # chapter 4; `environments` below adds to this
       act_with_noise: false # draw real actions from the policy, in place of its mean
     utility:
       tempering: 0.1 # for Rényi; 1 leaves the variances as they are
+      widening: 1 # a departure if above 1: multiplies Rényi's variances, so that it saturates later
       variance_floor: 1.0e-12 # for entropy
     baseline_entropy_weight: 0.2 # for trajectory variance and the reactive explorers
   evaluation: # Algorithm 2, always with an ensemble

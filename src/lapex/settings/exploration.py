@@ -49,6 +49,7 @@ class PolicySettings(Settings):
 
 class UtilitySettings(Settings):
     tempering: Fraction = 0.1
+    widening: Positive = optional(1.0)
     variance_floor: Positive = 1e-12
 
 

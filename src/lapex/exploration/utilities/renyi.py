@@ -13,6 +13,8 @@ def renyi(outcome: Outcome, settings: UtilitySettings) -> Tensor:
     predictive, ceiling = outcome.predictive, outcome.model.max_variance
     # Tempering draws the variances together, so that disagreement about the mean counts most.
     tempered = ceiling - settings.tempering * (ceiling - predictive.variances)
+    # The divergence stops at log(members) once they don't overlap. Wider members reach that later.
+    tempered *= settings.widening
     function = outcome.model.runtime.fused(divergence) if outcome.is_imagined else divergence
     return function(predictive.means.mT, tempered.mT)
 
