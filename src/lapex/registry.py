@@ -120,13 +120,14 @@ def _utility(module: str, label: str, *reads: str, members: bool = False) -> Ent
     return Entry(f"lapex.exploration.utilities.{module}", module, label, reads, members)
 
 
+_RENYI = ("tempering", "widening")
 UTILITIES = Registry(
     "utility",
-    renyi=_utility("renyi", "Rényi", "tempering", members=True),
+    renyi=_utility("renyi", "Rényi", *_RENYI, members=True),
     entropy=_utility("entropy", "Entropy", "variance_floor"),
     variance=_utility("variance", "Variance"),
     trajectory_variance=_utility("trajectory_variance", "Trajectory variance"),
-    renyi_reactive=_utility("renyi", "Rényi, reactive", "tempering", members=True),
+    renyi_reactive=_utility("renyi", "Rényi, reactive", *_RENYI, members=True),
     prediction_error_reactive=_utility("prediction_error", "Prediction error, reactive"),
 )
 
