@@ -75,6 +75,14 @@ def test_baseline_utilities():
     assert errors.numpy() == pytest.approx(((states.numpy() - 2) ** 2).mean(1))
 
 
+@pytest.mark.parametrize("setting", UtilitySettings.model_fields)
+@pytest.mark.parametrize("name", UTILITIES)
+def test_the_workflow_passes_on_just_the_settings_that_change_a_utility(name, setting):
+    inputs = members(0, 0.1, 0.3), members(0.1, 0.2, 0.3), torch.ones(1, 1)
+    matters = not torch.equal(utility(name, *inputs), utility(name, *inputs, **{setting: 0.5}))
+    assert matters == (setting in UTILITIES[name].reads)
+
+
 def test_without_a_compiler_it_runs_eagerly_with_one_notice(caplog, monkeypatch, tmp_path):
     from torch._inductor import config
 
