@@ -9,6 +9,10 @@ sections:
     stems: [figure_3_4, table_3_1, figure_3_5, figure_3_6, figure_b_1, figure_b_2, figure_s_1, table_s_1]
   - id: environments
     title: Exploration on MountainCar and AntMaze
+    introduction: >-
+      The Rényi utility stops growing once a model's members no longer overlap. The laptop scale's
+      small ensemble reaches that ceiling in the maze, so its coverage there says little about the
+      thesis's large one. docs/methods.md has the test.
     stems: [figure_4_4, table_4_1, table_4_2, figure_s_2, figure_4_5, table_4_3, figure_s_3, figure_4_6]
   - id: cheetah
     title: Exploration on HalfCheetah
