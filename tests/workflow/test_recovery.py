@@ -11,9 +11,16 @@ from checkouts import SMOKE
 OFTEN = (*SMOKE, "compute={checkpoint_seconds: 0.05}")
 
 
+def heed_ctrl_c():
+    """A shell's background job ignores SIGINT, and so would every process that its tests start."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def interrupt(checkout, how, environment):
     """Start the smoke DAG, and signal all its processes once an exploration has a checkpoint."""
-    process = checkout.start(*OFTEN, start_new_session=True, stdout=subprocess.DEVNULL)
+    process = checkout.start(
+        *OFTEN, start_new_session=True, stdout=subprocess.DEVNULL, preexec_fn=heed_ctrl_c
+    )
     pattern = f"results/smoke/checkpoints/{environment}/*-*/*/exploration.running.npz"
     while not any(checkout.path.glob(pattern)):
         assert process.poll() is None, "the run ended before it could be interrupted"
