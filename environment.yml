@@ -1,5 +1,5 @@
 # conda env create --file environment.yml && conda activate lapex
-# The pins are in pyproject.toml, so this is the environment that ./run builds.
+# It installs the same lock file as ./run.
 name: lapex
 channels:
   - conda-forge
@@ -8,4 +8,5 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - --requirement workflow/envs/lock.txt
       - --editable .[benchmark,dev]

@@ -1,6 +1,7 @@
 """./run, with a stand-in for Python whose pip only keeps a log."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,10 +10,11 @@ import pytest
 import yaml
 from helpers import ROOT
 
+LOCK = "workflow/envs/lock.txt"
 PYTHON = f"""#!/bin/sh
 case "$2" in
     venv) rm -rf "$4"; mkdir -p "$4/bin"; cp "$0" "$4/bin/python"; echo venv >> "$CALLS" ;;
-    pip) echo pip >> "$CALLS"; [ -z "$BREAK" ] ;;
+    pip) echo pip >> "$CALLS"; printf '%s\\n' "$@" > "$CALLS.pip"; [ -z "$BREAK" ] ;;
     *) exec {sys.executable} "$@" ;;
 esac
 """
@@ -21,9 +23,9 @@ esac
 @pytest.fixture
 def run(tmp_path):
     folder = tmp_path / "with a space"
-    folder.mkdir()
-    for name in ("run", "pyproject.toml"):
-        shutil.copy(ROOT / name, folder)
+    (folder / LOCK).parent.mkdir(parents=True)
+    for name in ("run", "pyproject.toml", LOCK):
+        shutil.copy(ROOT / name, folder / name)
     (tmp_path / "python").write_text(PYTHON)
     (tmp_path / "python").chmod(0o755)
 
@@ -40,10 +42,11 @@ def run(tmp_path):
     return call
 
 
-def test_it_installs_once_and_again_when_the_pins_change(run):
+@pytest.mark.parametrize("name", [LOCK, "pyproject.toml"])
+def test_it_installs_once_and_again_when_the_requirements_change(run, name):
     assert run() == (0, ["venv", "pip"])
     assert run() == (0, [])
-    with (run.folder / "pyproject.toml").open("a") as file:
+    with (run.folder / name).open("a") as file:
         file.write("# a new pin\n")
     assert run() == (0, ["pip"])
 
@@ -57,6 +60,10 @@ def test_it_stops_without_a_recent_python(run):
     assert run(PYTHON="false") == (1, [])
 
 
-def test_conda_installs_the_same_extras():
-    *_, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    assert pip["pip"][0].removeprefix("--editable .") in (ROOT / "run").read_text()
+def test_it_and_conda_install_the_lock_and_the_same_extras(run, tmp_path):
+    run()
+    given = (tmp_path / "calls.pip").read_text().splitlines()
+    relative = [a.replace(f"{run.folder}/", "").replace(str(run.folder), ".") for a in given]
+    *_, conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    assert relative == ["-m", "pip", "install", *shlex.split(" ".join(conda["pip"]))]
+    assert relative[3:] == ["--requirement", LOCK, "--editable", ".[benchmark,dev]"]
