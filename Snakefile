@@ -2,6 +2,7 @@
 
 from snakemake.utils import min_version
 
+from lapex.planning.rules import complete_rules
 from lapex.planning.start import start
 
 min_version("9.27")
@@ -9,11 +10,15 @@ min_version("9.27")
 plan, own = start(workflow, config)  # `own` is a study of the user's table or environment
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/regression.smk"
 include: "workflow/rules/exploration.smk"
 include: "workflow/rules/survey.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/gpu.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/reference.smk"
 
@@ -38,8 +43,11 @@ rule all:
         getattr(rules, own.target).input if own else f"report/{plan.scale}/index.html",
 
 
+complete_rules(workflow)
+
+
 onstart:
-    begin(workflow, own)
+    begin(workflow, plan, own)
 
 
 onsuccess:

@@ -76,9 +76,18 @@ def write(path: PathLike, record: Record, compress: bool = True) -> None:
 
 def read(path: PathLike, kind: str | None = None) -> Record:
     """Read a record, which must be of the given kind if one is given."""
+    return _read(path, kind, with_arrays=True)
+
+
+def read_header(path: PathLike) -> dict[str, Any]:
+    """A record's header. Its arrays are left unread, and so unchecked."""
+    return _read(path, None, with_arrays=False).header
+
+
+def _read(path: PathLike, kind: str | None, with_arrays: bool) -> Record:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            arrays = dict(archive)
+            arrays = dict(archive) if with_arrays else {"header": archive["header"]}
         header = json.loads(arrays.pop("header").tobytes())
         version, found = header.pop("format_version"), header.pop("kind")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:

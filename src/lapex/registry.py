@@ -126,10 +126,13 @@ UTILITIES = Registry(
     renyi=_utility("renyi", "Rényi", *_RENYI, members=True),
     entropy=_utility("entropy", "Entropy", "variance_floor"),
     variance=_utility("variance", "Variance"),
-    trajectory_variance=_utility("trajectory_variance", "Trajectory variance"),
+    trajectory_variance=_utility("trajectory_variance", "Trajectory variance", "shared_spread"),
     renyi_reactive=_utility("renyi", "Rényi, reactive", *_RENYI, members=True),
     prediction_error_reactive=_utility("prediction_error", "Prediction error, reactive"),
+    information_planned=_utility("variance", "Planned information (ours)"),
 )
+PLANNED = "information_planned"
+"""The utility of lapex's own explorer, which isn't in the thesis."""
 
 PROBLEMS = Registry(
     "problem",
@@ -158,17 +161,25 @@ ENVIRONMENTS = Registry(
 )
 
 _ACTIVE = Entry("lapex.exploration.explorers.active", "Active", "Active")
+_PLANNED = Entry("lapex.exploration.explorers.planned", "Planned", "Planned")
 _REACTIVE = Entry("lapex.exploration.explorers.reactive", "Reactive", "Reactive")
 
 BASELINES = Registry(
     "baseline",
     random=Entry("lapex.exploration.explorers.base", "Explorer", "Random actions"),
+    correlated=Entry("lapex.exploration.explorers.correlated", "Correlated", "Correlated noise"),
     sac=Entry("lapex.exploration.explorers.model_free", "ModelFree", "Model-free SAC"),
 )
+TASK_PLANNER = "task_planner"
+"""Stands in a method's place for the planner that has the true simulator. It isn't an explorer."""
+ACTION_NOISE = ("random", "correlated")
+"""The baselines that learn nothing."""
 
 
 def explorer_entry(method: str, utility: str) -> Entry:
     """The kind of explorer that a method and a utility make together."""
     if method in BASELINES:
         return BASELINES[method]
+    if utility == PLANNED:
+        return _PLANNED
     return _REACTIVE if utility.endswith("_reactive") else _ACTIVE

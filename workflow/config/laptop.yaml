@@ -2,6 +2,7 @@
 # networks that are warm-started and trained on short rollouts branched from the buffer.
 
 all_environments:
+  reference: {seeds: 10, evaluated_seeds: 10}
   exploration:
     rebuild_every: 200
     model:
@@ -28,6 +29,9 @@ all_environments:
       branch_share: 0.75
       standardise_rewards: true
       clip_states: true
+      imagined_only: false
+    utility:
+      shared_spread: false
   evaluation:
     policies: 1
     episodes: 10
@@ -45,6 +49,7 @@ all_environments:
       branch_share: 1
       clip_states: true
   calibration:
+    transitions: task_planner
     max_steps: 5000
 
 environments:
@@ -59,6 +64,12 @@ environments:
 
   half_cheetah:
     checkpoints: [4000, 10000, 20000]
+    early_returns: &headline
+      - ensemble-renyi
+      - laplace_subnet_mc-entropy
+      - laplace_last-information_planned
+      - random
+    reference: {evaluated_seeds: 5, headline_explorers: *headline, headline_seeds: 25}
     exploration:
       rebuild_every: 500
       rebuild_on_reset: false
@@ -73,7 +84,6 @@ environments:
         entropy_weight: 0.5
         act_with_noise: true
     evaluation:
-      early_budget: 0.2
       model:
         hidden: [160, 160, 160, 160]
         mixed_precision: true
@@ -91,7 +101,6 @@ environments:
         target_rate: 0.03
         entropy_weight: 0.1
         branch_share: 0.25
-    calibration: {policy_episodes: 30}
 
 compute:
   use_gpu: false # networks this small are faster side by side on the CPU

@@ -22,8 +22,11 @@ all_environments:
       real_updates: 3
       hidden: [16, 16]
       batch_size: 32
+    planner: &search {horizon: 3, samples: 8, elites: 3, kept: 1}
+  task_transitions: {<<: *search, episodes: 1}
+  task_error: {model: *model}
   evaluation: {policies: 1, model: *model, policy: *policy}
-  calibration: {episodes: 2}
+  calibration: {transitions: task_planner, episodes: 2}
 
 environments:
   mountain_car:
@@ -31,7 +34,7 @@ environments:
     checkpoints: [500]
     exploration: {steps: 500, snapshot_every: 250}
   ant_maze:
-    explorers: [laplace_subnet_mc-renyi, dropout-variance, random]
+    explorers: [laplace_subnet_mc-renyi, dropout-variance, random, correlated]
     checkpoints: [128, 256]
     exploration: {steps: 256}
   half_cheetah:
@@ -40,6 +43,7 @@ environments:
       - ensemble-trajectory_variance
       - ensemble-renyi_reactive
       - ensemble-prediction_error_reactive
+      - laplace_last-information_planned
       - sac-running
     checkpoints: [100]
     trials: {buffer: laplace_subnet_mc-entropy, methods: [laplace_subnet]}

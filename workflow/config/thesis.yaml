@@ -40,7 +40,13 @@ regression: # chapter 3
 
 all_environments: # chapter 4; `environments` below adds to this
   seeds: [0, 1, 2]
+  early_returns: null # the explorers that are evaluated before the last checkpoint; null is all
   calibrate: false
+  reference: # the committed study, whose seeds count from 0
+    seeds: 3
+    evaluated_seeds: 3 # of those, the ones that get the evaluator and Table S.2
+    headline_explorers: [] # these get more seeds, which are evaluated at the last checkpoint
+    headline_seeds: 3
   exploration: # Algorithm 1
     warmup_steps: 256 # random steps at the start
     rebuild_every: 25 # real steps between policies
@@ -89,17 +95,27 @@ all_environments: # chapter 4; `environments` below adds to this
       discount: 0.99
       target_rate: 0.005
       entropy_weight: 0.02
+      imagined_only: true # clear the replay memory after those first updates, as MAX does
       # Departures from the thesis, all off:
       warm_start: false # keep the agent from one rebuild to the next
       branch_share: 0 # the share of actors that start from states in the buffer
       standardise_rewards: false # within each batch
       clip_states: false # keep imagined states near the buffer's range
       act_with_noise: false # draw real actions from the policy, in place of its mean
+    planner: # for information_planned, which is ours and not the thesis's
+      horizon: 12 # steps in each sequence of actions
+      samples: 64 # sequences tried in each iteration
+      iterations: 2 # before each real step
+      elites: 8 # the best sequences, whose mean and spread the next iteration draws from
+      kept: 3 # of those, the ones that compete again
+      spread: 1 # of the first iteration's actions
+      noise_exponent: 0.25 # their power falls as 1 / frequency to this power
     utility:
       tempering: 0.1 # for Rényi; 1 leaves the variances as they are
       widening: 1 # a departure if above 1: multiplies Rényi's variances, so that it saturates later
       variance_floor: 1.0e-12 # for entropy
-    baseline_entropy_weight: 0.2 # for trajectory variance and the reactive explorers
+      shared_spread: true # MAX's trajectory utility; false gives each actor its own share
+    baseline_entropy_weight: 0.2 # for trajectory variance and prediction error
   evaluation: # Algorithm 2, always with an ensemble
     policies: 3 # for each task
     episodes: 1 # real ones, for each policy
@@ -113,16 +129,39 @@ all_environments: # chapter 4; `environments` below adds to this
       episodes: 250
       horizon: 100
       entropy_weight: 0.4
+      imagined_only: false
+  task_transitions: # the test set, from a planner that has the true simulator
+    seed: 1000 # tune with another, so that the reported test set stays unseen
+    episodes: 10 # for each task
+    horizon: 12
+    samples: 40
+    iterations: 2
+    elites: 6
+    kept: 3
+    spread: 1
+    noise_exponent: 1
   calibration: # Table B.1
-    episodes: 100
+    transitions: own_policy # a policy learned in the model makes them; or task_planner
+    episodes: 100 # of that policy
     max_steps: null # replaces exploration.model.max_steps, since this model starts from scratch
     policy_episodes: null # replaces evaluation.policy.episodes
+  task_error: # ours: the error of this network on the test set, after training on a buffer
+    measured: false
+    model:
+      <<: *model
+      hidden: [160, 160, 160, 160]
+      mixed_precision: true
+      epochs: 5000
+      max_steps: 5000
+      learning_rate: 0.006
+      anneal: true
+      prior_precision: 30
   trials: # Table S.2
     buffer: ensemble-renyi # the explorer whose buffer the models share; without it, none is tried
     methods: []
 
 environments:
-  # An explorer is method-utility, `random`, or sac-task.
+  # An explorer is method-utility, `random`, `correlated`, or sac-task.
   mountain_car:
     explorers:
       - ensemble-renyi
@@ -134,7 +173,9 @@ environments:
       - laplace_last_mc-entropy
       - laplace_subnet_mc-entropy
       - laplace_subnet-entropy
+      - laplace_last-information_planned
       - random
+      - correlated
     tasks: [flag]
     checkpoints: [500, 1000, 1500, 2000, 2500]
     simulator: {episode_steps: 500, observation_noise: 0}
@@ -151,7 +192,9 @@ environments:
       - laplace_last_mc-entropy
       - laplace_subnet_mc-entropy
       - laplace_subnet-entropy
+      - laplace_last-information_planned
       - random
+      - correlated
     tasks: [] # its score is coverage, which needs no evaluator
     checkpoints: [256, 2000, 4000, 6000, 8000, 10000, 12000]
     simulator: {episode_steps: 300, observation_noise: 0.02}
@@ -171,11 +214,14 @@ environments:
       - ensemble-trajectory_variance
       - ensemble-renyi_reactive
       - ensemble-prediction_error_reactive
+      - laplace_last-information_planned
       - random
+      - correlated
       - sac-running
       - sac-flipping
     tasks: [running, flipping]
     checkpoints: [2000, 4000, 6000, 8000, 10000, 12000, 14000, 16000, 18000, 20000]
+    task_error: {measured: true}
     calibrate: true
     trials:
       methods: [ensemble, dropout, laplace_last_mc, laplace_subnet_mc, laplace_subnet]
@@ -307,6 +353,7 @@ explore: # your own environment, at any scale but smoke
       branch_share: 0.75
       standardise_rewards: true
       clip_states: true
+      imagined_only: false
     utility: {tempering: 0.1, variance_floor: 1.0e-12}
     baseline_entropy_weight: 0.2
   evaluator: # the ensemble whose held-out error is reported

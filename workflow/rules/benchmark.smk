@@ -6,7 +6,7 @@ rule measure_speed:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/benchmark.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/benchmark.log",
-    threads: workflow.cores
+    threads: os.cpu_count()
     resources:
         gpu=lambda wildcards: int(plan.has_gpu and wildcards.explorer == "loops"),
         mem_mb=16000,
@@ -22,7 +22,7 @@ rule tabulate_benchmark:
     input:
         needed(needs.BENCHMARK),
     output:
-        ["results/{study}/benchmark/benchmark." + suffix for suffix in ("csv", "md", "tex")],
+        multiext("results/{study}/benchmark/benchmark", ".csv", ".md", ".tex"),
     log:
         "results/{study}/logs/benchmark.log",
     localrule: True

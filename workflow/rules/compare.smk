@@ -4,23 +4,6 @@ RUNS = expand(own.path("runs/{method}/{part}.npz"), method=own.methods, part=own
 MODELS = expand(own.path("models/{method}.npz"), method=own.methods)
 
 
-def fit_params(part):
-    return {
-        "settings": lambda w: own.settings(w.method, part(w)),
-        "seeds": lambda w: own.seeds(part(w)),
-        "code": lambda w: own.code(w.method),
-    }
-
-
-def fit_resources(part):
-    return {
-        "gpu": 0,
-        "mem_mb": own.memory_mb(),
-        "runtime": lambda w: time_limit_minutes(own.seconds(w.method, part(w))),
-        "expected_s": lambda w: own.seconds(w.method, part(w)),
-    }
-
-
 # The user's file is a parameter and not an input, where a brace in its name would be a wildcard.
 rule prepare_table:
     output:

@@ -34,9 +34,43 @@ rule evaluate_checkpoint:
         "../scripts/evaluate_checkpoint.py"
 
 
+rule plan_task_transitions:
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/task_transitions.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/task_transitions.log",
+    priority: 40
+    threads: 1
+    resources:
+        **run_resources("task_transitions"),
+    params:
+        **run_params("task_transitions"),
+    script:
+        "../scripts/plan_task_transitions.py"
+
+
+rule measure_task_error:
+    input:
+        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+        task_transitions=of_file(plan.test_set, "task_error"),
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/task_error.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/task_error.log",
+    priority: 40
+    threads: plan.study.compute.threads
+    resources:
+        **run_resources("task_error"),
+    params:
+        **run_params("task_error"),
+    script:
+        "../scripts/measure_task_error.py"
+
+
 rule calibrate_model:
     input:
         buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+        task_transitions=of_file(plan.test_set, "calibration"),
     output:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/calibration.npz",
     log:

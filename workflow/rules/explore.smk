@@ -4,10 +4,6 @@ BUFFER = own.path("buffers/{explorer}/seed_{seed}.npz")
 SCORED = own.path("runs/{explorer}/seed_{seed}.npz")
 
 
-def of_every_run(pattern):
-    return expand(pattern, explorer=own.explorers, seed=own.seeds)
-
-
 rule explore_own_environment:
     output:
         BUFFER,
@@ -42,6 +38,7 @@ rule score_own_exploration:
     params:
         settings=lambda wildcards: own.scoring(wildcards.explorer),
         code=code_hash("lapex.jobs.own_scoring", "lapex.estimators.ensemble"),
+        digest=lambda wildcards: own.digest_of_runs(),
         seeds=lambda wildcards: [int(wildcards.seed)],
     script:
         "../scripts/score_own_exploration.py"

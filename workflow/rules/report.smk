@@ -1,7 +1,7 @@
 # One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds.
 
-TABLE = ["results/{study}/tables/{stem}." + suffix for suffix in ("csv", "md", "tex")]
-FIGURE = ["figures/{study}/{stem}." + suffix for suffix in ("png", "pdf", "csv")]
+TABLE = [f"results/{{study}}/tables/{{stem}}.{suffix}" for suffix in ("csv", "md", "tex")]
+FIGURE = [f"figures/{{study}}/{{stem}}.{suffix}" for suffix in ("png", "pdf", "csv")]
 
 
 rule aggregate_scores:
@@ -32,7 +32,7 @@ for stem, scores in needs.TABLES.items():
         input:
             [f"results/{{study}}/scores/{scores}.csv"] if scores else [],
         output:
-            expand(TABLE, stem=stem, allow_missing=True),
+            reported(TABLE, stem, ".csv"),
         log:
             f"results/{{study}}/logs/{stem}.log",
         priority: 70
@@ -42,6 +42,7 @@ for stem, scores in needs.TABLES.items():
             **LIGHT,
         params:
             stem=stem,
+            caption=Caption(stem),
             steps=table_steps(stem),
             code=code_hash(
                 "lapex.reporting.table_files",
@@ -68,7 +69,7 @@ for stem, need in needs.FIGURES.items():
         input:
             needed(need),
         output:
-            expand(FIGURE, stem=stem, allow_missing=True),
+            reported(FIGURE, stem, ".png"),
         log:
             f"results/{{study}}/logs/{stem}.log",
         priority: 70
@@ -78,6 +79,7 @@ for stem, need in needs.FIGURES.items():
             **LIGHT,
         params:
             stem=stem,
+            caption=Caption(stem),
             code=code_hash("lapex.reporting.figure_files", f"lapex.reporting.figures.{stem}"),
         script:
             "../scripts/make_figure.py"
@@ -94,7 +96,7 @@ rule judge_claims:
     input:
         scores=expand(rules.aggregate_scores.output, name=needs.CLAIMS, allow_missing=True),
     output:
-        expand(TABLE, stem="claims", allow_missing=True),
+        reported(TABLE, "claims", ".csv", category="Which claims hold"),
     log:
         "results/{study}/logs/claims.log",
     priority: 70
@@ -103,6 +105,7 @@ rule judge_claims:
     resources:
         **LIGHT,
     params:
+        caption=Caption("claims"),
         benchmark=lambda wildcards: pages.finished_benchmark(plan, wildcards.study),
         code=code_hash("lapex.reporting.claims.files"),
     script:

@@ -1,5 +1,7 @@
 """A user's cleaned table as a record, so that the jobs that fit never parse the file."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,10 @@ from lapex import encoding, records
 from lapex.datasets.user_table import UserTable
 
 
-def write(path: records.PathLike, table: UserTable) -> None:
+def write(
+    path: records.PathLike, table: UserTable, made_with: dict[str, Any] | None = None
+) -> None:
+    """`made_with` joins the header."""
     targets = (
         table.targets.apply(lambda column: column.cat.codes) if table.classes else table.targets
     )
@@ -20,7 +25,8 @@ def write(path: records.PathLike, table: UserTable) -> None:
             levels[name] = list(labels)
         arrays[f"features.{index}"] = np.asarray(values)
     header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
-    records.write(path, records.Record("table", header | {"classes": table.classes}, arrays))
+    more = {"classes": table.classes} | (made_with or {})
+    records.write(path, records.Record("table", header | more, arrays))
 
 
 def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:

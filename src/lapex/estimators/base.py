@@ -115,6 +115,10 @@ class Estimator(ABC):
         """A known way to fail that this fit shows on some of its training rows, and the remedy."""
         return None
 
+    def _predict_for_sampling(self, x: Tensor) -> Predictive:
+        """A prediction whose `sample` has the right distribution. Nothing else of it need."""
+        return self.predict(x)
+
     @abstractmethod
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the targets at x (rows, inputs)."""

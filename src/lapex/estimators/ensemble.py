@@ -3,6 +3,8 @@
 p(y | x) = 1/N Σₙ p(y | x, θⁿ), over networks that differ in initial weights and order of rows.
 """
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -17,6 +19,16 @@ class Ensemble(Estimator):
 
     def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
         return held_out.as_ensemble()
+
+    def _predict_for_sampling(self, x: Tensor) -> Predictive:
+        """Deals the rows out to the members at random, so each row goes through one network."""
+        members, rows = self.network.members, len(x)
+        if type(self).predict is not Ensemble.predict:  # a subclass may predict in another way
+            return self.predict(x)
+        places = self.runtime.uniform(members * math.ceil(rows / members)).argsort()
+        dealt = x[places % rows].unflatten(0, (members, -1))
+        output = self.network(dealt).flatten(0, 1)[places.argsort()[:rows]]
+        return Predictive(*self.heads.moments(output[None]))
 
     def predict(self, x: Tensor) -> Predictive:
         output = torch.cat([network(x).mT for _, network, _ in self.trainer.groups]).mT

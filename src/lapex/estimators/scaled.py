@@ -68,6 +68,14 @@ class ScaledEstimator:
         x, y = self.inputs(x[rows]), self.targets(y[rows])
         return self.estimator._doubt(x.to(dtype), y.to(dtype))
 
+    def sample(self, x: Tensor) -> Tensor:
+        """One draw of the standardised targets for each row. It may cost less than `predict`."""
+        estimator = self.estimator
+        if estimator.settings.test_noise or len(self.correction):
+            return self.predict(x).sample(estimator.runtime)
+        x = self.inputs(x).to(estimator.dtype)
+        return estimator._predict_for_sampling(x).sample(estimator.runtime)
+
     def predict(self, x: Tensor) -> Predictive:
         """The distribution of the *standardised* targets, at inputs in their own units."""
         estimator = self.estimator

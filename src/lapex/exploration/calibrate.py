@@ -1,37 +1,89 @@
-"""Table B.1: how well a method's own model ranks its errors while it solves a task."""
+"""Table B.1: how well a method's own model ranks its errors on the transitions of a task."""
+
+from typing import Any
 
 import numpy as np
 import torch
 
+from lapex.environments.factory import make_environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.episodes import Episode
-from lapex.exploration.evaluate import Evaluation
+from lapex.exploration.evaluate import Evaluation, Results
+from lapex.loops import Loops
 from lapex.metrics.sparsification import ause, ause_sum, sparsification_curves
+from lapex.runtime import Runtime
+from lapex.settings.exploration import DynamicsSettings
 
 CURVE_POINTS = 200
 
 
-class Calibration(Evaluation):
-    def note(self, task: str, episode: Episode) -> None:
-        """Keep each step's mean absolute error and mean total variance, both standardised."""
-        model = self.planner.model
-        states, actions, next_states = (
-            torch.tensor(array, device=model.runtime.device) for array in episode[:3]
-        )
-        predictive = model.predict(states, actions)
-        errors = (predictive.mean - model.change(states, next_states)).abs().mean(1)
-        variances = (predictive.aleatoric + predictive.epistemic).mean(1)
-        self.notes.setdefault(f"errors_{task}", []).extend(errors.tolist())
-        self.notes.setdefault(f"variances_{task}", []).extend(variances.tolist())
+def errors_and_variances(model: Dynamics, *transitions: np.ndarray) -> np.ndarray:
+    """Each transition's mean absolute error and mean total variance, standardised: (2, rows)."""
+    states, actions, next_states = (
+        torch.tensor(array, device=model.runtime.device) for array in transitions
+    )
+    predictive = model.predict(states, actions)
+    errors = (predictive.mean - model.change(states, next_states)).abs().mean(1)
+    variances = (predictive.aleatoric + predictive.epistemic).mean(1)
+    return torch.stack([errors, variances]).double().cpu().numpy()
 
-    def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-        scores, arrays = {}, {}
-        for task in self.tasks:
-            errors, variances = (
-                np.array(self.notes[f"{n}_{task}"]) for n in ("errors", "variances")
-            )
-            scores[f"{task}_ause_sum"] = ause_sum(errors, variances)
-            scores[f"{task}_ause"] = ause(errors, variances)
-            kept = np.linspace(0, len(errors) - 1, CURVE_POINTS).round().astype(int)
-            curves = np.array(sparsification_curves(errors, variances), np.float32)
-            arrays[f"curves_{task}"] = curves[:, kept]
-        return scores, arrays
+
+def sparsification(by_task: dict[str, np.ndarray]) -> Results:
+    """Each task's AUSE and curves, from its errors and variances."""
+    scores, arrays = {}, {}
+    for task, (errors, variances) in by_task.items():
+        scores[f"{task}_ause_sum"] = ause_sum(errors, variances)
+        scores[f"{task}_ause"] = ause(errors, variances)
+        kept = np.linspace(0, len(errors) - 1, CURVE_POINTS).round().astype(int)
+        curves = np.array(sparsification_curves(errors, variances), np.float32)
+        arrays[f"curves_{task}"] = curves[:, kept]
+    return scores, arrays
+
+
+class Calibration(Evaluation):
+    """The thesis's way: score the model along episodes of a policy that was learned in it."""
+
+    def note(self, task: str, episode: Episode) -> None:
+        pairs = errors_and_variances(self.planner.model, *episode[:3])
+        self.notes.setdefault(f"pairs_{task}", []).extend(pairs.T.tolist())
+        self.notes.setdefault(f"returns_{task}", []).append(float(episode.rewards.sum()))
+
+    def results(self) -> Results:
+        """The returns are among the scores, to show whether the policies did their tasks."""
+        notes = self.notes
+        scores, arrays = sparsification({t: np.array(notes[f"pairs_{t}"]).T for t in self.tasks})
+        return scores | {t: float(np.mean(notes[f"returns_{t}"])) for t in self.tasks}, arrays
+
+
+class TestSetCalibration:
+    """Scores the model on the task planner's transitions, so it needs no policy."""
+
+    saved = ("runtime", "model")
+
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        buffer: Buffer,
+        runtime: Runtime,
+        test_sets: dict[str, Buffer],
+    ) -> None:
+        self.buffer, self.runtime = buffer, runtime
+        self.test_sets = {task: test_sets[task] for task in settings["tasks"]}
+        self.model = Dynamics(
+            settings["method"],
+            make_environment(settings, runtime.seed),
+            DynamicsSettings.parse(settings["model"]),
+            runtime,
+        )
+
+    def run(self, loops: Loops) -> None:
+        self.model.fit(self.buffer, loops)
+
+    def results(self) -> Results:
+        return sparsification(
+            {
+                task: errors_and_variances(self.model, *test_set.arrays().values())
+                for task, test_set in self.test_sets.items()
+            }
+        )

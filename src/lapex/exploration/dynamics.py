@@ -34,6 +34,10 @@ class Dynamics:
         """The distribution of the standardised change."""
         return self.scaled.predict(torch.cat([states, actions], 1))
 
+    def sample(self, states: Tensor, actions: Tensor) -> Tensor:
+        """One draw of the standardised change for each row."""
+        return self.scaled.sample(torch.cat([states, actions], 1))
+
     def change(self, states: Tensor, next_states: Tensor) -> Tensor:
         """The standardised change from one state to the next."""
         return self.scaled.targets(next_states - states)

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from lapex.environments.base import Environment
+from lapex.environments.factory import make_environment
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.episodes import Episode, play
-from lapex.exploration.policy import Planner, task_reward
+from lapex.exploration.policy import Planner
 from lapex.loops import Loops
-from lapex.randomness import stream_seed
-from lapex.registry import ENVIRONMENTS
 from lapex.runtime import Runtime
-from lapex.settings.exploration import EvaluationSettings, SimulatorSettings
+from lapex.settings.exploration import EvaluationSettings
+
+Results = tuple[dict[str, float], dict[str, np.ndarray]]
+"""Scores by name, and arrays for the figures."""
 
 
 class Evaluation:
@@ -23,9 +24,7 @@ class Evaluation:
         last = settings["exploration"]["schedule"]["steps"]
         self.settings = EvaluationSettings.parse(settings["evaluation"]).at(buffer.size, last)
         self.buffer = buffer
-        self.environment: Environment = ENVIRONMENTS[settings["problem"]].load()(
-            SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
-        )
+        self.environment = make_environment(settings, runtime.seed)
         self.tasks: list[str] = settings["tasks"]
         model = Dynamics(settings["evaluator"], self.environment, self.settings.model, runtime)
         self.planner = Planner(model, self.environment, buffer.size, self.settings.policy)
@@ -42,7 +41,7 @@ class Evaluation:
             name = self.tasks[trial // settings.policies]
             task = environment.tasks[name]
             refit = not is_fitted and (trial == 0 or not settings.share_model)
-            planner.build_policy(self.buffer, environment.state, task_reward(task), loops, refit)
+            planner.build_policy(self.buffer, environment.state, task, loops, refit)
             for _ in loops.range("episodes", settings.episodes):
                 self.note(name, play(environment, planner.agent.act, task))
 
@@ -52,8 +51,7 @@ class Evaluation:
         for metric, value in self.environment.tasks[task].scores(episode.rewards).items():
             self.notes.setdefault(metric, []).append(float(value))
 
-    def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-        """The mean scores, and arrays for the figures."""
+    def results(self) -> Results:
         scores = {
             metric: float(np.mean(values))
             for metric, values in self.notes.items()

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from lapex.environments.base import Environment
+from lapex.environments.factory import make_environment
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.explorers.base import Explorer
 from lapex.loops import Loops
-from lapex.randomness import stream_seed
-from lapex.registry import ENVIRONMENTS, explorer_entry
+from lapex.registry import explorer_entry
 from lapex.runtime import Runtime
-from lapex.settings.exploration import Schedule, SimulatorSettings
+from lapex.settings.exploration import Schedule
 
 
 class Exploration:
@@ -21,9 +21,7 @@ class Exploration:
         self, settings: dict[str, Any], runtime: Runtime, environment: Environment | None = None
     ) -> None:
         self.schedule = Schedule.parse(settings["schedule"])
-        self.environment: Environment = environment or ENVIRONMENTS[settings["problem"]].load()(
-            SimulatorSettings.parse(settings["simulator"]), stream_seed(runtime.seed, "environment")
-        )
+        self.environment = environment or make_environment(settings, runtime.seed)
         explorer = explorer_entry(settings["method"], settings["utility"]).load()
         self.explorer: Explorer = explorer(self.environment, settings, runtime)
         steps = self.schedule.steps

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from lapex.environments.base import Task
 from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.utilities.base import Outcome, Reward
 
@@ -25,7 +26,10 @@ class Transitions(NamedTuple):
 
 
 class ImaginedMDP:
-    def __init__(self, model: Dynamics, reward: Reward, real_states: Tensor, clip: bool) -> None:
+    def __init__(
+        self, model: Dynamics, reward: Reward | Task, real_states: Tensor, clip: bool
+    ) -> None:
+        """A utility needs the model's whole prediction. A task needs only the next state."""
         self.model, self.reward, self.clip = model, reward, clip
         low, high = real_states.aminmax(dim=0)
         margin = CLIP_MARGIN * (high - low) if clip else FARTHEST * model.state_scale
@@ -33,23 +37,36 @@ class ImaginedMDP:
 
     def step(self, states: Tensor, actions: Tensor) -> Transitions:
         """Each actor steps with one member of the model, drawn at random."""
-        predictive = self.model.predict(states, actions)
-        next_states = self.model.advance(states, predictive.sample(self.model.runtime))
-        if self.clip:
-            next_states = next_states.clamp(self.low, self.high)
-        valid = ((next_states >= self.low) & (next_states <= self.high)).all(1)  # NaN fails both
-        next_states = torch.where(valid[:, None], next_states, states)
-        outcome = Outcome(self.model, states, actions, next_states, predictive, is_imagined=True)
-        return self._rewarded(outcome, valid)
+        if isinstance(self.reward, Task):
+            next_states, valid = self._advance(states, self.model.sample(states, actions))
+            rewards = self.reward.reward(actions, next_states)
+        else:
+            predictive = self.model.predict(states, actions)
+            next_states, valid = self._advance(states, predictive.sample(self.model.runtime))
+            rewards = self.reward(
+                Outcome(self.model, states, actions, next_states, predictive, is_imagined=True)
+            )
+        return _without_runaways(Transitions(states, actions, rewards, next_states, valid))
 
     def relabel(self, states: Tensor, actions: Tensor, next_states: Tensor) -> Transitions:
         """Real transitions with this MDP's reward."""
-        predictive = self.model.predict(states, actions)
+        if isinstance(self.reward, Task):
+            rewards = self.reward.reward(actions, next_states)
+        else:
+            predictive = self.model.predict(states, actions)
+            rewards = self.reward(Outcome(self.model, states, actions, next_states, predictive))
         valid = torch.ones_like(states[:, 0], dtype=torch.bool)
-        return self._rewarded(Outcome(self.model, states, actions, next_states, predictive), valid)
+        return _without_runaways(Transitions(states, actions, rewards, next_states, valid))
 
-    def _rewarded(self, outcome: Outcome, valid: Tensor) -> Transitions:
-        rewards = self.reward(outcome)
-        valid = valid & (rewards.abs() < LARGEST_REWARD)
-        rewards = torch.where(valid, rewards, 0.0)
-        return Transitions(outcome.states, outcome.actions, rewards, outcome.next_states, valid)
+    def _advance(self, states: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
+        """The next states, and which of them are valid. The others stay where they were."""
+        next_states = self.model.advance(states, change)
+        if self.clip:
+            next_states = next_states.clamp(self.low, self.high)
+        valid = ((next_states >= self.low) & (next_states <= self.high)).all(1)  # NaN fails both
+        return torch.where(valid[:, None], next_states, states), valid
+
+
+def _without_runaways(transitions: Transitions) -> Transitions:
+    valid = transitions.valid & (transitions.rewards.abs() < LARGEST_REWARD)
+    return transitions._replace(rewards=torch.where(valid, transitions.rewards, 0.0), valid=valid)

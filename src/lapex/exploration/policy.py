@@ -16,10 +16,6 @@ from lapex.loops import Loops
 from lapex.settings.exploration import PolicySettings
 
 
-def task_reward(task: Task) -> Reward:
-    return lambda outcome: task.reward(outcome.actions, outcome.next_states)
-
-
 class Planner:
     """A model f and a policy π, with the imagined actors that train the one inside the other."""
 
@@ -36,7 +32,12 @@ class Planner:
         self.states = torch.zeros(settings.actors, sizes[0], device=self.runtime.device)
 
     def build_policy(
-        self, buffer: Buffer, start: np.ndarray, reward: Reward, loops: Loops, refit: bool = True
+        self,
+        buffer: Buffer,
+        start: np.ndarray,
+        reward: Reward | Task,
+        loops: Loops,
+        refit: bool = True,
     ) -> None:
         """Algorithm 3. Afterwards, `agent.act` is the policy."""
         settings, agent = self.settings, self.agent
@@ -45,6 +46,8 @@ class Planner:
         real = buffer.tensors(self.runtime.device)
         mdp = self.start_from_real_transitions(real, reward, loops)
         agent.train(settings.real_updates, loops)
+        if settings.imagined_only and loops.first("clear memory"):
+            agent.stored = 0
 
         act_at_random = self.imagined_step(mdp, self.random_actions)
         act_on_policy = self.imagined_step(mdp, agent.sample_actions)
@@ -60,7 +63,7 @@ class Planner:
                 update(agent.pick_rows())
 
     def start_from_real_transitions(
-        self, real: list[Tensor], reward: Reward, loops: Loops
+        self, real: list[Tensor], reward: Reward | Task, loops: Loops
     ) -> ImaginedMDP:
         """Start the agent anew, its memory holding the buffer relabelled with the reward."""
         mdp = ImaginedMDP(self.model, reward, real[0], self.settings.clip_states)
@@ -68,6 +71,8 @@ class Planner:
             if not self.settings.warm_start:
                 self.agent.reinitialise()
             self.agent.forget(real[0])
+        if self.settings.imagined_only and not self.settings.real_updates:
+            return mdp  # nothing would learn from the real transitions
         chunks = list(zip(*(tensor.split(self.settings.actors) for tensor in real), strict=True))
         for index in loops.range("relabelling", len(chunks)):
             self.agent.remember(self.agent.pack(mdp.relabel(*chunks[index])))

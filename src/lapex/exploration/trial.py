@@ -7,7 +7,7 @@ import torch
 
 from lapex import state
 from lapex.exploration.buffer import Buffer
-from lapex.exploration.evaluate import Evaluation
+from lapex.exploration.evaluate import Evaluation, Results
 from lapex.loops import Loops
 from lapex.metrics.regression import all_scores
 from lapex.runtime import Runtime
@@ -42,7 +42,7 @@ class Trial(Evaluation):
                 self.planner.model.fit(self.buffer, loops)
         self.solve_tasks(loops, is_fitted=True)
 
-    def results(self) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+    def results(self) -> Results:
         model, actors = self.planner.model, self.settings.policy.actors
         states, actions, next_states = self.held_out.tensors(model.runtime.device)
         predictive = model.predict(states, actions)

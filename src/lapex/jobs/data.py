@@ -2,6 +2,7 @@
 
 from lapex import records
 from lapex.jobs.harness import Job
+from lapex.jobs.provenance import recorded_params
 from lapex.randomness import split_state
 from lapex.registry import PROBLEMS, YARDSTICK
 
@@ -16,4 +17,5 @@ def prepare(job: Job) -> None:
         else:
             data = split(seed) if problem == YARDSTICK else split()
         arrays |= records.grouped(seed, data)
-    records.write(job.output[0], records.Record("data", {"problem": problem}, arrays))
+    header = {"problem": problem} | recorded_params(job.params)
+    records.write(job.output[0], records.Record("data", header, arrays))

@@ -19,6 +19,10 @@ def use_cpu(threads: int) -> None:
     torch.set_num_threads(threads)
 
 
+def use_tf32(is_on: bool) -> None:
+    torch.set_float32_matmul_precision("high" if is_on else "highest")
+
+
 @contextmanager
 def claim_slot(folder: Path = SLOTS) -> Iterator[int]:
     """The lowest number that no running job holds. A killed job's is free at once."""
@@ -46,7 +50,7 @@ def claim_device(wants_gpu: bool, tf32: bool) -> Iterator[torch.device]:
     with claim_slot() as slot:
         device = torch.device("cuda", slot % torch.cuda.device_count())
         torch.cuda.set_device(device)
-        torch.set_float32_matmul_precision("high" if tf32 else "highest")
+        use_tf32(tf32)
         yield device
 
 

@@ -24,6 +24,11 @@ def digest(values: Any, arrays: Arrays | None = None) -> str:
     return result.hexdigest()[:16]
 
 
+def recorded_params(params: Any) -> dict[str, Any]:
+    """A job's params as its output's header holds them. `lapex.planning.stale` compares the two."""
+    return json.loads(json.dumps({k: v for k, v in params.items() if k != "checkpoint"}))
+
+
 def _git(*arguments: str) -> str | None:
     if not (CHECKOUT / ".git").exists():
         return None
@@ -51,9 +56,7 @@ class Provenance:
         self.fields = {
             "scale": job.config["scale"],
             **{key: settings[key] for key in ("problem", "method", "utility")},
-            "seeds": job.params.seeds,
-            "settings": settings,
-            "code": job.params.code,
+            **recorded_params(job.params),
             "commit": _git("rev-parse", "HEAD"),
             "modified": changes != "",
             "versions": {"python": platform.python_version()} | {p: version(p) for p in PACKAGES},

@@ -8,9 +8,10 @@ from typing import Any
 import torch
 
 from lapex import records
+from lapex.gpu import preflight
 from lapex.jobs import hardware
 from lapex.jobs.checkpoint import Checkpoint, Work
-from lapex.jobs.harness import Job
+from lapex.jobs.harness import Job, log
 from lapex.jobs.provenance import Provenance, digest
 from lapex.randomness import stream_seed
 from lapex.runtime import Runtime
@@ -60,6 +61,8 @@ def run_resumably(
     with checkpoint.locked():
         results = checkpoint.results()
         if results is None:
+            if wants_gpu:
+                compute = preflight.checked(compute, job.config["scale"], log.info)
             with hardware.claim_device(wants_gpu, compute.tf32) as device:
                 runtime = Runtime(
                     stream_seed(seed, stream), device, compute.compile, compute.cuda_graphs

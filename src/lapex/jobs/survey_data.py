@@ -5,6 +5,7 @@ import numpy as np
 from lapex import records
 from lapex.datasets import boston, digits, moons, simulated
 from lapex.jobs.harness import Job
+from lapex.jobs.provenance import recorded_params
 from lapex.randomness import split_state
 
 VALIDATION_SHARE, GRID_STRIDE = 0.2, 3
@@ -33,4 +34,5 @@ def prepare(job: Job) -> None:
         }
         for name, data in problems.items():
             arrays |= records.grouped(f"{name}.{seed}", data)
-    records.write(job.output[0], records.Record("data", {}, arrays), compress=False)
+    record = records.Record("data", recorded_params(job.params), arrays)
+    records.write(job.output[0], record, compress=False)

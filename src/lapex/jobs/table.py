@@ -2,8 +2,10 @@
 
 from lapex.datasets import stored_table, user_table
 from lapex.jobs.harness import Job
+from lapex.jobs.provenance import recorded_params
 from lapex.settings.own_study import TableOptions
 
 
 def prepare(job: Job) -> None:
-    stored_table.write(job.output[0], user_table.load(TableOptions.parse(job.params.options)))
+    table = user_table.load(TableOptions.parse(job.params.options))
+    stored_table.write(job.output[0], table, recorded_params(job.params))

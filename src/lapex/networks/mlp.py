@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from lapex.networks.products import batched_product
 from lapex.runtime import Runtime
 
 
@@ -54,11 +55,11 @@ class Layer(NamedTuple):
     """(members, outputs, 1)"""
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        return torch.bmm(self.weight, inputs).add_(self.bias)  # faster than baddbmm on a CPU
+        return batched_product(self.weight, inputs).add_(self.bias)  # on a CPU, faster than baddbmm
 
     def shared(self, inputs: Tensor) -> Tensor:
         """A one-member layer applied to each of several passes (passes, inputs, rows)."""
-        return torch.bmm(self.weight.expand(len(inputs), -1, -1), inputs).add_(self.bias)
+        return batched_product(self.weight.expand(len(inputs), -1, -1), inputs).add_(self.bias)
 
 
 class Trace(NamedTuple):
@@ -142,7 +143,7 @@ class MLP:
         signal = output_gradient.mT
         for index in range(len(self.layers) - 1, 0, -1):
             yield index, signal
-            signal = torch.bmm(self.layers[index].weight.mT, signal)
+            signal = batched_product(self.layers[index].weight.mT, signal)
             if index - 1 in trace.masks:
                 signal *= trace.masks[index - 1]
             signal = self.activation.chain(signal, trace.hidden[index - 1])
@@ -152,13 +153,13 @@ class MLP:
         """Overwrite the weights of `into` with the gradient, summed over rows."""
         for index, signal in self.sweep(trace, output_gradient):
             weight, bias = into.layers[index]
-            torch.bmm(signal, trace.inputs[index].mT, out=weight)
+            batched_product(signal, trace.inputs[index].mT, out=weight)
             torch.sum(signal, 2, keepdim=True, out=bias)
 
     def input_gradient(self, trace: Trace, output_gradient: Tensor) -> Tensor:
         """(members, rows, outputs) → (members, rows, inputs)"""
         *_, (_, signal) = self.sweep(trace, output_gradient)
-        return torch.bmm(self.layers[0].weight.mT, signal).mT
+        return batched_product(self.layers[0].weight.mT, signal).mT
 
 
 class OneHeadedMLP(MLP):

@@ -11,6 +11,8 @@ UNFOLLOWED = {"lapex", "lapex.registry"}
 """They only point at other modules. A rule names the registry's entries that it loads."""
 UNFOLLOWED |= {f"lapex.{name}" for name in ("durations", "errors", "jobs.harness", "jobs.progress")}
 """These only word messages, so they change no result."""
+UNFOLLOWED |= {"lapex.gpu", "lapex.gpu.preflight"}
+"""It only turns accelerations off, as the `compute` settings do."""
 
 
 def _file_of(module: str) -> Path | None:

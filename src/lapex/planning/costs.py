@@ -4,6 +4,7 @@ A step of a hot loop costs a fixed overhead plus its multiply-adds at a steady r
 """
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,14 +13,19 @@ from typing import Any
 from lapex import records
 from lapex.planning.runs import RunFile
 from lapex.planning.slices import Slice
-from lapex.registry import THESIS_METHODS
+from lapex.registry import ACTION_NOISE, ENVIRONMENTS, THESIS_METHODS
 from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.exploration import EvaluationSettings
 
 STATE_AND_ACTION_SIZES = {"mountain_car": (2, 1), "ant_maze": (31, 8), "half_cheetah": (19, 6)}
 START_SECONDS, LIBRARY_SECONDS, SIMULATOR_SECONDS = 7.0, 12.0, 7e-4
 """Importing torch, importing laplace-torch, and one real step with its action."""
+BARE_SIMULATOR_SECONDS = 8e-5
+"""One real step alone."""
 MEASURED = RunFile("laptop", "benchmark", "loops", "seed_0", "benchmark")
+GPU_CHECK = Path("results/thesis/gpu_check.npz")
+TERAFLOPS = {"T4": 3.4, "3090": 15, "4090": 15, "A100": 30, "H100": 60, "H200": 60}
+"""Guesses at what a card sustains on these networks, from its peak arithmetic rate."""
 SIDE_BY_SIDE = {"ensemble", "dropout_ensemble", "hyper_ensemble", "batch_ensemble", "rank1_bnn"}
 SIDE_BY_SIDE |= {"multi_swa", "multi_swag"}
 """The methods that train all their members at once."""
@@ -59,9 +65,26 @@ class Rates:
         return cls(5e10, 5e-4, 1e-3, 1e-3, "guessed rates (the `benchmark` target measures them)")
 
     @classmethod
-    def for_gpu(cls) -> "Rates":
-        source = "a GPU that sustains 15 TFLOP/s and replays a step in 0.4 ms, which is a guess"
-        return cls(1.5e13, 4e-4, 4e-4, 4e-4, source)
+    def for_gpu(cls, card: str | None = None) -> "Rates":
+        """Those that `check_gpu` measured, unless that was on another card. Or else a guess."""
+        if GPU_CHECK.is_file() and card in (None, (check := _gpu_check())["card"]):
+            source = f"the rates that `check_gpu` measured on {check['card']}"
+            if check["best_jobs"] > 1:
+                source += (
+                    f", where --resources gpu={check['best_jobs']} is {check['speed_up']:.1f} "
+                    "times as fast"
+                )
+            return cls(**check["rates"], source=source)
+        model = next((name for name in TERAFLOPS if re.search(rf"\b{name}\b", card or "")), "3090")
+        source = (
+            f"a GPU as fast as the {model}, at a guessed {TERAFLOPS[model]:g} TFLOP/s (the "
+            "`check_gpu` target measures yours)"
+        )
+        return cls(1e12 * TERAFLOPS[model], 4e-4, 4e-4, 4e-4, source)
+
+
+def _gpu_check() -> dict[str, Any]:
+    return records.read(GPU_CHECK, "gpu_check").header
 
 
 def weights(*sizes: int) -> int:
@@ -152,7 +175,7 @@ def exploration_seconds(
     method, schedule = settings["method"], settings["schedule"]
     states, actions = sizes = sizes or STATE_AND_ACTION_SIZES[settings["problem"]]
     seconds = START_SECONDS + schedule["steps"] * SIMULATOR_SECONDS
-    if method == "random":
+    if method in ACTION_NOISE:
         return seconds
     if method == "sac":
         return seconds + schedule["steps"] * _update_seconds(sizes, settings["policy"], rates)
@@ -163,8 +186,37 @@ def exploration_seconds(
     rebuilds = 1 + share * (schedule["steps"] - schedule["warmup_steps"])
     model, rows = settings["model"], (schedule["steps"] + schedule["warmup_steps"]) // 2
     fit = _fit_seconds(model, method, rows, states + actions, states, rates)
+    if "planner" in settings:
+        search = _search_seconds(sizes, method, model, settings["planner"], rates)
+        return seconds + rebuilds * fit + (schedule["steps"] - schedule["warmup_steps"]) * search
     policy = _policy_seconds(sizes, method, model, settings["policy"], rates)
     return seconds + rebuilds * (fit + policy)
+
+
+def _search_seconds(
+    sizes: tuple[int, int], method: str, model: dict[str, Any], search: dict[str, Any], rates: Rates
+) -> float:
+    """Of choosing one real action. A planned step has about a fifth of an imagined one's calls."""
+    flops = search["samples"] * prediction_flops(model, method, sum(sizes), sizes[0])
+    step = rates.imagining_overhead / 5 + flops / rates.flops
+    return search["iterations"] * search["horizon"] * step
+
+
+def task_transitions_seconds(settings: Slice) -> float:
+    search, tasks = settings["planner"], ENVIRONMENTS[settings["problem"]].tasks
+    real_steps = len(tasks) * search["episodes"] * settings["simulator"]["episode_steps"]
+    simulated = real_steps * search["iterations"] * search["samples"] * search["horizon"]
+    return START_SECONDS + simulated * BARE_SIMULATOR_SECONDS
+
+
+def test_set_seconds(settings: Slice, rates: Rates) -> float:
+    """Of a job that fits a model to a buffer, and scores it on the task transitions."""
+    states, actions = STATE_AND_ACTION_SIZES[settings["problem"]]
+    method = "map" if "checkpoints" in settings else settings["method"]
+    return START_SECONDS + sum(
+        _fit_seconds(settings["model"], method, rows, states + actions, states, rates)
+        for rows in settings.get("checkpoints", [settings["exploration"]["schedule"]["steps"]])
+    )
 
 
 def evaluation_seconds(settings: Slice, rows: int, rates: Rates) -> float:

@@ -22,6 +22,8 @@ def _settings(study: Study) -> dict[str, str]:
     for name, environment in study.environments.items():
         unused = set() if environment.tasks else {"evaluation"}
         unused |= set() if environment.calibrate else {"calibration"}
+        unused |= set() if environment.measures_task_error else {"task_error", "task_transitions"}
+        unused.add("reference")
         settings |= _flatten({key: value for key, value in environment if key not in unused}, name)
     return settings
 

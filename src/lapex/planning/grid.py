@@ -1,22 +1,29 @@
 """The per-run files that a scale consists of, and the settings of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from lapex.errors import LapexError
 from lapex.planning import slices
 from lapex.planning.runs import RunFile, name_seeds
 from lapex.planning.selection import Selection
-from lapex.registry import BASELINES, YARDSTICK
+from lapex.registry import BASELINES, TASK_PLANNER, YARDSTICK
 from lapex.settings.names import split_explorer
-from lapex.settings.study import Study
+from lapex.settings.study import EnvironmentStudy, Study
 from lapex.settings.survey import SURVEY
 
 BENCHMARKS = ("laplace", "loops")
 
 
-def run_files(scale: str, study: Study, selection: Selection) -> list[RunFile]:
-    files = [file for file in _grid(scale, study, selection) if selection.keeps(file)]
+def run_files(
+    scale: str, study: Study, selection: Selection, for_reference: bool = False
+) -> list[RunFile]:
+    """The files of a call, or with `for_reference` those of the larger committed study."""
+    grid = [*_other_files(scale, study, selection)]
+    for problem in study.environments:
+        grid += _exploration_files(scale, study, problem, selection, for_reference)
+    files = [file for file in grid if selection.keeps(file)]
+    files += dict.fromkeys(path for file in files for path in test_set_of(study, file))
     found = {name for file in files for name in (file.problem, file.method, file.utility)}
     for key in ("problems", "envs", "methods", "utilities"):
         for name in set(getattr(selection, key)) - found:
@@ -28,7 +35,7 @@ def run_files(scale: str, study: Study, selection: Selection) -> list[RunFile]:
     return files
 
 
-def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
+def _other_files(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
     regression = study.regression
     seeds = name_seeds(selection.seeds or regression.seeds)
     for problem, method, stage in product(
@@ -46,24 +53,59 @@ def _grid(scale: str, study: Study, selection: Selection) -> Iterator[RunFile]:
     yield from (RunFile(scale, SURVEY, entry, seeds, "survey") for entry in study.survey.entries)
     yield from (RunFile(scale, SURVEY, e, seeds, "experiment") for e in study.survey.experiments)
 
-    for problem, environment in study.environments.items():
-        explorers = list(environment.explorers)
-        if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
-            methods = [m for m, _ in map(split_explorer, explorers) if m not in BASELINES]
-            explorers += [f"{method}-variance" for method in methods]
-        for explorer, seed in product(
-            dict.fromkeys(explorers), selection.seeds or environment.seeds
-        ):
-            method, utility = split_explorer(explorer)
-            stages = ["exploration"]
-            if environment.tasks:
-                stages += [f"evaluation_{step}" for step in environment.checkpoints]
-            is_baseline = method in BASELINES or utility in slices.BASELINE_UTILITIES
-            if environment.calibrate and not is_baseline:
+
+def _exploration_files(
+    scale: str, study: Study, problem: str, selection: Selection, for_reference: bool
+) -> Iterator[RunFile]:
+    environment = study.environments[problem]
+    explorers, reference = list(environment.explorers), environment.reference
+    if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
+        methods = [m for m, _ in map(split_explorer, explorers) if m not in BASELINES]
+        explorers += [f"{method}-variance" for method in methods]
+    seeds: Sequence[int] = selection.seeds or environment.seeds
+    evaluated = seeds
+    if for_reference:
+        seeds, evaluated = range(reference.seeds), range(reference.evaluated_seeds)
+
+    for explorer in dict.fromkeys(explorers):
+        is_headline = for_reference and explorer in reference.headline_explorers
+        headline = range(reference.headline_seeds if is_headline else 0)
+        for seed in dict.fromkeys([*seeds, *headline]):
+            stages = ["exploration", *["task_error"] * environment.measures_task_error]
+            steps = _evaluated_steps(environment, explorer)
+            stages += [f"evaluation_{s}" for s in steps if seed in evaluated]
+            if steps and seed in headline and seed not in evaluated:
+                stages.append(f"evaluation_{max(steps)}")
+            if seed in seeds and _is_calibrated(environment, explorer):
                 stages.append("calibration")
             yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
-        for method, seed in product(environment.tried, selection.seeds or environment.seeds):
-            yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
+    for method, seed in product(environment.tried, evaluated):
+        yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
+
+
+def _evaluated_steps(environment: EnvironmentStudy, explorer: str) -> Sequence[int]:
+    if not environment.tasks:
+        return ()
+    has_curve = environment.early_returns is None or explorer in environment.early_returns
+    return environment.checkpoints if has_curve else [max(environment.checkpoints)]
+
+
+def _is_calibrated(environment: EnvironmentStudy, explorer: str) -> bool:
+    method, utility = split_explorer(explorer)
+    is_baseline = method in BASELINES or utility in slices.BASELINE_UTILITIES
+    return environment.calibrate and not is_baseline
+
+
+def test_set_of(study: Study, file: RunFile) -> list[RunFile]:
+    """The file of task transitions that a job reads, in a list that is empty if it reads none."""
+    environment = study.environments.get(file.problem)
+    if environment and (
+        file.kind == "task_error"
+        or (file.kind == "calibration" and environment.calibrates_on_test_set)
+    ):
+        seeds = name_seeds([environment.task_transitions.seed])
+        return [RunFile(file.scale, file.problem, TASK_PLANNER, seeds, "task_transitions")]
+    return []
 
 
 def settings_of(study: Study, file: RunFile) -> slices.Slice:
@@ -75,6 +117,8 @@ def settings_of(study: Study, file: RunFile) -> slices.Slice:
         "exploration": slices.exploration,
         "evaluation": slices.evaluation,
         "calibration": slices.calibration,
+        "task_transitions": slices.task_transitions,
+        "task_error": slices.task_error,
         "trial": slices.trial,
         "survey": slices.survey,
         "experiment": slices.experiment,

@@ -57,7 +57,9 @@ SCORES: dict[str, Need] = {
     "regression": _files(THESIS_PROBLEMS, "metrics"),
     "mountain_car": _files(["mountain_car"], "exploration", "evaluation"),
     "ant_maze": _files(["ant_maze"], "exploration"),
-    "half_cheetah": _files(["half_cheetah"], "exploration", "evaluation"),
+    "half_cheetah": _files(
+        ["half_cheetah"], "exploration", "evaluation", "task_error", "task_transitions"
+    ),
     "calibration": _files(["half_cheetah"], "calibration"),
     "trials": _files(list(ENVIRONMENTS), "trial"),
     "yardstick": _files([YARDSTICK], "metrics"),
@@ -117,7 +119,7 @@ VIDEOS: dict[str, Need] = {
     "video_maze": FIGURES["figure_4_6"],
 }
 
-CLAIMS = ("regression", "ant_maze", "half_cheetah")
+CLAIMS = ("regression", "ant_maze", "half_cheetah", "calibration")
 """The aggregates that the verdicts read."""
 
 BENCHMARK = _largest_scale(_files(["benchmark"], "benchmark"))

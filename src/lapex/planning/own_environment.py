@@ -11,11 +11,12 @@ import numpy as np
 from lapex import plugins
 from lapex.environments.any_gymnasium import AnyGymnasium
 from lapex.errors import LapexError
+from lapex.jobs.provenance import digest
 from lapex.planning import costs, slices
 from lapex.planning.code_hash import code_hash
 from lapex.planning.own_study import OwnStudy
 from lapex.planning.plan import Plan
-from lapex.registry import ENVIRONMENTS, METHODS, UTILITIES, explorer_entry
+from lapex.registry import ACTION_NOISE, ENVIRONMENTS, METHODS, UTILITIES, explorer_entry
 from lapex.settings.loading import merge
 from lapex.settings.names import split_explorer
 from lapex.settings.own_study import ExploreSettings
@@ -44,7 +45,8 @@ class OwnEnvironment(OwnStudy):
     def _explorers(plan: Plan) -> list[str]:
         """The configured ones and the plug-ins', or all that methods= and utilities= make."""
         pairs = [split_explorer(explorer) for explorer in plan.study.explore.explorers]
-        first_method, last_utility = pairs[0][0], pairs[-1][1]
+        learners = [pair for pair in pairs if pair[0] != "correlated"] or [("ensemble", "entropy")]
+        first_method, last_utility = learners[0][0], learners[-1][1]
         pairs += [(method, last_utility) for method in plugins.plugged(METHODS)]
         pairs += [(first_method, utility) for utility in plugins.plugged(UTILITIES)]
         methods, utilities = plan.selection.methods, plan.selection.utilities
@@ -55,12 +57,13 @@ class OwnEnvironment(OwnStudy):
             pairs = [(method, usual.get(method, last_utility)) for method in methods]
         elif utilities:
             pairs = list(product(methods or [first_method], utilities))
-        pairs = [pair for pair in pairs if pair[0] != "random"]
+        pairs = [pair for pair in pairs if pair[0] not in ACTION_NOISE]
         possible = [(m, u) for m, u in pairs if METHODS[m].members or not UTILITIES[u].members]
         # A method or a utility with no possible partner stays, and the settings then refuse it.
         used = {name for pair in possible for name in pair}
         kept = [pair for pair in pairs if pair in possible or not used.issuperset(pair)]
-        return list(dict.fromkeys(map("-".join, kept)))
+        has_noise = "correlated" in (methods or plan.study.explore.explorers)
+        return [*dict.fromkeys(map("-".join, kept)), *["correlated"] * has_noise]
 
     def _try_environment(self) -> tuple[tuple[int, int], list[str]]:
         """Its sizes, and the files that define it."""
@@ -94,6 +97,10 @@ class OwnEnvironment(OwnStudy):
         entries = METHODS.get(method), UTILITIES.get(utility), explorer_entry(method, utility)
         modules = [entry.module for entry in entries if entry]
         return code_hash("lapex.jobs.own_exploration", *modules, *self.sources)
+
+    def digest_of_runs(self) -> str:
+        """Each run is scored against all the others, so its scores depend on them."""
+        return digest([self.seeds, [(self.settings(e), self.code(e)) for e in self.explorers]])
 
     def seconds(self, explorer: str) -> int:
         settings = self.settings(explorer)

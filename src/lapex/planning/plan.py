@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ from lapex.durations import in_words
 from lapex.errors import LapexError, unknown
 from lapex.planning import costs, grid, needs, own_study, slices
 from lapex.planning.code_hash import code_hash
+from lapex.planning.devices import listed_gpus
 from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
 from lapex.planning.selection import Selection
 from lapex.registry import (
+    ACTION_NOISE,
     BUILT_IN_METHODS,
     ENVIRONMENTS,
     METHODS,
@@ -27,7 +30,8 @@ from lapex.settings.survey import SURVEY
 DECIDED = "LAPEX_DECIDED"
 """Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
 
-CHAPTER_4 = ("exploration", "evaluation", "calibration", "trial")
+CHAPTER_4 = ("exploration", "evaluation", "calibration", "task_error", "trial")
+"""The kinds of job that may use a GPU."""
 
 
 class Plan:
@@ -99,6 +103,10 @@ class Plan:
         explorer = self.study.environments[file.problem].trials.buffer
         return f"results/{self.scale}/buffers/{file.problem}/{explorer}/{file.seeds}.npz"
 
+    def test_set(self, file: RunFile) -> list[str]:
+        """The path of the task transitions, if the file's job reads them."""
+        return [found.path(self.scale) for found in grid.test_set_of(self.study, file)]
+
     def settings(self, file: RunFile) -> slices.Slice:
         return grid.settings_of(self.study, file)
 
@@ -111,18 +119,36 @@ class Plan:
         if file.kind == "experiment":
             own = "lapex.jobs.experiment", f"lapex.survey.experiments.{file.method}"
             return code_hash(*own, *(entry.module for entry in BUILT_IN_METHODS.values()))
-        method = slices.EVALUATOR if file.kind == "evaluation" else file.method
+        method = {"evaluation": slices.EVALUATOR, "task_error": "map"}.get(file.kind, file.method)
         entries = [METHODS.get(method), ENVIRONMENTS.get(file.problem)]
         if file.kind == "exploration":
             entries += [explorer_entry(file.method, file.utility), UTILITIES.get(file.utility)]
         return code_hash(f"lapex.jobs.{file.kind}", *(entry.module for entry in entries if entry))
+
+    def inputs_code(self, file: RunFile) -> list[str]:
+        """The digests of the code behind the files that a job reads, directly or not."""
+        if file.kind in ("predictions", "curvature"):
+            return [self.data_code(file.problem)]
+        if file.problem == SURVEY:
+            return [code_hash("lapex.jobs.survey_data")]
+        sources = grid.test_set_of(self.study, file)
+        if file.kind == "metrics":
+            sources.append(replace(file, stage="predictions"))
+        elif file.kind == "trial":
+            explorer = self.study.environments[file.problem].trials.buffer
+            sources.append(replace(file, explorer=explorer, stage="exploration"))
+        elif file.kind in CHAPTER_4 and file.kind != "exploration":
+            sources.append(replace(file, stage="exploration"))
+        return [
+            code for source in sources for code in (self.code(source), *self.inputs_code(source))
+        ]
 
     def data_code(self, problem: str) -> str:
         return code_hash("lapex.jobs.data", PROBLEMS[problem].module)
 
     def gpus(self, file: RunFile) -> int:
         """A job asks for a GPU only if it will use one, since asking makes it queue."""
-        is_random = file.kind == "exploration" and file.method == "random"
+        is_random = file.kind == "exploration" and file.method in ACTION_NOISE
         return int(self.uses_gpu and file.kind in CHAPTER_4 and not is_random)
 
     def priority(self, file: RunFile) -> int:
@@ -143,11 +169,23 @@ class Plan:
     def cpu_rates(self) -> costs.Rates:
         return costs.Rates.for_cpu(self.checkout)
 
-    def seconds(self, file: RunFile) -> int:
-        rates = costs.Rates.for_gpu() if self.gpus(file) else self.cpu_rates
+    @cached_property
+    def gpu_rates(self) -> costs.Rates:
+        return costs.Rates.for_gpu(next((gpu.name for gpu in listed_gpus()), None))
+
+    def gpu_seconds(self, rates: costs.Rates) -> int:
+        """Of all the jobs that use a GPU, one after another."""
+        return sum(self.seconds(file, rates) for file in self.files if self.gpus(file))
+
+    def seconds(self, file: RunFile, rates: costs.Rates | None = None) -> int:
+        rates = rates or (self.gpu_rates if self.gpus(file) else self.cpu_rates)
         settings = self.settings(file)
         if file.kind == "exploration":
             return round(costs.exploration_seconds(settings, rates))
+        if file.kind == "task_transitions":
+            return round(costs.task_transitions_seconds(settings))
+        if "task_transitions" in settings:
+            return round(costs.test_set_seconds(settings, rates))
         if file.kind in CHAPTER_4:
             rows = file.step or settings["exploration"]["schedule"]["steps"]
             return round(costs.evaluation_seconds(settings, rows, rates))
@@ -171,6 +209,11 @@ class Plan:
             for size, scale in scales.items()
         }
 
+    def full_size_exploration(self) -> dict[str, Any]:
+        """HalfCheetah's exploration at the benchmark's scale, which is normally the thesis's."""
+        study = self.committed_study(self.study.benchmark.policy_scale)
+        return study.environments["half_cheetah"].exploration.model_dump(mode="json")
+
     def studies(self, study: str) -> dict[str, Study]:
         """The settings behind a study's runs, by scale."""
         if study != REFERENCE:
@@ -181,12 +224,12 @@ class Plan:
     def announcement(self) -> str:
         """The scale, why it was chosen, what all of it costs, and how to change it."""
         reason = "a CUDA device is available" if self.has_gpu else "no CUDA device is in use"
-        on_gpu = sum(self.seconds(file) for file in self.files if self.gpus(file))
+        on_gpu = self.gpu_seconds(self.gpu_rates) if self.uses_gpu else 0
         on_cpu = sum(self.seconds(file) for file in self.files if not self.gpus(file))
         cost, assumed = f"{in_words(on_cpu)} of one core", self.cpu_rates.source
         if on_gpu:
             cost = f"{in_words(on_gpu)} of one GPU and {cost}"
-            assumed += f", and {costs.Rates.for_gpu().source}"
+            assumed += f", and {self.gpu_rates.source}"
         runs = sum(file.kind == "exploration" for file in self.files)
         lines = [
             f"Scale: {self.scale}" + ("." if self.is_chosen else f", because {reason}."),

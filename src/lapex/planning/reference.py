@@ -21,7 +21,7 @@ def _runs(plan: Plan) -> list[list[RunFile]]:
             f"overridden. Make the change in workflow/config/{plan.scale}.yaml instead."
         )
     runs = defaultdict(list)
-    for file in grid.run_files(plan.scale, plan.study, Selection()):
+    for file in grid.run_files(plan.scale, plan.study, Selection(), for_reference=True):
         if plan.selection.keeps(file):
             runs[file.run].append(file)
     return list(runs.values())

@@ -34,7 +34,7 @@ class RunFile:
     """A method, with its utility after a hyphen if it has one."""
     seeds: str
     stage: str
-    """Such as predictions, metrics, exploration, evaluation_<step>, calibration or trial."""
+    """Such as predictions, metrics, exploration, evaluation_<step>, task_error or trial."""
 
     @property
     def method(self) -> str:
@@ -46,11 +46,11 @@ class RunFile:
 
     @property
     def kind(self) -> str:
-        return self.stage.partition("_")[0]
+        return self.stage.rstrip("_0123456789")
 
     @property
     def step(self) -> int:
-        return int(self.stage.partition("_")[2] or 0)
+        return int(self.stage.removeprefix(self.kind).lstrip("_") or 0)
 
     @property
     def run(self) -> tuple[str, ...]:

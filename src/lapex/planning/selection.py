@@ -59,6 +59,8 @@ class Selection:
             return True
         explores = file.problem in ENVIRONMENTS
         problems = self.envs if explores else self.problems
+        if file.kind == "task_transitions":  # every method and seed shares them
+            return not problems or file.problem in problems
         # Random actions and SAC have no utility, so utilities= drops them unless they are named.
         by_utility = file.utility in self.utilities or file.method in {*self.methods} & {*BASELINES}
         return (

@@ -6,7 +6,7 @@ also stored in the job's output, where it tells runs that may be averaged from t
 
 from typing import Any
 
-from lapex.registry import UTILITIES, YARDSTICK
+from lapex.registry import ACTION_NOISE, PLANNED, TASK_PLANNER, UTILITIES, YARDSTICK
 from lapex.settings.exploration import ExplorationSettings
 from lapex.settings.names import split_explorer
 from lapex.settings.study import Study
@@ -54,16 +54,22 @@ def exploration(study: Study, problem: str, explorer: str) -> Slice:
         policy = settings.policy.model_dump(mode="json") | unused | {"standardise_rewards": False}
         policy["entropy_weight"] = environment.evaluation.policy.entropy_weight
         policy.pop("act_with_noise", None)  # it always explores with noise, and is scored without
+        policy.pop("imagined_only", None)
         return result | {"schedule": settings.schedule(), "policy": policy}
     return result | of_explorer(settings, method, utility)
 
 
 def of_explorer(settings: ExplorationSettings, method: str, utility: str) -> Slice:
     result = {"schedule": settings.schedule()}
-    if method == "random":
+    if method in ACTION_NOISE:
         return result
+    if utility == PLANNED:
+        planner = settings.planner.model_dump(mode="json")
+        return result | {"model": settings.model.used_by(method), "planner": planner}
     policy = settings.policy.model_dump(mode="json")
-    if utility in BASELINE_UTILITIES:
+    if utility.endswith("_reactive"):
+        policy.pop("imagined_only", None)  # it never imagines
+    if utility in ("trajectory_variance", "prediction_error_reactive"):
         policy["entropy_weight"] = settings.baseline_entropy_weight
     return result | {
         "model": settings.model.used_by(method),
@@ -72,20 +78,52 @@ def of_explorer(settings: ExplorationSettings, method: str, utility: str) -> Sli
     }
 
 
-def evaluation(study: Study, problem: str, explorer: str) -> Slice:
-    environment, (method, utility) = study.environments[problem], split_explorer(explorer)
-    model = environment.evaluation.model.used_by(EVALUATOR)
+def _of_buffer(study: Study, problem: str, explorer: str) -> Slice:
+    """What every job that scores a buffer depends on. Model-free SAC is scored on its one task."""
+    method, utility = split_explorer(explorer)
     return _identity(study, problem, explorer) | {
-        "tasks": [utility] if method == "sac" else list(environment.tasks),
-        "evaluator": EVALUATOR,
-        "evaluation": environment.evaluation.model_dump(mode="json") | {"model": model},
+        "tasks": [utility] if method == "sac" else list(study.environments[problem].tasks),
         "exploration": exploration(study, problem, explorer),
+    }
+
+
+def evaluation(study: Study, problem: str, explorer: str) -> Slice:
+    settings = study.environments[problem].evaluation
+    model = settings.model.used_by(EVALUATOR)
+    return _of_buffer(study, problem, explorer) | {
+        "evaluator": EVALUATOR,
+        "evaluation": settings.model_dump(mode="json") | {"model": model},
+    }
+
+
+def task_transitions(study: Study, problem: str, explorer: str = TASK_PLANNER) -> Slice:
+    environment = study.environments[problem]
+    return _identity(study, problem, explorer) | {
+        "simulator": environment.simulator.model_dump() | {"observation_noise": 0.0},
+        "planner": environment.task_transitions.model_dump(),
+    }
+
+
+def _on_test_set(study: Study, problem: str, explorer: str) -> Slice:
+    return _of_buffer(study, problem, explorer) | {
+        "task_transitions": task_transitions(study, problem)
+    }
+
+
+def task_error(study: Study, problem: str, explorer: str) -> Slice:
+    environment = study.environments[problem]
+    return _on_test_set(study, problem, explorer) | {
+        "checkpoints": sorted(environment.checkpoints),
+        "model": environment.task_error.model.used_by("map"),
     }
 
 
 def calibration(study: Study, problem: str, explorer: str) -> Slice:
     environment, (method, _) = study.environments[problem], split_explorer(explorer)
     budget = {"max_steps": environment.calibration.max_steps, "warm_start": False}
+    model = environment.exploration.model.used_by(method) | budget
+    if environment.calibrates_on_test_set:
+        return _on_test_set(study, problem, explorer) | {"model": model}
     policy = environment.evaluation.policy.model_dump(mode="json")
     policy["episodes"] = environment.calibration.policy_episodes or policy["episodes"]
     return evaluation(study, problem, explorer) | {
@@ -94,7 +132,7 @@ def calibration(study: Study, problem: str, explorer: str) -> Slice:
             "policies": 1,
             "episodes": environment.calibration.episodes,
             "share_model": True,
-            "model": environment.exploration.model.used_by(method) | budget,
+            "model": model,
             "policy": policy,
         },
     }

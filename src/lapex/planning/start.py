@@ -1,5 +1,6 @@
 """The Snakefile's first and last steps: make the plan, say what it costs, and tidy up."""
 
+import math
 import os
 import shlex
 import sys
@@ -11,7 +12,8 @@ from typing import Any
 from lapex import plugins
 from lapex.durations import in_words
 from lapex.errors import LapexError
-from lapex.planning.devices import visible_gpus
+from lapex.gpu import preflight
+from lapex.planning.devices import unusable_gpu_notice, visible_gpus
 from lapex.planning.own_study import TEXT_KEYS, OwnStudy, relative
 from lapex.planning.plan import Plan
 from lapex.planning.runs import REFERENCE
@@ -54,15 +56,25 @@ def _own_study(plan: Plan, config: dict[str, Any]) -> OwnStudy | None:
     return None
 
 
+def _is_on_cluster(workflow: Any) -> bool:
+    return workflow.resource_settings.overwrite_resource_scopes.get("gpu") == "global"
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
 def start(workflow: Any, config: dict[str, Any]) -> tuple[Plan, OwnStudy | None]:
     """Validate the config and decide the scale. A mistake stops the run here."""
     slots = workflow.global_resources.get("gpu")
     is_main, slots = workflow.is_main_process, slots and slots.value
     devices = visible_gpus() if is_main and slots != 0 else 0
     # A cluster's login node may have no GPU, so there the thesis scale trusts that the nodes do.
-    on_cluster = workflow.resource_settings.overwrite_resource_scopes.get("gpu") == "global"
+    on_cluster = _is_on_cluster(workflow)
     on_nodes = on_cluster and slots != 0 and config.get("scale", "thesis") == "thesis"
     os.environ["MUJOCO_GL"] = "disable"  # nothing renders with OpenGL, so none need load
+    # Otherwise torch hands some operations on a GPU to kernels that it has to compile first.
+    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     given = _as_typed(workflow, config)
     with stopping_on_mistakes():
         plugins.load(paths := _plugin_paths(given.get("plugins")))
@@ -74,8 +86,12 @@ def start(workflow: Any, config: dict[str, Any]) -> tuple[Plan, OwnStudy | None]
     config.update(compute=plan.study.compute.model_dump(), scale=plan.scale, plugins=paths)
     if is_main:
         plan.hand_to_jobs()
+        os.environ.pop(preflight.FOUND, None)
         if not {REFERENCE, "report_so_far", "update_reference"} & set(sys.argv):
-            print((own or plan).announcement(), end="\n\n", file=sys.stderr)
+            wanted_a_gpu = slots != 0 and not (own or plan.has_gpu) and plan.scale != "smoke"
+            if wanted_a_gpu and (notice := unusable_gpu_notice()):
+                _say(notice)
+            _say(f"{(own or plan).announcement()}\n")
     return plan, own
 
 
@@ -93,15 +109,19 @@ def own_command(workflow: Any, plan: Plan, own: OwnStudy) -> str:
     return f"{plan.command} {shlex.join(words)}"
 
 
-def begin(workflow: Any, own: OwnStudy | None) -> None:
+def begin(workflow: Any, plan: Plan, own: OwnStudy | None) -> None:
+    """Runs before the first job, and not in a dry run."""
     if own:
         own.claim()
     jobs = list(workflow.dag.needrun_jobs())
+    gpu_jobs = sum(bool(job.resources.get("gpu")) for job in jobs)
+    if gpu_jobs and not _is_on_cluster(workflow):
+        at_once = min(gpu_jobs, workflow.global_resources["gpu"].value, workflow.cores)
+        with stopping_on_mistakes():
+            per_card = math.ceil(at_once / visible_gpus())
+            preflight.checked(plan.study.compute, plan.scale, _say, per_card)
     if seconds := sum(job.resources.get("expected_s", 0) for job in jobs):
-        print(
-            f"This call has about {in_words(seconds)} to do, if one job ran at a time.",
-            file=sys.stderr,
-        )
+        _say(f"This call has about {in_words(seconds)} to do, if one job ran at a time.")
 
 
 def finish(workflow: Any, own: OwnStudy | None) -> None:
@@ -111,4 +131,4 @@ def finish(workflow: Any, own: OwnStudy | None) -> None:
             Path(f"{stem}.finished.npz").unlink(missing_ok=True)
     if own and (verdict := Path(own.path("verdict.txt"))).exists():
         text = verdict.read_text(encoding="utf-8")
-        print(f"\n{text}The report is {own.report}.\n", file=sys.stderr)
+        _say(f"\n{text}The report is {own.report}.\n")

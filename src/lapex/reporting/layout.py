@@ -45,9 +45,9 @@ class Grid(NamedTuple):
     """Each row's label, number of runs, and cells."""
 
 
-def step_columns(results: pd.DataFrame, metric: str) -> list[Column]:
+def step_columns(results: pd.DataFrame, metric: str, digits: int = 1) -> list[Column]:
     steps = sorted(results.step[results.metric == metric].dropna().unique())
-    return [Column(f"{step:,}", metric, step) for step in steps]
+    return [Column(f"{step:,}", metric, step, digits) for step in steps]
 
 
 def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ LINES = {
     "trajectory_variance": ("--", "^"),
     "renyi_reactive": ("-.", "v"),
     "prediction_error_reactive": (":", "D"),
+    "information_planned": ("-", "*"),
 }
 
 

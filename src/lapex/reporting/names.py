@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES
+from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, TASK_PLANNER, UTILITIES
 
 SCALE_NOTES = {
     "thesis": "Scale: thesis.",
@@ -11,12 +11,13 @@ SCALE_NOTES = {
 }
 SURVEY_LABELS = {"survey": "The survey", "digits": "Digits", "moons": "Two moons"}
 SURVEY_LABELS |= {"tta": "test-time noise", "glm": "sampled logits"}
+OTHER_LABELS = SURVEY_LABELS | {TASK_PLANNER: "Planner with the true simulator"}
 
 
 def label(name: str) -> str:
     registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES
     found = (registry[name].label for registry in registries if name in registry)
-    return next(found, SURVEY_LABELS.get(name, name))
+    return next(found, OTHER_LABELS.get(name, name))
 
 
 def explorer_label(method: str, utility: str) -> str:
@@ -27,7 +28,7 @@ def order(method: str, utility: str = "") -> tuple[int, int]:
     """As in the thesis's tables: by utility, then by method, with the baselines last."""
     by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
     methods = sorted(METHODS, key=lambda name: name.startswith("laplace") and "_mc" not in name)
-    return by_utility, [*methods, *BASELINES].index(method) if method else -1
+    return by_utility, [*methods, *BASELINES, TASK_PLANNER].index(method) if method else -1
 
 
 def scale_note(scales: Iterable[str]) -> str:

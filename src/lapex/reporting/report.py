@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from lapex import records
 from lapex.jobs.harness import Job
+from lapex.planning import captions
 from lapex.planning.needs import TABLES
 from lapex.reporting import benchmark, html, layout, scores, table_files
 from lapex.reporting.claims import files as claim_files
@@ -31,7 +29,7 @@ def write(
 ) -> None:
     """`context` is from `lapex.planning.pages`. A report of an unfinished study has `progress`."""
     study = context["study"]
-    texts = yaml.safe_load(files("lapex.reporting").joinpath("templates/texts.yaml").read_bytes())
+    texts = captions.texts()
     items: dict[str, dict[str, Any]] = defaultdict(dict)
     for item in map(Path, item_paths):
         if item.suffix == ".csv":

@@ -25,7 +25,12 @@ def _finished(plan: Plan) -> dict[RunFile, Record]:
             continue
         header = run.header
         is_current = (header["settings"], header["code"]) == (plan.settings(file), plan.code(file))
-        if file.kind not in ("metrics", "evaluation", "calibration"):  # a run's first file
+        if file.kind not in (
+            "metrics",
+            "evaluation",
+            "calibration",
+            "task_error",
+        ):  # a run's first file
             origins[file.run] = header["origin"] if is_current else None
         if is_current and origins.get(file.run) == header["origin"]:
             found[file] = run

@@ -10,13 +10,16 @@ from scipy.special import stdtrit
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 FEWEST_RUNS = 3
 """For a verdict."""
-PERCENTAGES = ("success", "coverage", "accuracy", "auroc")
+MOST_RUNS, POWER = 1000, 0.8
+PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage")
 NEVER_NEGATIVE: tuple[str, ...] = (
     "rmse",
     "ause",
     "crps",
     "flags",
     "model_error",
+    "task_error",
+    "steps_to_flag",
     "fit_",
     "predict_",
 )
@@ -27,6 +30,17 @@ NEVER_NEGATIVE += ("squared_bias", "variance", "running_ause", "flipping_ause", 
 def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
     """Of a Student-t interval, which unlike the percentile bootstrap holds its level at 3 runs."""
     return standard_error * stdtrit(np.maximum(runs - 1, 1), (1 + level) / 2)
+
+
+def runs_to_settle(gap: float, deviation: float, level: float) -> float:
+    """The fewest runs whose interval would exclude zero four times in five, if `gap` is true.
+
+    `deviation` is that of one run. It is infinite if more than `MOST_RUNS` are needed.
+    """
+    runs = np.arange(FEWEST_RUNS, MOST_RUNS + 1)
+    needed = stdtrit(runs - 1, (1 + level) / 2) + stdtrit(runs - 1, POWER)
+    enough = runs[needed * deviation <= abs(gap) * np.sqrt(runs)]
+    return float(enough[0]) if len(enough) else np.inf
 
 
 def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
@@ -60,10 +74,11 @@ def _worst_mixing(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:
-    """Summarise, and add the highest point of each mean curve, and its point at the last step."""
+    """Summarise, and add each mean curve's last point, and for the thesis's metrics its highest."""
     cells, study = summarise(scores), ["scale", "problem"]
     curves = cells[cells.step.notna()].sort_values("step")
-    best = cells.loc[curves.groupby(KEYS[:-1], sort=False).value.idxmax()]
+    rising = curves[~curves.metric.str.startswith(("task_error", "state_coverage"))]
+    best = cells.loc[rising.groupby(KEYS[:-1], sort=False).value.idxmax()]
     final = curves.merge(scores.groupby(study, as_index=False).step.max())
     ends = [
         part.assign(metric=part.metric + end, step=pd.NA)

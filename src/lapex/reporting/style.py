@@ -43,6 +43,7 @@ COLOURS = {
     "duq": "#555555",
     "ddu": "#3b3b3b",
     "random": "#222222",
+    "correlated": "#8c8c8c",
     "sac": "#999933",
 }
 INK, FAINT, ACCENT = "#222222", "#c8c8c8", "#bb5566"

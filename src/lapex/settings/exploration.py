@@ -1,12 +1,12 @@
 """Settings of chapter 4. workflow/config/thesis.yaml gives each one's meaning and value."""
 
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import BASELINES, METHODS, UTILITIES
+from lapex.registry import BASELINES, METHODS, PLANNED, UTILITIES
 from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings, optional
 from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.names import Distinct, Method
@@ -37,6 +37,7 @@ class PolicySettings(Settings):
     standardise_rewards: bool
     clip_states: bool
     act_with_noise: bool = optional(False)
+    imagined_only: bool = optional(False)
 
     @property
     def imagined_steps(self) -> int:
@@ -47,10 +48,36 @@ class PolicySettings(Settings):
         return self.real_updates + self.imagined_steps * self.updates_per_step
 
 
+class SearchSettings(Settings):
+    """The cross-entropy method's search for a sequence of actions."""
+
+    horizon: Annotated[int, Field(ge=2)] = 12
+    samples: Count = 64
+    iterations: Count = 2
+    elites: Annotated[int, Field(ge=2)] = 8
+    kept: Count = 3
+    spread: Positive = 1.0
+    noise_exponent: NonNegative = 0.25
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if not self.kept <= self.elites < self.samples:
+            raise ValueError("kept must be at most elites, and elites must be below samples.")
+        return self
+
+
+class PlannerSettings(SearchSettings):
+    """The explorer that plans for information."""
+
+    value_weight: NonNegative = 0.0
+    value_lag: Count = 30
+
+
 class UtilitySettings(Settings):
     tempering: Fraction = 0.1
     widening: Positive = optional(1.0)
     variance_floor: Positive = 1e-12
+    shared_spread: bool = optional(False)
 
 
 class Schedule(Settings):
@@ -84,6 +111,7 @@ class ExplorationSettings(Schedule):
 
     model: DynamicsSettings
     policy: PolicySettings
+    planner: PlannerSettings = PlannerSettings()
     utility: UtilitySettings
     baseline_entropy_weight: NonNegative
 
@@ -96,6 +124,8 @@ class ExplorationSettings(Schedule):
             raise unknown("method", method, [*METHODS, *BASELINES])
         if UTILITIES[utility].members and not METHODS[method].members:
             raise LapexError(f"{utility} compares members, and {method} has only one.")
+        if utility == PLANNED and method in ("map", "swa"):
+            raise LapexError(f"{utility} seeks epistemic variance, and {method} has none.")
         self.model.check_method(method)
 
 
@@ -121,11 +151,41 @@ class EvaluationSettings(Settings):
 
 
 class CalibrationSettings(Settings):
-    """Table B.1. The model is the explorer's own, and the policy is set as the evaluator's is."""
+    """Table B.1. The model is the explorer's own. A policy in it is set as the evaluator's is."""
 
+    transitions: Literal["own_policy", "task_planner"] = "own_policy"
     episodes: Count
     max_steps: Count | None
     policy_episodes: Count | None = optional(None)
+
+
+class TaskTransitionSettings(SearchSettings):
+    """The planner that has the true simulator, and whose transitions are the test set."""
+
+    seed: Natural
+    episodes: Count
+
+
+class TaskErrorSettings(Settings):
+    """The error of one small model, trained on a buffer, on the transitions that the tasks need."""
+
+    measured: bool
+    model: DynamicsSettings
+
+    @model_validator(mode="after")
+    def _check_fresh(self) -> Self:
+        if self.model.warm_start:
+            raise ValueError("model.warm_start would carry one checkpoint into the next.")
+        return self
+
+
+class ReferenceSettings(Settings):
+    """How many seeds, counted from 0, the committed study has. A default call has `seeds`."""
+
+    seeds: Count
+    evaluated_seeds: Count
+    headline_explorers: Distinct[str] = ()
+    headline_seeds: Count = 1
 
 
 class TrialSettings(Settings):

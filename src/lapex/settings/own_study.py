@@ -56,5 +56,6 @@ class ExploreSettings(Settings):
         if self.exploration.steps < FEWEST_STEPS:
             raise ValueError(f"explore needs at least {FEWEST_STEPS} steps, to hold some out.")
         for explorer in self.explorers:
-            self.exploration.check_explorer(*split_explorer(explorer))
+            if explorer != "correlated":
+                self.exploration.check_explorer(*split_explorer(explorer))
         return self

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import ENVIRONMENTS
+from lapex.registry import ACTION_NOISE, ENVIRONMENTS
 from lapex.settings.base import Count, Settings
 from lapex.settings.compute import Compute
 from lapex.settings.estimator import EstimatorSettings
@@ -14,7 +14,10 @@ from lapex.settings.exploration import (
     CalibrationSettings,
     EvaluationSettings,
     ExplorationSettings,
+    ReferenceSettings,
     SimulatorSettings,
+    TaskErrorSettings,
+    TaskTransitionSettings,
     TrialSettings,
 )
 from lapex.settings.names import Distinct, Method, Problem, Seeds, named_in, split_explorer
@@ -56,12 +59,16 @@ class EnvironmentStudy(Settings):
     seeds: Seeds
     tasks: Distinct[str]
     checkpoints: Annotated[Distinct[Annotated[int, Field(ge=2)]], Field(min_length=1)]
+    early_returns: Distinct[str] | None = None
     calibrate: bool
     simulator: SimulatorSettings
     exploration: ExplorationSettings
     evaluation: EvaluationSettings
     calibration: CalibrationSettings
+    task_transitions: TaskTransitionSettings
+    task_error: TaskErrorSettings
     trials: TrialSettings = TrialSettings()
+    reference: ReferenceSettings
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -74,9 +81,18 @@ class EnvironmentStudy(Settings):
             raise ValueError("calibrate needs a task to solve, and tasks is empty.")
         if self.evaluation.policy.warm_start:
             raise ValueError("evaluation.policy.warm_start would carry one task into the next.")
-        for explorer in (*self.explorers, self.trials.buffer):
+        named = *(self.early_returns or ()), *self.reference.headline_explorers, self.trials.buffer
+        for explorer in (*self.explorers, *named):
             self._check_explorer(*split_explorer(explorer))
         return self
+
+    @property
+    def measures_task_error(self) -> bool:
+        return self.task_error.measured and bool(self.tasks)
+
+    @property
+    def calibrates_on_test_set(self) -> bool:
+        return self.calibrate and self.calibration.transitions == "task_planner"
 
     @property
     def tried(self) -> list[str]:
@@ -89,9 +105,9 @@ class EnvironmentStudy(Settings):
         return found
 
     def _check_explorer(self, method: str, utility: str) -> None:
-        if method == "random":
+        if method in ACTION_NOISE:
             if utility:
-                raise LapexError(f"random takes no utility, and it has '{utility}'.")
+                raise LapexError(f"{method} takes no utility, and it has '{utility}'.")
         elif method == "sac":
             if utility not in self.tasks:
                 raise unknown("task for sac", utility, self.tasks)

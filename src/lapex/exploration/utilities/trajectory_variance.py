@@ -1,6 +1,8 @@
-"""A baseline of Figure 4.8: the variance of the imagined trajectories at each step.
+"""A baseline of Figure 4.8: the spread of the imagined trajectories at each step.
 
-Each actor earns its own term, its squared distance from the actors' mean in standardised units.
+With `shared_spread`, it is MAX's formula: the standard deviation over the actors of the
+standardised change of state, summed over dimensions. Every actor gets that same number. Otherwise
+each actor earns its own squared distance from the actors' mean state, in standardised units.
 """
 
 from torch import Tensor
@@ -10,5 +12,8 @@ from lapex.settings.exploration import UtilitySettings
 
 
 def trajectory_variance(outcome: Outcome, settings: UtilitySettings) -> Tensor:
+    if settings.shared_spread:
+        changes = outcome.model.change(outcome.states, outcome.next_states)
+        return changes.std(0, correction=0).sum().expand(len(changes))
     states = outcome.next_states / outcome.model.state_scale
     return (states - states.mean(0)).square().mean(-1)

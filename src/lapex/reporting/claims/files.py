@@ -10,14 +10,16 @@ from lapex.jobs.harness import Job
 from lapex.reporting import scores
 from lapex.reporting.claims.catalogue import CLAIMS
 from lapex.reporting.claims.verdicts import verdicts
+from lapex.reporting.statistics import MOST_RUNS
 from lapex.reporting.table_files import write_pages
 
 TITLE = "The thesis's claims"
 CAPTION = (
     "Each effect is a mean over paired seeds, and is positive in the claim's favour. Where a claim "
-    "needs several comparisons, their intervals hold together at 95%, and the one least in its "
-    "favour is shown. Fresh splits of Boston share their rows, so those intervals are narrower "
-    "than new data would give. Smoke runs get no verdicts."
+    "needs several comparisons, their intervals hold together at 95%, and the one that the verdict "
+    "turns on is shown. An inconclusive verdict says how many seeds would settle it four times in "
+    "five, if the effect is as large as it looks. Fresh splits of Boston share their rows, so "
+    "those intervals are narrower than new data would give. Smoke runs get no verdicts."
 )
 
 
@@ -37,6 +39,7 @@ def write(paths: Sequence[str], aggregates: Sequence[str], benchmark: Iterable[s
             "Verdict": " ".join([row["verdict"], *([f"({row['caveat']})"] * bool(row["caveat"]))]),
             "Effect": f"{row['effect']} {row['interval']}".strip(),
             "Runs": str(row["runs"]),
+            "If inconclusive": row["outlook"],
         }
         for row in in_words(read(paths[0]))
     ]
@@ -50,10 +53,20 @@ def read(path: records.PathLike) -> pd.DataFrame:
 def in_words(judged: pd.DataFrame) -> list[dict[str, Any]]:
     claims, rows = {claim.name: claim for claim in CLAIMS}, []
     for row in judged.itertuples():
-        claim, digits = claims[row.claim], 0 if abs(row.effect) >= 100 else 2
-        effect, low, high = (
-            f"{value:+,.{digits}f}".replace("-", "−") for value in (row.effect, row.low, row.high)
+        claim = claims[row.claim]
+        digits = 3 if claim.unit == "task error" else 0 if abs(row.effect) >= 100 else 2
+        effect, low, high, ruled_out = (
+            f"{value:+,.{digits}f}".replace("-", "−")
+            for value in (row.effect, row.low, row.high, row.lead_ruled_out)
         )
+        outlook = ""
+        if pd.notna(row.lead_ruled_out):
+            needed = row.runs_to_settle
+            seeds = f"About {needed:.0f}" if needed <= MOST_RUNS else f"More than {MOST_RUNS:,}"
+            outlook = (
+                f"An effect above {ruled_out} {claim.unit} is ruled out. "
+                f"{seeds} seeds would settle it."
+            )
         caveat = ""
         if row.verdict == "inconclusive" and pd.isna(row.effect):
             caveat = "a seed diverged"
@@ -67,6 +80,7 @@ def in_words(judged: pd.DataFrame) -> list[dict[str, Any]]:
                 "test": claim.test + margin,
                 "split": claim.split,
                 "caveat": caveat,
+                "outlook": outlook,
                 "effect": f"{effect} {claim.unit}" if pd.notna(row.effect) else "",
                 "interval": f"[{low}, {high}]" if pd.notna(row.low) else "",
             }

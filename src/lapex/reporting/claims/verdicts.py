@@ -2,7 +2,8 @@
 
 A contrast's effect is the mean of its paired differences, with a Student-t interval. The intervals
 of one claim hold together at 95% (Bonferroni). A claim is supported if they all lie above minus
-its margin, and contradicted if any lies below.
+its margin, and contradicted if any lies below. For a claim about "some" method, it is the other way
+round: one interval above supports it, and only all of them below contradict it.
 """
 
 from typing import Any, NamedTuple
@@ -11,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from lapex.reporting.claims.catalogue import CLAIMS, Claim, Contrast, Side
-from lapex.reporting.statistics import FEWEST_RUNS, half_width
+from lapex.reporting.statistics import FEWEST_RUNS, half_width, runs_to_settle
 from lapex.settings.names import split_explorer
 
 COLUMNS = ["claim", "section", "verdict", "effect", "low", "high", "runs", "scale"]
+COLUMNS += ["lead_ruled_out", "runs_to_settle"]
 
 
 class Effect(NamedTuple):
@@ -22,6 +24,8 @@ class Effect(NamedTuple):
     low: float
     high: float
     runs: int
+    deviation: float
+    """The standard deviation of one seed's difference."""
 
 
 def _rows(scores: pd.DataFrame, side: Side, explorer: str) -> pd.DataFrame:
@@ -48,7 +52,7 @@ def _effect(scores: pd.DataFrame, contrast: Contrast, level: float) -> Effect:
         _by_seed(scores, contrast.larger) - _by_seed(scores, contrast.smaller)
     ).dropna()
     width = half_width(gaps.sem(), len(gaps), level)
-    return Effect(gaps.mean(), gaps.mean() - width, gaps.mean() + width, len(gaps))
+    return Effect(gaps.mean(), gaps.mean() - width, gaps.mean() + width, len(gaps), gaps.std())
 
 
 def _any_diverged(scores: pd.DataFrame, claim: Claim) -> bool:
@@ -57,7 +61,7 @@ def _any_diverged(scores: pd.DataFrame, claim: Claim) -> bool:
 
 
 def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
-    """One scale's verdict, with the effect of the contrast that is least in the claim's favour."""
+    """One scale's verdict, with the effect of the contrast that the verdict turns on."""
     level = 1 - 0.05 / len(claim.contrasts)
     effects = [_effect(scores, contrast, level) for contrast in claim.contrasts]
     runs = min(effect.runs for effect in effects)
@@ -65,12 +69,31 @@ def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
         return {"verdict": "inconclusive", "runs": runs}
     if not runs:
         return {"verdict": "not run", "runs": 0}
-    against = min(effects, key=lambda effect: effect.high)
-    weakest = min(effects, key=lambda effect: np.fmin(effect.low, effect.effect))
-    if runs >= FEWEST_RUNS and against.high < -claim.margin:
-        return {"verdict": "contradicted"} | against._asdict()
-    is_supported = runs >= FEWEST_RUNS and weakest.low > -claim.margin
-    return {"verdict": "supported" if is_supported else "inconclusive"} | weakest._asdict()
+    deciding = max if claim.one_is_enough else min
+    by_upper_end = deciding(effects, key=lambda effect: effect.high)
+    by_lower_end = deciding(effects, key=lambda effect: np.fmin(effect.low, effect.effect))
+    if runs < FEWEST_RUNS:
+        return {"verdict": "inconclusive"} | by_lower_end._asdict()
+    if by_upper_end.high < -claim.margin:
+        return {"verdict": "contradicted"} | by_upper_end._asdict()
+    if by_lower_end.low > -claim.margin:
+        return {"verdict": "supported"} | by_lower_end._asdict()
+    return by_lower_end._asdict() | {
+        "verdict": "inconclusive",
+        "lead_ruled_out": by_upper_end.high,
+        "runs_to_settle": _runs_to_settle(claim, effects, level),
+    }
+
+
+def _runs_to_settle(claim: Claim, effects: list[Effect], level: float) -> float:
+    """How many seeds would probably give a verdict, if the effects are as large as they look."""
+    needed: dict[bool, list[float]] = {True: [], False: []}
+    for effect in effects:
+        gap = effect.effect + claim.margin
+        needed[bool(gap > 0)].append(runs_to_settle(gap, effect.deviation, level))
+    # One contrast can settle the claim in one direction. The other direction takes them all.
+    decisive, others = needed[claim.one_is_enough], needed[not claim.one_is_enough]
+    return min(decisive) if decisive else max(others)
 
 
 def verdicts(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,27 +1,50 @@
-"""HalfCheetah's learning curves: the thesis's explorers, and MAX against the baselines."""
+"""HalfCheetah's learning curves: the thesis's explorers, and MAX against the others."""
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from lapex.records import Record
 from lapex.reporting import scores, style
 from lapex.reporting.learning_curves import add_key, draw_learning_curves
 
-OURS = ("renyi", "entropy", "variance")
+THESIS_UTILITIES = ("renyi", "entropy", "variance")
+ROWS = {
+    "running": "Running return",
+    "flipping": "Flipping return",
+    "average": "Average return",
+    "task_error": "Task error (lower is better)",
+}
 
 
 def draw(runs: list[Record]) -> Figure:
-    frame = scores.gather(runs)
-    is_ours = frame.utility.isin(OURS)
+    frame = _curves(scores.gather([run for run in runs if not _has_smaller_budget(run)]))
+    in_thesis = frame.utility.isin(THESIS_UTILITIES)
     is_max = (frame.method == "ensemble") & (frame.utility == "renyi")
     sides = {
-        "The thesis's explorers": frame[is_ours],
-        "MAX and baselines": frame[~is_ours | is_max],
+        "The thesis's explorers": frame[in_thesis],
+        "MAX, the baselines and our planner": frame[~in_thesis | is_max],
     }
-    figure, grid = style.subplots(3, 2, height=3.1, sharex=True, sharey="row")
+    rows = [metric for metric in ROWS if metric != "task_error" or metric in {*frame.metric}]
+    figure, grid = style.subplots(len(rows), 2, height=3.1, sharex=True, sharey="row")
     for column, (title, side) in zip(grid.T, sides.items(), strict=True):
-        for axes, task in zip(column, ("running", "flipping", "average"), strict=True):
-            draw_learning_curves(axes, side, task)
-            axes.set(xlabel="Exploration steps", ylabel=f"{task.title()} return")
+        for axes, metric in zip(column, rows, strict=True):
+            draw_learning_curves(axes, side, metric)
+            axes.set(xlabel="Exploration steps", ylabel=ROWS[metric])
         column[0].set_title(title)
         add_key(column)
     return figure
+
+
+def _has_smaller_budget(run: Record) -> bool:
+    """A point from a weaker evaluator would make the curve's rise look like the explorer's."""
+    settings = run.header["settings"]
+    if run.kind != "evaluation" or "early_budget" not in settings["evaluation"]:
+        return False
+    return run.header["step"] < settings["exploration"]["schedule"]["steps"]
+
+
+def _curves(frame: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the runs that were scored only at the end, unless all of them were."""
+    frame = frame[frame.step.notna()]
+    points = frame.groupby(["method", "utility", "metric", "seed"]).step.transform("size")
+    return frame[(points > 1) | (points.groupby(frame.metric).transform("max") == 1)]

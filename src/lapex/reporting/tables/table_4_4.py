@@ -1,14 +1,18 @@
 import pandas as pd
 
 from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
+from lapex.reporting.layout import Column, Panel, step_columns
 
 TITLE = "HalfCheetah"
 CAPTION = (
-    "The return of task policies that one common evaluator learns from each explorer's buffer. "
-    "Means over seeds with 95% intervals. Best is the highest point of the mean curve, as in the "
-    "thesis, so the best average needn't be the mean of the two bests. Final is its last point. "
-    "At the laptop scale the evaluator trains for less before the last checkpoint."
+    "The return is that of task policies that one common evaluator learns from each explorer's "
+    "buffer. Best is the highest point of the mean curve, as in the thesis, so the best average "
+    "needn't be the mean of the two bests. Final is its last point, and the two are the same for a "
+    "row that is evaluated only at the end. Task error is the RMSE of one small network, trained "
+    "on the buffer, on the transitions of a planner that has the true simulator. Lower is better, "
+    "and predicting no change from the mean scores about 1. Means over seeds with 95% intervals. "
+    "Task error, state coverage, correlated noise and planned information are ours, not the "
+    "thesis's."
 )
 
 
@@ -23,7 +27,13 @@ def panels(results: pd.DataFrame) -> list[Panel]:
             for task in ("running", "flipping", "average")
         ]
 
+    tasks = ("running", "flipping")
+    at_the_end = [Column(f"{t.title()}, final", f"task_error_{t}_final", digits=3) for t in tasks]
+    simulator = [Column(task.title(), f"{task}_simulator") for task in (*tasks, "average")]
     return [
         Panel("Return", "half_cheetah", columns("")),
         Panel("Return of model-free SAC's own policy", "half_cheetah", columns("_own")),
+        Panel("Task error", "half_cheetah", step_columns(results, "task_error", 3) + at_the_end),
+        Panel("State coverage, %", "half_cheetah", step_columns(results, "state_coverage")),
+        Panel("For scale, the return of the test set's episodes", "half_cheetah", simulator),
     ]

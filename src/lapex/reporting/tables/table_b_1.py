@@ -5,9 +5,11 @@ from lapex.reporting.layout import Column, Panel
 
 TITLE = "Calibration on HalfCheetah"
 CAPTION = (
-    "How well each method's own model ranks its errors while it solves a task. Means over seeds "
-    "with 95% intervals, and lower is better. The thesis doesn't say how it combined the state's "
-    "dimensions, so its values compare with ours in order only, not in size."
+    "How well each method's own model ranks its errors on the transitions of a task. They come "
+    "from a planner that has the true simulator or, where a return is shown, from a policy learned "
+    "in the model. Means over seeds with 95% intervals, and a lower AUSE is better. The thesis "
+    "doesn't say how it combined the state's dimensions, so its values compare with ours in order "
+    "only, not in size."
 )
 
 summarise = statistics.summarise
@@ -19,4 +21,8 @@ def panels(results: pd.DataFrame) -> list[Panel]:
         for metric, note, digits in (("ause_sum", " (sum)", 1), ("ause", "", 3))
         for task in ("running", "flipping", "average")
     ]
-    return [Panel("AUSE", "half_cheetah", columns)]
+    returns = [Column(task.title(), task) for task in ("running", "flipping")]
+    return [
+        Panel("AUSE", "half_cheetah", columns),
+        Panel("Return of the policy learned in the model", "half_cheetah", returns),
+    ]

@@ -82,8 +82,8 @@ figures:
     caption: >-
       Thick lines are means, thin lines are single seeds, and bands span the seeds. The baselines on
       the right are run here, where the thesis copied them from the MAX paper. MAX is the ensemble
-      with the Rényi utility. At the laptop scale the evaluator trains for less before the last
-      checkpoint, so the last rise is partly its own.
+      with the Rényi utility. Every point of a curve has the same evaluator. That is costly, so at
+      the laptop scale only four explorers have curves of returns. The planner is ours.
   figure_b_1:
     title: Sparsification on the simulated data
     caption: &sparsification >-

@@ -16,6 +16,7 @@ from torch import Tensor
 from lapex.errors import LapexError
 from lapex.estimators.laplace.subset import Subset
 from lapex.networks.mlp import Trace
+from lapex.networks.products import batched_product
 from lapex.runtime import Runtime
 
 
@@ -141,7 +142,7 @@ def decompose(matrix: Tensor) -> tuple[Tensor, Tensor]:
 def gram(columns: Tensor, weights: Tensor | None = None) -> Tensor:
     """(n, k, rows), with weights (n, rows) → Σₙ wₙ cₙcₙᵀ for each row: (rows, k, k)"""
     weighted = columns if weights is None else columns * weights[:, None]
-    return weighted.permute(2, 1, 0) @ columns.permute(2, 0, 1)
+    return batched_product(weighted.permute(2, 1, 0), columns.permute(2, 0, 1))
 
 
 def blocks(size: int, width: int) -> Iterator[slice]:

@@ -6,6 +6,7 @@ from torch import Tensor
 from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks, gram
 from lapex.estimators.laplace.jacobians import jacobian
 from lapex.networks.mlp import Trace
+from lapex.networks.products import batched_product
 
 BLOCK = 128
 """Symmetric and triangular products go by strips of this many rows, which skips half the work."""
@@ -28,7 +29,7 @@ class Dense(Curvature):
     def add(self, trace: Trace, root_weights: Tensor | None) -> None:
         columns = self.by_noise(jacobian(self.subset, trace), root_weights)
         for strip in blocks(self.subset.size, BLOCK):
-            product = columns[:, strip] @ columns[:, : strip.stop].mT
+            product = batched_product(columns[:, strip], columns[:, : strip.stop].mT)
             self.spectrum.sums[:, strip, : strip.stop] += product
 
     def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from lapex.estimators.laplace.curvature.base import Layerwise, Spectrum
 from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
 from lapex.estimators.laplace.subset import mean_sizes
 from lapex.networks.mlp import Trace
+from lapex.networks.products import batched_product
 
 
 class Kronecker(Layerwise):
@@ -42,8 +43,8 @@ class Kronecker(Layerwise):
         for layer, signal in signals(self.subset, trace):
             columns, inputs = self.by_noise(signal, root_weights), trace.inputs[layer]
             of_signals, of_inputs = self.spectra[layer]
-            of_signals.sums += columns @ columns.mT
-            of_inputs.sums += inputs @ inputs.mT
+            of_signals.sums += batched_product(columns, columns.mT)
+            of_inputs.sums += batched_product(inputs, inputs.mT)
 
     def _layer(
         self, layer: int, prior_precision: Tensor, noise_precision: Tensor

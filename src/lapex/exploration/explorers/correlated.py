@@ -1,0 +1,33 @@
+"""A baseline that the thesis lacks: pink noise for actions (Eberhard et al. 2023).
+
+Uniform noise mostly cancels itself. Pink noise holds a force for a while, and so travels further.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from lapex.environments.base import Environment
+from lapex.exploration.explorers.base import Explorer
+from lapex.exploration.noise import PINK, coloured
+from lapex.runtime import Runtime
+
+
+class Correlated(Explorer):
+    saved = (*Explorer.saved, "actions")
+
+    def __init__(
+        self, environment: Environment, settings: dict[str, Any], runtime: Runtime
+    ) -> None:
+        super().__init__(environment, settings, runtime)
+        self.actions = np.zeros((0, environment.action_size), np.float32)
+        """The whole of this episode's."""
+
+    def act(self, state: np.ndarray) -> np.ndarray:
+        environment = self.environment
+        if environment.elapsed == 0 or not len(self.actions):
+            white = self.random.standard_normal(
+                (environment.settings.episode_steps, environment.action_size)
+            )
+            self.actions = coloured(white, PINK).clip(-1, 1).astype(np.float32)
+        return self.actions[environment.elapsed]

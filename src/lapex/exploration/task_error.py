@@ -1,0 +1,71 @@
+"""Scores a buffer without learning a policy: by what a model can learn from it about the tasks."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from lapex.environments.factory import make_environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.dynamics import Dynamics
+from lapex.loops import Loops
+from lapex.metrics.state_coverage import state_coverage
+from lapex.runtime import Runtime
+from lapex.settings.exploration import DynamicsSettings
+
+
+def task_errors(model: Dynamics, test_sets: dict[str, Buffer]) -> dict[str, float]:
+    """The model's RMSE on each task's transitions.
+
+    The unit is the standard deviation of the change of state, over all the tasks' transitions. So
+    it is the same for every buffer, and predicting the mean change scores about 1.
+    """
+    changes, errors = [], {}
+    for task, test_set in test_sets.items():
+        states, actions, next_states = test_set.tensors(model.runtime.device)
+        predicted = model.advance(states, model.predict(states, actions).mean)
+        changes.append(next_states - states)
+        errors[task] = predicted - next_states
+    spread = torch.cat(changes).std(0, correction=0)
+    return {task: float((own / spread).square().mean().sqrt()) for task, own in errors.items()}
+
+
+class TaskError:
+    """Trains one small network on the buffer as it stood at each checkpoint, and scores it."""
+
+    saved = ("runtime", "model", "scores")
+
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        buffer: Buffer,
+        test_sets: dict[str, Buffer],
+        runtime: Runtime,
+    ) -> None:
+        self.buffer, self.test_sets, self.runtime = buffer, test_sets, runtime
+        self.tasks: list[str] = settings["tasks"]
+        self.checkpoints = [step for step in settings["checkpoints"] if step <= buffer.size]
+        self.environment = make_environment(settings, runtime.seed)
+        self.model = Dynamics(
+            "map", self.environment, DynamicsSettings.parse(settings["model"]), runtime
+        )
+        self.scores: dict[str, dict[str, float]] = {}
+        """By step, and then by metric."""
+
+    def run(self, loops: Loops) -> None:
+        for index in loops.range("checkpoints", len(self.checkpoints)):
+            step = self.checkpoints[index]
+            so_far = Buffer.from_arrays(self.buffer.arrays(), step)
+            self.model.fit(so_far, loops)
+            errors = task_errors(self.model, self.test_sets)
+            self.scores[str(step)] = {
+                "task_error": float(np.mean([errors[task] for task in self.tasks])),
+                **{f"task_error_{task}": errors[task] for task in self.tasks},
+                "state_coverage": self._state_coverage(so_far),
+            }
+
+    def _state_coverage(self, buffer: Buffer) -> float:
+        """The grid spans the tasks' states, so that a run's score doesn't depend on other runs."""
+        needed = np.concatenate([test_set.states for test_set in self.test_sets.values()])
+        visited = np.concatenate([buffer.states, buffer.next_states])
+        return state_coverage(visited, needed.min(0), needed.max(0))

@@ -1,0 +1,49 @@
+"""How large each utility is beside SAC's entropy term, which it has to outweigh.
+
+SAC maximises the utility plus α times the policy's entropy. An action that is better by much less
+than α hardly changes the policy, which then stays as random as it began.
+"""
+
+from functools import partial
+
+import torch
+
+from lapex.environments.base import Environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.dynamics import Dynamics
+from lapex.exploration.imagination import ImaginedMDP
+from lapex.registry import UTILITIES
+from lapex.settings.exploration import ExplorationSettings
+
+STARTS = 4
+"""States of the buffer that the rollouts start from."""
+
+
+def utility_sizes(
+    model: Dynamics,
+    utility: str,
+    environment: Environment,
+    buffer: Buffer,
+    settings: ExplorationSettings,
+) -> dict[str, float]:
+    """From rollouts of random actions in a fitted model, as a new policy would make them.
+
+    The spreads are standard deviations among the actors that share a start.
+    """
+    runtime, policy = model.runtime, settings.policy
+    real_states = buffer.tensors(runtime.device)[0]
+    reward = partial(UTILITIES[utility].load(), settings=settings.utility)
+    mdp = ImaginedMDP(model, reward, real_states, policy.clip_states)
+    starts = real_states[runtime.integers(buffer.size, STARTS)]
+    states, steps = starts.repeat_interleave(max(2, policy.actors // STARTS), 0), []
+    for _ in range(policy.horizon):
+        actions = 2 * runtime.uniform(len(states), environment.action_size) - 1
+        transitions = mdp.step(states, actions)
+        states = transitions.next_states
+        steps.append(transitions.rewards.view(STARTS, -1).double())
+    rewards = torch.stack(steps)
+    return {
+        "median": float(rewards.median()),
+        "first_step_spread": float(rewards[0].std(1).mean()),
+        "rollout_spread": float(rewards.mean(0).std(1).mean()),
+    }
