@@ -1,5 +1,6 @@
 """A scratch copy of the repository, and Snakemake run in it as a user would."""
 
+import json
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from helpers import ROOT
+from helpers import GOOD_GPU, ROOT
 
 SMOKE = ("--config", "scale=smoke")
 
@@ -45,6 +46,13 @@ class Checkout:
         assert bool(process.returncode) == fails, output[-6000:]
         return output
 
+    def on_slurm(self, *arguments):
+        """The test cluster keeps no accounts, so jobs are followed with squeue, and often."""
+        options = ["--profile", "profiles/slurm", "--slurm-no-account"]
+        options += ["--slurm-status-command", "squeue", "--seconds-between-status-checks", "1"]
+        options += ["--slurm-init-seconds-before-status-checks", "2"]
+        return self.snakemake(*options, *arguments, cores=None)
+
     def planned(self, *arguments):
         """From a dry run: each rule's jobs, by their first output."""
         output, jobs = self.snakemake(*arguments, "--dry-run"), {}
@@ -61,6 +69,13 @@ class Checkout:
             yield
         finally:
             path.write_text(before)
+
+    def pretend_to_have_a_gpu(self, **changes):
+        """The driver counts one device, and the probe reports these findings about it."""
+        with (self.path / "src/lapex/planning/devices.py").open("a") as file:
+            file.write("\ndef visible_gpus():\n    return 1\n")
+        found = json.dumps(GOOD_GPU | changes)
+        (self.path / "src/lapex/gpu/probe.py").write_text(f"print({found!r})")
 
     def tables(self, study="smoke"):
         found = {p.name: p.read_text() for p in (self.path / f"results/{study}/tables").iterdir()}

@@ -13,6 +13,15 @@ from lapex.settings.loading import load_study
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "workflow/config"
+CARD = {"name": "NVIDIA A100", "capability": [8, 0], "free_gb": 39.5, "total_gb": 40.0}
+GOOD_GPU = {
+    "torch": "2.14.1",
+    "torch_cuda": "13.0",
+    "driver_cuda": "13.1",
+    "architectures": ["sm_75", "sm_80", "sm_120"],
+    "cards": [CARD],
+}
+"""What the probe prints on a machine where everything works."""
 
 
 def study(scale="smoke", **overrides):

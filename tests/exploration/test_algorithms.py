@@ -1,10 +1,9 @@
 """Algorithms 1 to 3: their schedule, their guards, and that they can stop anywhere."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 import torch
+from explorations import CPU, EXPLORERS, assert_resumes_exactly, exploration, finished, short_study
 from helpers import study
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
@@ -18,74 +17,9 @@ from lapex.exploration.evaluate import Evaluation
 from lapex.exploration.explore import Exploration
 from lapex.exploration.imagination import ImaginedMDP
 from lapex.exploration.trial import Trial
-from lapex.loops import Loops
 from lapex.planning import slices
 from lapex.registry import THESIS_METHODS
 from lapex.runtime import Runtime
-
-CPU = torch.device("cpu")
-SHORT = {"steps": 70, "warmup_steps": 20, "rebuild_every": 25, "snapshot_every": 35}
-EXPLORERS = [
-    ("mountain_car", "dropout-renyi"),
-    ("mountain_car", "laplace_subnet-entropy"),
-    ("ant_maze", "laplace_last_mc-variance"),
-    ("half_cheetah", "laplace_subnet_mc-renyi"),
-    ("half_cheetah", "ensemble-trajectory_variance"),
-    ("half_cheetah", "ensemble-prediction_error_reactive"),
-    ("half_cheetah", "sac-flipping"),
-    ("half_cheetah", "random"),
-]
-
-
-def short_study(departures=False):
-    policy = {
-        "warm_start": True,
-        "branch_share": 0.5,
-        "standardise_rewards": True,
-        "clip_states": True,
-        "act_with_noise": True,
-    }
-    model = {"samples": 4, "leapfrog_steps": 2, "snapshots": 3}
-    changes = {"model": model}
-    if departures:
-        changes = {"policy": policy, "model": model | {"warm_start": True}}
-    return study(
-        all_environments={
-            "checkpoints": [70],
-            "simulator": {"episode_steps": 30},
-            "exploration": SHORT | changes,
-            "evaluation": {"policies": 2, "episodes": 2},
-        }
-    )
-
-
-def exploration(problem, explorer, departures=False, runtime=None):
-    settings = slices.exploration(short_study(departures), problem, explorer)
-    return Exploration(settings, runtime or Runtime(0))
-
-
-def finished(work):
-    work.run(Loops())
-    return work
-
-
-def assert_resumes_exactly(build):
-    """Restart from a checkpoint in every kind of loop, and from some spread over the run."""
-    whole, checkpoints = build(), []
-
-    def save():
-        arrays = {name: array.copy() for name, array in state.capture(whole).items()}
-        checkpoints.append((dict(loops.positions), arrays))
-
-    loops = Loops(save)
-    whole.run(loops)
-    by_kind = {tuple(positions): (positions, arrays) for positions, arrays in checkpoints}
-    for positions, arrays in [*by_kind.values(), *checkpoints[5 :: len(checkpoints) // 4]]:
-        resumed, again = build(), Loops()
-        state.restore(resumed, arrays, CPU)
-        again.positions = dict(positions)
-        resumed.run(again)
-        np.testing.assert_equal(state.capture(resumed), checkpoints[-1][1], err_msg=str(positions))
 
 
 @pytest.mark.parametrize(("problem", "explorer"), EXPLORERS)
@@ -108,7 +42,11 @@ def test_an_annealed_training_resumes_bit_for_bit():
 )
 def test_evaluation_resumes_bit_for_bit(work, slicer):
     buffer = finished(exploration("half_cheetah", "random")).buffer
-    settings = slicer(short_study(), "half_cheetah", "laplace_last_mc-entropy")
+    settings = slicer(
+        short_study(calibration={"transitions": "own_policy"}),
+        "half_cheetah",
+        "laplace_last_mc-entropy",
+    )
     assert_resumes_exactly(lambda: work(settings, buffer, Runtime(1)))
 
 
@@ -195,13 +133,17 @@ def test_methods_share_their_warmup_and_snapshots_change_nothing():
     assert (finished(silent).buffer.actions == dropout.buffer.actions).all()
 
 
-def test_a_reactive_explorer_never_imagines():
+@pytest.mark.parametrize(("departures", "real_rows"), [(False, 0), (True, 60)])
+def test_a_reactive_explorer_never_imagines_and_max_learns_only_from_imagining(
+    departures, real_rows
+):
     active, reactive = (
-        finished(exploration("half_cheetah", f"ensemble-{utility}")).explorer.planner.agent
-        for utility in ("renyi", "renyi_reactive")
+        finished(exploration("half_cheetah", f"ensemble-{name}", departures)).explorer.planner.agent
+        for name in ("renyi", "renyi_reactive")
     )
-    assert (reactive.stored, active.stored) == (60, 60 + 3 * 5 * 8)
-    assert reactive.actor.optimiser.steps == active.actor.optimiser.steps == 3 + 3 * 5
+    assert (reactive.stored, active.stored) == (60, real_rows + 3 * 5 * 8)
+    rebuilds = 5 if departures else 1  # a warm start keeps the optimiser
+    assert reactive.actor.optimiser.steps == active.actor.optimiser.steps == rebuilds * (3 + 3 * 5)
 
 
 @pytest.mark.parametrize("poison", [torch.nan, torch.inf, 1e30])
@@ -278,24 +220,14 @@ def test_the_hot_loops_stay_on_the_device_and_never_wait_for_it(problem, explore
         torch.ones(2)
 
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-
-
-@needs_gpu
-@pytest.mark.parametrize(("problem", "explorer"), EXPLORERS[:-1])
-def test_cuda_graphs_give_the_eager_result(problem, explorer):
-    on_gpu = partial(Runtime, 0, torch.device("cuda", 0))
-    eager, replayed = (
-        finished(exploration(problem, explorer, runtime=on_gpu(cuda_graphs=graphs)))
-        for graphs in (False, True)
-    )
-    np.testing.assert_allclose(replayed.buffer.actions[:25], eager.buffer.actions[:25], atol=1e-3)
-
-
-@needs_gpu
-def test_a_compiled_run_on_a_gpu_can_be_checkpointed():
-    build = partial(Runtime, 0, torch.device("cuda", 0), compile=True, cuda_graphs=True)
-    run = finished(exploration("half_cheetah", "ensemble-renyi", runtime=build()))
-    restored = exploration("half_cheetah", "ensemble-renyi", runtime=build())
-    state.restore(restored, state.capture(run), torch.device("cuda", 0))
-    np.testing.assert_equal(state.capture(restored), state.capture(run))
+def test_dealing_rows_to_members_samples_the_ensembles_mixture():
+    run = finished(exploration("mountain_car", "ensemble-renyi"))
+    model = run.explorer.planner.model
+    model.scaled.estimator.network.weights.normal_(0, 0.4)  # so that the members differ
+    states, actions, _ = (tensor[:4] for tensor in run.buffer.tensors(CPU))
+    draws = torch.stack([model.sample(states, actions) for _ in range(1500)])
+    predictive = model.predict(states, actions)
+    assert (predictive.epistemic > predictive.aleatoric).any()
+    deviation = (predictive.aleatoric + predictive.epistemic).sqrt()
+    assert ((draws.mean(0) - predictive.mean).abs() < 0.1 * deviation).all()
+    torch.testing.assert_close(draws.std(0), deviation, rtol=0.1, atol=0)

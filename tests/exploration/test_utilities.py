@@ -11,7 +11,7 @@ from lapex import runtime
 from lapex.estimators.base import Predictive
 from lapex.exploration.utilities.base import Outcome
 from lapex.exploration.utilities.renyi import divergence
-from lapex.registry import UTILITIES
+from lapex.registry import PLANNED, UTILITIES
 from lapex.settings.exploration import UtilitySettings
 
 
@@ -71,15 +71,18 @@ def test_baseline_utilities():
     states, means = torch.randn(50, 3), torch.tensor([1.0, 3.0]).view(2, 1, 1).expand(2, 50, 3)
     spread = utility("trajectory_variance", means, means, states).mean().item()
     assert spread == pytest.approx((states.numpy() / 2).var(0).mean())
+    shared = utility("trajectory_variance", means, means, states, shared_spread=True)
+    assert shared.tolist() == pytest.approx([states.numpy().std(0).sum()] * 50)
     errors = utility("prediction_error_reactive", means, means, states)
     assert errors.numpy() == pytest.approx(((states.numpy() - 2) ** 2).mean(1))
 
 
 @pytest.mark.parametrize("setting", UtilitySettings.model_fields)
-@pytest.mark.parametrize("name", UTILITIES)
+@pytest.mark.parametrize("name", [name for name in UTILITIES if name != PLANNED])
 def test_the_workflow_passes_on_just_the_settings_that_change_a_utility(name, setting):
-    inputs = members(0, 0.1, 0.3), members(0.1, 0.2, 0.3), torch.ones(1, 1)
-    matters = not torch.equal(utility(name, *inputs), utility(name, *inputs, **{setting: 0.5}))
+    inputs = members(0, 0.1, 0.3), members(0.1, 0.2, 0.3), torch.tensor([[1.0], [4.0]])
+    changed = {setting: True if setting == "shared_spread" else 0.5}
+    matters = not torch.equal(utility(name, *inputs), utility(name, *inputs, **changed))
     assert matters == (setting in UTILITIES[name].reads)
 
 

@@ -1,3 +1,5 @@
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,9 +7,10 @@ from helpers import ROOT
 
 from lapex import records
 from lapex.errors import LapexError
-from lapex.planning import reference
+from lapex.planning import grid, reference
 from lapex.planning.plan import DECIDED, Plan
 from lapex.planning.runs import name_seeds, read_seeds
+from lapex.planning.selection import Selection
 
 
 def explorations(**config):
@@ -52,7 +55,23 @@ def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, mon
     copied = {str(path) for path in Path("results/reference").rglob("*.npz")}
     assert copied == {file.path("reference") for file in runs[0]}
     lacking = {path for path in reference.missing(plan) if "mountain_car" in path}
-    assert lacking == {file.path("laptop") for file in runs[1] + runs[2]}
+    assert lacking == {
+        replace(file, seeds=f"seed_{seed}").path("laptop")
+        for file in runs[0]
+        for seed in range(1, 10)
+    }
+
+
+def test_the_reference_has_more_seeds_than_a_call_and_begins_with_the_calls():
+    plan = Plan(ROOT, {}, has_gpu=False)
+    files = grid.run_files("laptop", plan.study, Selection(), for_reference=True)
+    assert set(plan.files) < set(files)
+    seeds = Counter((f.explorer, f.stage) for f in files if f.problem == "half_cheetah")
+    assert seeds["dropout-entropy", "task_error"] == 10
+    assert seeds["dropout-entropy", "evaluation_20000"] == 5
+    assert seeds["dropout-entropy", "evaluation_4000"] == 0
+    assert seeds["ensemble-renyi", "evaluation_20000"] == 25
+    assert seeds["ensemble-renyi", "evaluation_4000"] == 5
 
 
 @pytest.mark.parametrize("config", [{"scale": "smoke"}, {"regression": {"seeds": [0]}}])

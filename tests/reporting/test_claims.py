@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from lapex.reporting import scores
 from lapex.reporting.claims.catalogue import CLAIMS, Side
@@ -18,12 +19,17 @@ def made_up(claim, effect, noise=0.001, seeds=3, scale="laptop", random=None):
     """Runs in which every contrast has this effect, under large differences between seeds."""
     random = random or np.random.default_rng(0)
     luck, rows = 100 * random.normal(size=seeds), {}
-    for larger, smaller in claim.contrasts:
-        is_paired = isinstance(smaller, Side)
-        base = luck if is_paired else np.full(seeds, smaller)
-        for side, shift in [(larger, effect), *[(smaller, 0)] * is_paired]:
+    heights = {}  # a side may be the larger in one contrast and the smaller in another
+    for _ in claim.contrasts:
+        for larger, smaller in claim.contrasts:
+            heights[larger] = heights.setdefault(smaller, 0) + 1
+    for side, height in heights.items():
+        if isinstance(side, Side):
+            threshold = claim.contrasts[0].smaller
+            base = luck if isinstance(threshold, Side) else np.full(seeds, threshold)
             for explorer in side.explorers:
-                for seed, value in enumerate(base + shift + noise * random.normal(size=seeds)):
+                values = base + height * effect + noise * random.normal(size=seeds)
+                for seed, value in enumerate(values):
                     key = scale, side.problem, *split_explorer(explorer), seed, side.metric, None
                     rows[key] = value
     frame = pd.DataFrame(
@@ -54,6 +60,45 @@ def test_losing_to_one_rival_contradicts_being_best():
     runs.loc[runs.method == "ensemble", "value"] -= 4
     row = judge(claim, runs)
     assert (row["verdict"], row["effect"]) == ("contradicted", pytest.approx(-1, abs=0.01))
+
+
+def test_one_model_is_enough_to_cover_the_maze():
+    claim = BY_NAME["maze_is_covered"]
+    runs = made_up(claim, -30)
+    runs.loc[(runs.method == "dropout") & (runs.utility == "entropy"), "value"] += 35
+    row = judge(claim, runs)
+    assert (row["verdict"], row["effect"]) == ("supported", pytest.approx(5, abs=0.01))
+
+
+def test_a_lower_task_error_counts_as_better():
+    claim = BY_NAME["laplace_beats_max_task_error"]
+    runs = made_up(claim, 0)
+    runs.loc[runs.method == "laplace_subnet_mc", "value"] -= 0.1
+    assert judge(claim, runs)["verdict"] == "supported"
+
+
+def test_no_claim_of_the_thesis_rests_on_our_own_explorers():
+    sides = [s for claim in CLAIMS for pair in claim.contrasts for s in pair if isinstance(s, Side)]
+    explorers = {explorer for side in sides for explorer in side.explorers}
+    assert "ensemble-renyi" in explorers
+    assert not explorers & {"laplace_last-information_planned", "correlated"}
+
+
+def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it():
+    claim = BY_NAME["laplace_beats_max"]
+    runs, gaps = made_up(claim, 0, noise=0, seeds=5), np.array([-20, 5, 10, 15, 40])
+    runs.loc[runs.method == "laplace_subnet_mc", "value"] += gaps
+    row = judge(claim, runs)
+    upper_end = stats.ttest_1samp(gaps, 0).confidence_interval().high
+    assert (row["verdict"], row["lead_ruled_out"]) == ("inconclusive", pytest.approx(upper_end))
+    studies = np.random.default_rng(0).normal(
+        10, gaps.std(ddof=1), (4000, int(row["runs_to_settle"]))
+    )
+    assert (stats.ttest_1samp(studies, 0, axis=1).pvalue < 0.05).mean() == pytest.approx(
+        0.8, abs=0.03
+    )
+    worded = next(row for row in in_words(verdicts(runs)) if row["claim"] == claim.name)
+    assert f"above +{upper_end:.2f} return is ruled out" in worded["outlook"]
 
 
 def test_too_few_runs_or_a_diverged_seed_leave_it_open():

@@ -102,3 +102,14 @@ print("torch" in sys.modules, "lapex.reporting.figures.figure_4_7" in sys.module
         "False",
         "True",
     ]
+
+
+@pytest.mark.parametrize(("flags", "expected"), [([119, 300], (120, 100)), ([], (500, 0))])
+def test_steps_to_flag_counts_a_run_that_never_arrives_as_its_whole_length(flags, expected):
+    ends = np.zeros(500, np.int8)
+    ends[49], ends[flags] = 1, 2  # 1 is an episode that only ran out of steps
+    header = {"scale": "laptop", "problem": "mountain_car", "method": "random", "utility": ""}
+    header |= {"seeds": [0], "diverged": [], "settings": {"schedule": {"steps": 500}}}
+    run = Record("exploration", header, {"ends": ends, "coverage": np.ones(500)})
+    found = scores.gather([run]).set_index("metric").value
+    assert (found["steps_to_flag"], found["arrived"]) == expected

@@ -47,9 +47,13 @@ SelectTypeParameters=CR_CPU_Memory
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 MinJobAge=3600
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(free -m | awk 'NR == 2 {print $2}')
+GresTypes=gpu
+NodeName=localhost NodeAddr=127.0.0.1 Gres=gpu:a100:1 CPUs=$(nproc) RealMemory=$(free -m | awk 'NR == 2 {print $2}')
 PartitionName=main Nodes=ALL Default=YES State=UP
 CONF
+# The node declares one GPU, which is only an empty file.
+touch "$state/gpu0"
+echo "Name=gpu Type=a100 File=$state/gpu0" >"$state/gres.conf"
 
 mungekey --create --keyfile "$state/munge.key"
 munged --foreground --force --key-file "$state/munge.key" --socket "$state/munge.socket" \

@@ -53,7 +53,7 @@ def test_a_misspelt_key_stops_the_run_without_a_traceback(fresh):
 
 
 def test_with_one_gpu_slot_gpu_jobs_take_turns_and_cpu_jobs_do_not(fresh):
-    (fresh.path / "src/lapex/planning/devices.py").write_text("def visible_gpus():\n    return 1\n")
+    fresh.pretend_to_have_a_gpu()
     (fresh.path / "workflow/scripts/explore_environment.py").write_text(STAND_IN)
     targets = [
         f"results/thesis/runs/ant_maze/{explorer}/seed_{seed}/exploration.npz"
@@ -96,3 +96,9 @@ def test_the_benchmark_target_writes_its_table(fresh):
     assert table.value[table.unit == "relative"].item() < 1e-4
     with fresh.edited("exploration/sac.py"):
         assert "measure_speed" not in fresh.planned("claims", *SMOKE)
+
+
+@pytest.mark.parametrize("option", ["--unlock", "--dag", "--summary"])
+def test_options_that_run_no_job_need_no_cores(fresh, option):
+    expected = {"--unlock": "Unlocked", "--dag": "digraph", "--summary": "table_3_1.csv"}[option]
+    assert expected in fresh.snakemake("table_3_1", option, *SMOKE, cores=None)

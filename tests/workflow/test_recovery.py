@@ -47,9 +47,6 @@ def test_two_clean_runs_give_the_same_tables(smoke, fresh):
 
 @pytest.mark.slurm
 def test_the_smoke_dag_finishes_on_slurm(smoke, fresh):
-    # The test cluster keeps no accounts, so jobs are followed with squeue, and often.
-    polling = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
-    polling += ["--seconds-between-status-checks", "1", "--slurm-no-account"]
-    output = fresh.snakemake("--profile", "profiles/slurm", *polling, *SMOKE, cores=None)
+    output = fresh.on_slurm(*SMOKE)
     assert output.count("has been submitted with SLURM jobid") > 40
     assert fresh.tables() == smoke.tables()

@@ -44,7 +44,10 @@ def test_the_page_works_offline_on_a_phone(study, request):
 
 def test_smoke_runs_get_no_verdicts(smoke):
     claims = pd.read_csv(smoke.path / "results/smoke/tables/claims.csv")
-    assert ",".join(claims) == "claim,section,verdict,effect,low,high,runs,scale"
+    assert (
+        ",".join(claims)
+        == "claim,section,verdict,effect,low,high,runs,scale,lead_ruled_out,runs_to_settle"
+    )
     assert set(claims.verdict) == {"not run"}
 
 
@@ -64,7 +67,7 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
     finally:
         os.killpg(running.pid, 9)
         running.communicate()
-    assert "15 of its" in (fresh.path / "report/smoke/so_far.html").read_text()
+    assert "16 of its" in (fresh.path / "report/smoke/so_far.html").read_text()
     table = pd.read_csv(fresh.path / "results/smoke/so_far/table_3_1.csv")
     assert table.groupby("problem").runs.max().to_dict() == {"boston": 2, "simulated": 0}
 

@@ -55,7 +55,7 @@ def test_every_rule_ran(smoke):
     studies = "regression", "exploration", "survey"
     files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
     rules = [rule for file in files for rule in re.findall(r"^rule (\w+):", file.read_text(), re.M)]
-    assert len(rules) == 11
+    assert len(rules) == 13
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 
 
@@ -96,7 +96,7 @@ def test_an_edit_to_a_plot_reruns_only_the_plot(smoke):
 
 def test_a_new_seed_or_evaluator_reruns_no_other_exploration(smoke):
     jobs = smoke.planned(*SMOKE, "seeds=0,1")
-    assert len(jobs["explore_environment"]) == 10
+    assert len(jobs["explore_environment"]) == 12
     assert all(
         "/seed_1/" in path for path in jobs["explore_environment"] + jobs["evaluate_checkpoint"]
     )
@@ -115,3 +115,10 @@ def test_the_leaderboard_holds_the_runs_scores_and_says_that_hmc_hasnt_mixed(smo
     metrics = set(table["digits", "laplace_full", "bridge"].index)
     assert {"accuracy", "brier", "ece", "sce", "auroc", "epistemic_out"} < metrics
     assert "HMC on Digits hasn&#39;t mixed" in (smoke.path / "report/smoke/index.html").read_text()
+
+
+def test_snakemakes_own_report_has_captions_and_categories(smoke):
+    smoke.snakemake("--report", "own.html", *SMOKE, cores=None)
+    page = (smoke.path / "own.html").read_text()
+    (smoke.path / "own.html").unlink()
+    assert "Exploration on HalfCheetah" in page and "Each episode starts at" in page

@@ -1,0 +1,87 @@
+"""The test set of task transitions, and the scores that are taken on it."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from explorations import assert_resumes_exactly, exploration, finished, short_study
+
+from lapex.environments.factory import make_environment
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.calibrate import TestSetCalibration as Calibration
+from lapex.exploration.episodes import play
+from lapex.exploration.task_error import TaskError, task_errors
+from lapex.exploration.task_transitions import TaskTransitions
+from lapex.planning import slices
+from lapex.runtime import Runtime
+
+
+@pytest.fixture(scope="module")
+def planned():
+    search = {"episodes": 1, "horizon": 8, "samples": 16}
+    settings = slices.task_transitions(short_study(task_transitions=search), "half_cheetah")
+    return settings, finished(TaskTransitions(settings, Runtime(0)))
+
+
+def test_the_planner_with_the_true_simulator_does_the_tasks(planned):
+    settings, work = planned
+    random, environment = np.random.default_rng(0), make_environment(settings, 0)
+    for name, task in environment.tasks.items():
+        chance = [
+            play(environment, lambda _: random.uniform(-1, 1, 6), task).rewards.sum()
+            for _ in range(10)
+        ]
+        assert work.returns[name][0] > max(chance)
+        _, actions, next_states = work.test_sets[name].arrays().values()
+        assert task.reward(actions, next_states).sum() == pytest.approx(work.returns[name][0], 1e-4)
+
+
+def test_task_error_is_the_rmse_in_the_test_sets_deviations(planned):
+    test_sets = planned[1].test_sets
+    stands_still = SimpleNamespace(
+        runtime=Runtime(0),
+        predict=lambda states, actions: SimpleNamespace(mean=torch.zeros_like(states)),
+        advance=torch.add,
+    )
+    changes = {task: own.next_states - own.states for task, own in test_sets.items()}
+    deviations = np.concatenate(list(changes.values())).std(0)
+    expected = {task: np.sqrt(np.mean((own / deviations) ** 2)) for task, own in changes.items()}
+    assert task_errors(stands_still, test_sets) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_buffer_of_the_tasks_own_transitions_scores_best(planned):
+    test_sets, model = planned[1].test_sets, {"hidden": [32, 32], "epochs": 300, "max_steps": 300}
+    study = short_study(task_error={"model": model})
+    settings = slices.task_error(study, "half_cheetah", "random") | {"checkpoints": [30]}
+    own, random = (
+        finished(TaskError(settings, buffer, test_sets, Runtime(0))).scores["30"]
+        for buffer in (test_sets["running"], finished(exploration("half_cheetah", "random")).buffer)
+    )
+    assert own["task_error_running"] < 0.5 * random["task_error_running"]
+    assert own["task_error"] == (own["task_error_running"] + own["task_error_flipping"]) / 2
+
+
+def test_a_checkpoints_score_sees_only_the_steps_before_it(planned):
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slices.task_error(short_study(), "half_cheetah", "random") | {
+        "checkpoints": [40, 70]
+    }
+    whole, cut = (
+        finished(TaskError(settings, own, planned[1].test_sets, Runtime(0))).scores
+        for own in (buffer, Buffer.from_arrays(buffer.arrays(), 40))
+    )
+    assert cut == {"40": whole["40"]} and whole["70"] != whole["40"]
+
+
+def test_the_jobs_on_the_test_set_resume_bit_for_bit(planned):
+    study, test_sets = short_study(checkpoints=[40, 70]), planned[1].test_sets
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slices.task_error(study, "half_cheetah", "random")
+    assert_resumes_exactly(lambda: TaskError(settings, buffer, test_sets, Runtime(0)))
+    settings = slices.calibration(study, "half_cheetah", "laplace_last_mc-entropy")
+    assert_resumes_exactly(lambda: Calibration(settings, buffer, Runtime(0), test_sets))
+    settings = slices.task_transitions(
+        short_study(task_transitions={"episodes": 4}), "half_cheetah"
+    )
+    assert_resumes_exactly(lambda: TaskTransitions(settings, Runtime(0)))

@@ -1,0 +1,50 @@
+"""Calls that would use a GPU, on a machine and on a cluster that only pretend to have one."""
+
+import json
+import sys
+
+import pytest
+from helpers import GOOD_GPU
+
+RUNS = "results/thesis/runs/half_cheetah"
+
+NOTE_THE_GPUS = """
+import json, os
+from pathlib import Path
+for path in snakemake.output:
+    Path(path).write_text(json.dumps([os.environ["SLURM_JOB_ID"], os.environ.get("SLURM_GPUS")]))
+"""
+
+
+def test_an_old_driver_is_refused_before_any_job_starts(fresh):
+    fresh.pretend_to_have_a_gpu(driver_cuda="12.4", start_error="too old", cards=[])
+    output = fresh.snakemake("table_4_3", "--resources", "gpu=1", "--config", "seeds=0", fails=True)
+    assert f"supports CUDA 12.4, and torch {GOOD_GPU['torch']} needs CUDA 13" in output
+    assert "Traceback" not in output and not list(fresh.path.glob("results/thesis/**/*.*"))
+
+
+def test_without_a_usable_gpu_the_call_says_why_and_check_gpu_exits_1(fresh):
+    (smi := fresh.path / "nvidia-smi").write_text(f"#!{sys.executable}\nprint('Tesla T4, 535.54')")
+    smi.chmod(0o755)
+    fresh.environment["PATH"] = f"{fresh.path}:{fresh.environment['PATH']}"
+    process = fresh.start("check_gpu")
+    output = process.communicate()[0]
+    assert process.returncode == 1 and "check_gpu needs a CUDA device" in output
+    assert output.index("nvidia-smi sees Tesla T4") < output.index("Scale: laptop")
+
+
+@pytest.mark.slurm
+@pytest.mark.parametrize(("model", "request_"), [([], "1"), (["gpu_model=a100"], "a100:1")])
+def test_on_slurm_only_chapter_4s_jobs_ask_for_a_gpu(fresh, model, request_):
+    for script in (fresh.path / "workflow/scripts").iterdir():
+        script.write_text(NOTE_THE_GPUS)
+    stages = "exploration", "evaluation_20000", "task_error", "calibration"
+    on_gpu = [f"{RUNS}/ensemble-renyi/seed_0/{stage}.npz" for stage in stages]
+    on_gpu += [f"{RUNS}/dropout/seed_0/trial.npz"]
+    on_cpu = [
+        f"{RUNS}/random/seed_0/exploration.npz",
+        "results/thesis/runs/boston/map/seed_0/metrics.npz",
+    ]
+    fresh.on_slurm(*on_gpu, *on_cpu, "--default-resources", "slurm_partition=main", *model)
+    asked = {path: json.loads((fresh.path / path).read_text())[1] for path in on_gpu + on_cpu}
+    assert asked == dict.fromkeys(on_gpu, request_) | dict.fromkeys(on_cpu)
