@@ -7,7 +7,7 @@ from lapex.errors import LapexError
 from lapex.planning import slices
 from lapex.planning.runs import RunFile, name_seeds
 from lapex.planning.selection import Selection
-from lapex.registry import BASELINES, TASK_PLANNER, YARDSTICK
+from lapex.registry import BASELINES, PLANNED, TASK_PLANNER, YARDSTICK
 from lapex.settings.names import split_explorer
 from lapex.settings.study import EnvironmentStudy, Study
 from lapex.settings.survey import SURVEY
@@ -60,7 +60,8 @@ def _exploration_files(
     environment = study.environments[problem]
     explorers, reference = list(environment.explorers), environment.reference
     if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
-        methods = [m for m, _ in map(split_explorer, explorers) if m not in BASELINES]
+        pairs = map(split_explorer, explorers)
+        methods = [m for m, utility in pairs if m not in BASELINES and utility != PLANNED]
         explorers += [f"{method}-variance" for method in methods]
     seeds: Sequence[int] = selection.seeds or environment.seeds
     evaluated = seeds

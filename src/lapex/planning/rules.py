@@ -1,17 +1,18 @@
 """What holds for every rule that runs a script. The Snakefile applies it once they are defined."""
 
+from pathlib import Path
 from typing import Any
 
 from lapex.planning.stale import rerun_stale_outputs
 
-CONDA_ENVIRONMENT = "lapex"
-"""The name in environment.yml. Snakemake activates it only with `--sdm conda`."""
+CONDA_ENVIRONMENT = "workflow/envs/lapex.yaml"
+"""Snakemake builds it only with `--sdm conda`."""
 
 
 def complete_rules(workflow: Any) -> None:
     for rule in workflow.rules:
         if rule.is_script:
-            rule.conda_env = CONDA_ENVIRONMENT
+            rule.conda_env = str(Path(workflow.basedir, CONDA_ENVIRONMENT))
             if "gpu_model" in rule.resources.keys():  # noqa: SIM118
                 _name_the_model_only_with_a_gpu(rule.resources)
             if workflow.is_main_process and rule.output:
