@@ -40,6 +40,7 @@ def short_study(departures=False, **more):
     changes = {"model": model}
     if departures:
         changes = {"policy": policy, "model": model | {"warm_start": True}}
+        changes["planner"] = {"value_weight": 0.3, "value_lag": 5}
     return study(
         all_environments={
             "checkpoints": [70],

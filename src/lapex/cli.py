@@ -32,6 +32,8 @@ The thesis
   survey         Every method on one leaderboard, and the survey's experiments
   report_so_far  A report from the runs that have finished
   benchmark      Speed measurements. They need the `benchmark` extra
+  check_gpu      Try every kind of GPU job for a few steps, and price the whole run on this card
+  utility_sizes  How large each utility is beside SAC's entropy term, with the thesis's network
   reference, missing_reference, update_reference
                  Rebuild from the committed runs, or add to them, in a clone of the repository
 

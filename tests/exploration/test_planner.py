@@ -8,6 +8,7 @@ from scipy import signal
 
 from lapex.estimators.laplace.online import OnlineCovariance
 from lapex.exploration.cross_entropy import CrossEntropySearch
+from lapex.exploration.horizon_value import HorizonValue, persistence
 from lapex.exploration.information import Information, OnlineInformation
 from lapex.exploration.noise import coloured
 from lapex.loops import Loops
@@ -26,12 +27,12 @@ def test_coloured_noise_has_its_spectrum_and_unit_variance(exponent):
 
 
 def test_correlated_actions_persist_and_uniform_ones_do_not():
-    def persistence(explorer):
+    def memory(explorer):
         actions = finished(exploration("half_cheetah", explorer)).buffer.actions[30:60]
         assert np.abs(actions).max() <= 1
         return np.corrcoef(actions[1:].ravel(), actions[:-1].ravel())[0, 1]
 
-    assert persistence("correlated") > 0.4 > 0.15 > abs(persistence("random"))
+    assert memory("correlated") > 0.4 > 0.15 > abs(memory("random"))
 
 
 def test_the_search_finds_a_quadratics_peak_within_the_bounds_and_ignores_nan():
@@ -97,3 +98,28 @@ def test_the_planned_action_is_more_informative_than_most(method):
         sequences = torch.cat([planned, 2 * torch.rand(3, 6, 100) - 1], 2)
         scores = explorer.information.along(state[:, None].expand(-1, 101), sequences)[0].mean(0)
     assert scores[0] > scores[1:].quantile(0.9)
+
+
+def test_persistence_is_the_squared_correlation_of_an_autoregression():
+    memories, lag = np.array([0, 0.9, 0.99, -0.99]), 5
+    noise = np.random.default_rng(0).standard_normal((4, 100_000))
+    path = np.stack([signal.lfilter([1], [1, -m], n) for m, n in zip(memories, noise, strict=True)])
+    path = torch.tensor(path.T)
+    expected = np.clip(memories**lag, 0, None) ** 2
+    np.testing.assert_allclose(persistence(path[:-1], path[1:], lag), expected, atol=0.02)
+
+
+def test_persistence_pairs_no_states_of_different_episodes():
+    episodes = torch.arange(100.0).view(20, 5, 1)
+    states, next_states = episodes[:, :-1].flatten(0, 1), episodes[:, 1:].flatten(0, 1)
+    assert persistence(states, next_states, lag=3) == pytest.approx(1)
+    assert persistence(states, next_states, lag=4) == 0
+
+
+def test_the_value_at_the_horizon_counts_the_place_and_not_the_jitter():
+    steps = torch.randn(5000, 2, generator=torch.Generator().manual_seed(0))
+    path = torch.stack([steps[:, 0].cumsum(0), steps[:, 1]], 1)
+    value = HorizonValue(lag=3)
+    value.fit(path[:-1], path[1:])
+    three_deviations_away = path.mean(0)[:, None] + 3 * path.std(0).diag()
+    assert value(three_deviations_away).tolist() == pytest.approx([3, 0], abs=0.1)

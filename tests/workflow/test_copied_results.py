@@ -53,7 +53,7 @@ def test_compare_follows_changed_data(fresh):
     def mean_prediction(table):
         table.to_csv(fresh.path / "t.csv", index=False)
         fresh.snakemake("compare", *SMOKE, "data=t.csv", "target=y", "methods=map", "predict=t.csv")
-        return pd.read_csv(next(fresh.path.glob("results/*/predictions.csv")))["mean"].mean()
+        return pd.read_csv(next(fresh.path.glob("results/t/predictions/new/t.csv")))["mean"].mean()
 
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["a", "y"])
     assert abs(mean_prediction(table)) < 10

@@ -102,6 +102,11 @@ environments:
         entropy_weight: 0.1
         branch_share: 0.25
 
+  ant_maze:
+    exploration:
+      utility: {widening: 10}
+      planner: {value_weight: 0.3}
+
 compute:
   use_gpu: false # networks this small are faster side by side on the CPU
   compile: false # compiling would take longer than it saves

@@ -110,6 +110,8 @@ all_environments: # chapter 4; `environments` below adds to this
       kept: 3 # of those, the ones that compete again
       spread: 1 # of the first iteration's actions
       noise_exponent: 0.25 # their power falls as 1 / frequency to this power
+      value_weight: 0 # of the value of the state in which a plan ends; 0 leaves it out
+      value_lag: 30 # that value counts the part of the state that persists over this many steps
     utility:
       tempering: 0.1 # for Rényi; 1 leaves the variances as they are
       widening: 1 # a departure if above 1: multiplies Rényi's variances, so that it saturates later

@@ -24,7 +24,7 @@ REPLAYS = 8
 def probe() -> Findings:
     found = Findings(torch.__version__, torch.version.cuda, driver_cuda_version())
     found.missing_for_compiling = missing_for_compiling()
-    with warnings.catch_warnings(action="ignore"):  # `verdict` words these faults itself
+    with warnings.catch_warnings(action="ignore"):  # `Findings` words these faults itself
         found.start_error = error_of(torch.cuda.init)
         if found.start_error:
             return found
