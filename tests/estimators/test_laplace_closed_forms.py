@@ -103,6 +103,21 @@ def test_last_layer_sampled_and_linearised_agree():
     assert_close(samples(x)[..., :3].var(0), posterior.linearised(x)[1], rtol=0.04, atol=0)
 
 
+def test_a_sampled_subnetwork_agrees_with_its_linearisation_only_near_the_map():
+    network, (x, y) = two_headed(2, (6, 6), 2), data(20, 2, 2)
+    scores = torch.rand(Subset.everything(network).size)
+    posterior = fitted(Subset.largest(network, scores, 40), x, y)
+    deviations = posterior.curvature.sample(40_000, Runtime(0))
+
+    def sampled_variance(shrink):
+        outputs = SampledNetworks(posterior.subset, deviations / shrink)(x)
+        return outputs[..., :2].var(0) * shrink**2
+
+    linearised = posterior.linearised(x)[1]
+    assert_close(sampled_variance(1000), linearised, rtol=0.05, atol=0)
+    assert not torch.allclose(sampled_variance(1), linearised, rtol=0.2, atol=0)
+
+
 @pytest.mark.parametrize("size", [1, 12, 400, 10_000])
 def test_sampled_networks_equal_copies_with_changed_weights(size):
     network, (x, _) = two_headed(3, (30, 30), 2, "swish"), data(9, 3, 2)

@@ -1,11 +1,13 @@
 """What the tables and the report need to know beyond their runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from lapex.planning import needs
+from lapex import records
+from lapex.planning import grid, needs
 from lapex.planning.departures import differences
 from lapex.planning.plan import Plan
 from lapex.planning.runs import REFERENCE, RunFile
@@ -42,6 +44,19 @@ def without_runs(files: Sequence[RunFile]) -> list[str]:
     return [stem for stem, need in wanted.items() if need is not needs.nothing and not need(files)]
 
 
+def outdated_rows(plan: Plan, study: str) -> dict[str, list[str]]:
+    """By problem, the reference's rows that ran with other settings than their scale's own."""
+    if study != REFERENCE:
+        return {}  # A study's own runs are made again when their settings change.
+    studies = plan.studies(study)
+    rows: dict[str, set[str]] = defaultdict(set)
+    for file in needs.everything(plan.files_of(study)):
+        recorded = records.read_header(file.path(study))["settings"]
+        if recorded != grid.settings_of(studies[file.scale], file):
+            rows[file.problem].add(file.explorer)
+    return {problem: sorted(explorers) for problem, explorers in sorted(rows.items())}
+
+
 def context(plan: Plan, study: str) -> dict[str, Any]:
     thesis = plan.committed_study("thesis")
     # A reader's own results stand beside the reference's, unless they are only a smoke test.
@@ -53,6 +68,7 @@ def context(plan: Plan, study: str) -> dict[str, Any]:
         "runs": plan.inputs(study, needs.everything),
         "benchmark": finished_benchmark(plan, study) or finished_benchmark(plan, REFERENCE),
         "overridden": [] if study == REFERENCE else plan.changed_sections,
+        "outdated": outdated_rows(plan, study),
         "missing": without_runs(plan.files_of(study)),
         "departures": {s: differences(thesis, one) for s, one in plan.studies(study).items()},
         "reference": {

@@ -53,6 +53,7 @@ def write(
         "report.html",
         study=study,
         overridden=context["overridden"],
+        outdated=context.get("outdated", {}),
         command=context["command"],
         progress=progress,
         texts=texts,

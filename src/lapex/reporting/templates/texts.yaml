@@ -10,9 +10,9 @@ sections:
   - id: environments
     title: Exploration on MountainCar and AntMaze
     introduction: >-
-      The Rényi utility stops growing once a model's members no longer overlap. The laptop scale's
-      small ensemble reaches that ceiling in the maze, so its coverage there says little about the
-      thesis's large one. docs/methods.md has the test.
+      The Rényi utility stops growing once a model's members no longer overlap, and a small
+      ensemble reaches that ceiling in the maze. So the laptop scale widens every method's variances
+      there. Correlated noise and the planner are this artifact's own, and not the thesis's.
     stems: [figure_4_4, table_4_1, table_4_2, figure_s_2, figure_4_5, table_4_3, figure_s_3, figure_4_6]
   - id: cheetah
     title: Exploration on HalfCheetah
