@@ -129,7 +129,9 @@ def _finished(case: Case, runtime: Runtime) -> Any:
     work = case.build(runtime=runtime)
     # The policy's training is shortened only now, so that its replay memory has the full size.
     if hasattr(planner := _owner_of_model(work), "build_policy"):
-        planner.settings = planner.settings.model_copy(update=SHORT_POLICY)
+        full = planner.settings
+        shortened = {name: min(getattr(full, name), most) for name, most in SHORT_POLICY.items()}
+        planner.settings = full.model_copy(update=shortened)
     work.run(Loops())
     if hasattr(work, "results"):
         work.results()
