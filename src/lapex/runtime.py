@@ -93,7 +93,8 @@ class _Graph:
         self.inputs: list[Tensor] = []
         self.stream = _side_stream(generator.device)
         self.graph = torch.cuda.CUDAGraph()
-        self.graph.register_generator_state(generator)
+        if torch.__version__ < "2.14":  # later versions find the generator themselves
+            self.graph.register_generator_state(generator)
 
     def __call__(self, *inputs: Tensor) -> None:
         self.calls += 1

@@ -5,7 +5,7 @@ from helpers import ROOT
 from replay import Replaying
 
 from lapex.errors import LapexError
-from lapex.gpu import cases, check
+from lapex.gpu import cases, check, rates
 from lapex.planning import costs
 from lapex.planning.plan import Plan
 from lapex.registry import ACTION_NOISE
@@ -46,7 +46,23 @@ def test_a_graph_that_computes_nothing_fails_the_check(recorded_graphs, monkeypa
     plan = Plan(ROOT, TINY, has_gpu=True)
     first = next(cases.cases(plan.study))
     monkeypatch.setattr(cases, "cases", lambda study: [first])
+    costs.GPU_CHECK.parent.mkdir(parents=True)
+    costs.GPU_CHECK.write_text("the rates of an earlier check")
     with pytest.raises(LapexError, match="1 of 1 jobs failed"):
         check.check(plan, plan.study.compute, "Stand-in", lambda: Replaying(0), [1])
     assert "failed (the results differ)" in check.PAGE.read_text()
     assert not costs.GPU_CHECK.exists()
+
+
+def test_jobs_that_cannot_share_the_card_leave_the_cost_of_one(recorded_graphs, monkeypatch):
+    def refuse(*arguments):
+        raise RuntimeError("CUDA-capable device(s) is/are busy")
+
+    plan = Plan(ROOT, TINY, has_gpu=True)
+    first = next(cases.cases(plan.study))
+    monkeypatch.setattr(cases, "cases", lambda study: [first])
+    monkeypatch.setattr(check, "TIMED_SECONDS", 0.01)
+    monkeypatch.setattr(rates.multiprocessing, "get_context", refuse)
+    check.check(plan, plan.study.compute, "Stand-in", lambda: Replaying(0), [1, 2])
+    page = check.PAGE.read_text()
+    assert "Use `--resources gpu=1`" in page and "2 jobs at once failed: CUDA-capable" in page

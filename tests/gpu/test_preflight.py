@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -25,7 +26,7 @@ def machine(monkeypatch):
 
     def check(jobs=1, **found):
         said = []
-        monkeypatch.setattr(preflight, "run_probe", lambda: json.dumps(GOOD_GPU | found))
+        monkeypatch.setattr(preflight, "run_probe", lambda jobs: json.dumps(GOOD_GPU | found))
         return preflight.checked(COMPUTE, "thesis", said.append, jobs), said
 
     return check
@@ -60,6 +61,21 @@ def test_what_cannot_work_is_refused_with_its_cause_and_remedy(machine, found, m
         machine(**found)
 
 
+def test_each_card_needs_room_for_its_own_share_of_the_jobs(machine):
+    cards = [CARD | {"free_gb": 6}, CARD | {"name": "second", "free_gb": 3}]
+    with pytest.raises(LapexError, match=r"second has 3.0 GB free, and 2 jobs at once need"):
+        machine(jobs=4, cards=cards)
+    assert machine(jobs=3, cards=cards)[0] == COMPUTE
+
+
+@pytest.mark.parametrize(("jobs", "tried"), [(1, [0]), (2, [0, 1]), (5, [0, 1, 2])])
+def test_cards_that_the_call_would_not_use_are_left_alone(monkeypatch, jobs, tried):
+    monkeypatch.setattr(torch.cuda, "init", lambda: None)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    monkeypatch.setattr(probe, "_try_card", lambda index: probe.Card(index, [], error="busy"))
+    assert [card.name for card in probe.probe(jobs).cards] == tried
+
+
 def test_what_can_work_slowly_does_so_with_one_notice(machine):
     compute, said = machine(graph_error="capture failed", missing_for_compiling="a C compiler")
     assert (compute.cuda_graphs, compute.compile) == (False, False)
@@ -91,6 +107,7 @@ def listed_card(tmp_path, monkeypatch):
         devices.listed_gpus.cache_clear()
 
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(devices, "LIBRARY", "no-such-library.so")
     monkeypatch.chdir(tmp_path)
     yield install
     devices.listed_gpus.cache_clear()
@@ -98,7 +115,6 @@ def listed_card(tmp_path, monkeypatch):
 
 def test_a_card_that_only_nvidia_smi_sees_is_explained(listed_card, monkeypatch):
     listed_card("Tesla T4")
-    monkeypatch.setattr(devices, "LIBRARY", "no-such-library.so")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     assert "Tesla T4 (driver 535.54)" in devices.unusable_gpu_notice()
     assert "isn't on the library path" in devices.unusable_gpu_notice()
@@ -120,3 +136,14 @@ def test_the_announced_cost_depends_on_the_card(listed_card):
         assert f"as fast as the {model}, at a guessed" in plan.announcement()
         seconds.append(plan.gpu_seconds(plan.gpu_rates))
     assert seconds == sorted(set(seconds), reverse=True) and seconds[0] > 3 * seconds[1]
+
+
+def test_the_cost_is_that_of_the_card_that_cuda_uses(listed_card, monkeypatch):
+    def name_the_card(buffer, size, device):
+        buffer.value = b"NVIDIA H100 PCIe"
+        return 0
+
+    listed_card("Tesla T4")
+    monkeypatch.setattr(devices, "visible_gpus", lambda: 1)
+    monkeypatch.setattr(devices, "_library", lambda: SimpleNamespace(cuDeviceGetName=name_the_card))
+    assert "as fast as the H100" in Plan(ROOT, {}, has_gpu=True).announcement()

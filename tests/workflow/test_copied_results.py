@@ -28,8 +28,9 @@ def test_a_thesis_table_follows_a_changed_setting(copied):
         return table.set_index(["problem", "method", "metric"]).value["boston", "map", "nll"]
 
     before, narrowed = nll(), ("methods=map", "problems=boston")
-    copied.snakemake("table_3_1", *SMOKE, *narrowed, "regression={estimator: {epochs: 200}}")
+    said = copied.snakemake("table_3_1", *SMOKE, *narrowed, "regression={estimator: {epochs: 200}}")
     assert nll() < before
+    assert said.count("train_estimator will be made again, because their settings changed") == 1
 
 
 def test_changed_code_reruns_the_runs_that_use_it_and_their_scores(copied):
@@ -39,6 +40,11 @@ def test_changed_code_reruns_the_runs_that_use_it_and_their_scores(copied):
         "-entropy/" in path for path in jobs["explore_environment"] + jobs["measure_task_error"]
     )
     assert "train_estimator" not in jobs
+
+
+def test_runs_can_be_kept_after_a_harmless_edit(copied):
+    with copied.edited("exploration/utilities/entropy.py"):
+        assert not TRAINING & set(copied.planned("--rerun-triggers", "mtime", *SMOKE))
 
 
 def test_a_score_is_stale_when_its_buffer_was_left_behind_and_its_explorer_changed(copied):

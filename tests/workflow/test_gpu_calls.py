@@ -1,6 +1,7 @@
 """Calls that would use a GPU, on a machine and on a cluster that only pretend to have one."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -31,6 +32,24 @@ def test_without_a_usable_gpu_the_call_says_why_and_check_gpu_exits_1(fresh):
     output = process.communicate()[0]
     assert process.returncode == 1 and "check_gpu needs a CUDA device" in output
     assert output.index("nvidia-smi sees Tesla T4") < output.index("Scale: laptop")
+
+
+def test_only_the_jobs_that_use_a_gpu_name_its_model(fresh):
+    target = f"{RUNS}/ensemble-renyi/seed_0/task_error.npz"
+    options = "--profile", "profiles/slurm", "--default-resources", "gpu_model=a100", "--dry-run"
+    output = fresh.snakemake(target, *options)
+    asked = dict(re.findall(r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", output))
+    assert "gpu_model=a100" in asked["explore_environment"]
+    assert "gpu_model" not in asked["plan_task_transitions"]
+
+
+def test_jobs_keep_torch_from_the_kernels_that_it_would_have_to_compile(fresh):
+    fresh.environment.pop("TORCH_DISABLE_NATIVE_JIT", None)
+    (fresh.path / "workflow/scripts/update_reference.py").write_text(
+        "from torch._native.common_utils import check_native_jit_disabled\n"
+        "print('disabled:', check_native_jit_disabled())"
+    )
+    assert "disabled: True" in fresh.snakemake("update_reference")
 
 
 @pytest.mark.slurm

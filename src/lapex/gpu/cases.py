@@ -70,7 +70,8 @@ def cases(study: Study) -> Iterator[Case]:
 
 
 def _exploring(study: Study, problem: str, explorer: str) -> slices.Slice:
-    schedule = {"steps": ROWS + STEPS, "warmup_steps": ROWS, "rebuild_every": ROWS}
+    """There are two rebuilds, so that graphs are captured again after others have been freed."""
+    schedule = {"steps": ROWS + 2 * STEPS, "warmup_steps": ROWS, "rebuild_every": ROWS + STEPS}
     short = {"schedule": schedule, "model": {"max_steps": STEPS}}
     return merge(slices.exploration(study, problem, explorer), short)
 

@@ -11,6 +11,7 @@ from lapex import records
 from lapex.durations import in_words
 from lapex.errors import LapexError
 from lapex.gpu import cases, preflight, rates
+from lapex.gpu.probe import first_line
 from lapex.jobs import hardware
 from lapex.jobs.harness import Job
 from lapex.planning import costs
@@ -45,6 +46,8 @@ def check(
     plan: Plan, compute: Compute, card: str, fast: Callable[[], Runtime], counts: Sequence[int]
 ) -> None:
     """Write the page. If every job passes, also write the rates that later announcements use."""
+    for earlier in (PAGE, costs.GPU_CHECK):
+        earlier.unlink(missing_ok=True)
     outcomes = []
     for case in cases.cases(plan.study):
         outcomes.append(cases.check(case, fast))
@@ -57,19 +60,30 @@ def check(
             "eager mode, try --config 'compute={cuda_graphs: false, compile: false}'."
         )
 
-    device = fast().device
-    if device.type == "cuda":
-        torch.cuda.empty_cache()
-    measured = {
-        n: rates.shared_rates(plan.study, compute, device, n, TIMED_SECONDS) for n in counts
-    }
-    seconds = {n: plan.gpu_seconds(costs.Rates(**measured[n], source="")) / n for n in counts}
-    best = next(n for n in counts if seconds[n] <= LEAST_GAIN * min(seconds.values()))
+    _write([*opening, "The measurement of the cost didn't finish."])
+    measured, errors = _measured_rates(plan, compute, fast().device, counts)
+    seconds = {n: plan.gpu_seconds(costs.Rates(**measured[n], source="")) / n for n in measured}
+    best = next(n for n in measured if seconds[n] <= LEAST_GAIN * min(seconds.values()))
     header = {"card": card, "rates": measured[1], "best_jobs": best}
     header["speed_up"] = seconds[1] / seconds[best]
     records.write(costs.GPU_CHECK, records.Record("gpu_check", header))
-    _write([*opening, *_cost_section(seconds, best)])
+    _write([*opening, *_cost_section(seconds, best), *errors])
     log.info("Every job passed. See %s.", PAGE)
+
+
+def _measured_rates(
+    plan: Plan, compute: Compute, device: torch.device, counts: Sequence[int]
+) -> tuple[dict[int, dict[str, float]], list[str]]:
+    """The rates for each number of jobs at once, and why any larger number failed."""
+    measured, errors = {}, []
+    for jobs in counts:
+        try:
+            measured[jobs] = rates.shared_rates(plan.study, compute, device, jobs, TIMED_SECONDS)
+        except RuntimeError as error:  # the card may lack the memory, or allow only one process
+            if jobs == 1:
+                raise
+            errors.append(f"{jobs} jobs at once failed: {first_line(error)}")
+    return measured, errors
 
 
 def _result(outcome: cases.Outcome) -> str:
@@ -95,10 +109,12 @@ def _jobs_section(outcomes: Sequence[cases.Outcome]) -> list[str]:
     ]
     return [
         f"## {sum(outcome.passed for outcome in outcomes)} of {len(outcomes)} jobs passed",
-        f"Each loop ran for {cases.STEPS} steps at its full size, without TF32. The weights "
-        "and the real actions are compared with eager mode's. The trained model's predictions are "
-        "compared with those of a copy on the CPU. The differences are relative, and may be up to "
-        f"{cases.MOST_FROM_EAGER} and {cases.MOST_FROM_CPU}. The memory counts only tensors.",
+        f"Each loop ran for about {cases.STEPS} steps at its full size, without TF32. Each "
+        "explorer was rebuilt twice, and model-free SAC made one update for each real step.",
+        "The weights and the real actions are compared with eager mode's. The trained model's "
+        "predictions are compared with those of a copy on the CPU. The differences are relative, "
+        f"and may be up to {cases.MOST_FROM_EAGER} and {cases.MOST_FROM_CPU}. The memory counts "
+        "only tensors.",
         pd.DataFrame(rows).to_markdown(index=False, disable_numparse=True),
     ]
 

@@ -41,9 +41,9 @@ class Findings:
         values = json.loads(text)
         return cls(**values | {"cards": [Card(**card) for card in values["cards"]]})
 
-    def refuse_if_unusable(self, jobs_per_card: int, gb_per_job: float) -> None:
+    def refuse_if_unusable(self, jobs_at_once: int, gb_per_job: float) -> None:
         """Raise an error with the cause and the remedy, if the jobs can't run on these devices."""
-        if fault := self._fault() or self._lack_of_memory(jobs_per_card, gb_per_job):
+        if fault := self._fault() or self._lack_of_memory(jobs_at_once, gb_per_job):
             raise LapexError(f"{fault} {ON_THE_CPU}")
 
     def _fault(self) -> str:
@@ -74,11 +74,15 @@ class Findings:
             "is using it, or choose another card with CUDA_VISIBLE_DEVICES."
         )
 
-    def _lack_of_memory(self, jobs: int, gb_per_job: float) -> str:
-        for card in self.cards:
+    def _lack_of_memory(self, jobs_at_once: int, gb_per_job: float) -> str:
+        for index, card in enumerate(self.cards):
+            jobs = len(range(index, jobs_at_once, len(self.cards)))  # they take the cards in turn
             if card.free_gb < jobs * gb_per_job:
-                remedy = "Stop whatever else is using it"
-                remedy += ", or lower --resources gpu=" if card.free_gb >= gb_per_job else ""
+                remedy = "Stop whatever else is using it, or "
+                if card.free_gb >= gb_per_job:
+                    remedy += "lower --resources gpu="
+                else:
+                    remedy += "choose another card with CUDA_VISIBLE_DEVICES"
                 needing = "a job needs" if jobs == 1 else f"{jobs} jobs at once need"
                 return (
                     f"The {card.name} has {card.free_gb:.1f} GB free, and {needing} about "

@@ -16,8 +16,8 @@ GB_PER_JOB = {"thesis": 2.5, "laptop": 1.0, "smoke": 1.0}
 """Estimated from the sizes of the evaluator's ensemble and replay memory, with CUDA's own."""
 
 
-def run_probe() -> str:
-    command = [sys.executable, "-P", "-m", "lapex.gpu.probe"]
+def run_probe(jobs: int) -> str:
+    command = [sys.executable, "-P", "-m", "lapex.gpu.probe", str(jobs)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         cause = (done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1]
@@ -28,14 +28,14 @@ def run_probe() -> str:
 
 
 def checked(
-    compute: Compute, scale: str, say: Callable[[str], None], jobs_per_card: int = 1
+    compute: Compute, scale: str, say: Callable[[str], None], jobs_at_once: int = 1
 ) -> Compute:
     """The settings, less the accelerations that don't work here. It refuses what can't run."""
     is_first = FOUND not in os.environ
-    text = run_probe() if is_first else os.environ[FOUND]
+    text = run_probe(jobs_at_once) if is_first else os.environ[FOUND]
     found = Findings.from_json(text)
     if is_first:
-        found.refuse_if_unusable(jobs_per_card, GB_PER_JOB[scale])
+        found.refuse_if_unusable(jobs_at_once, GB_PER_JOB[scale])
         say(found.description(next((gpu.driver for gpu in listed_gpus()), None)))
         for notice in found.notices(compute.cuda_graphs, compute.compile):
             say(notice)

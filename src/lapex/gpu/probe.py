@@ -6,6 +6,7 @@ It runs in a process of its own, because a failed capture can leave CUDA unusabl
 import json
 import os
 import shutil
+import sys
 import sysconfig
 import warnings
 from collections.abc import Callable
@@ -21,7 +22,8 @@ from lapex.runtime import Runtime
 REPLAYS = 8
 
 
-def probe() -> Findings:
+def probe(jobs: int) -> Findings:
+    """Try the devices that this many jobs at once would use. The others may be someone else's."""
     found = Findings(torch.__version__, torch.version.cuda, driver_cuda_version())
     found.missing_for_compiling = missing_for_compiling()
     with warnings.catch_warnings(action="ignore"):  # `Findings` words these faults itself
@@ -29,7 +31,7 @@ def probe() -> Findings:
         if found.start_error:
             return found
         found.architectures = torch.cuda.get_arch_list()
-        found.cards = [_try_card(index) for index in range(torch.cuda.device_count())]
+        found.cards = [_try_card(index) for index in range(min(jobs, torch.cuda.device_count()))]
         if not any(card.error for card in found.cards):
             device = torch.device("cuda", 0)
             found.graph_error = error_of(lambda: replay(Runtime(0, device, cuda_graphs=True)))
@@ -41,12 +43,17 @@ def error_of(attempt: Callable[[], object]) -> str:
     try:
         attempt()
     except Exception as error:
-        return (str(error).strip() or repr(error)).splitlines()[0]
+        return first_line(error)
     return ""
 
 
+def first_line(error: Exception) -> str:
+    return (str(error).strip() or repr(error)).splitlines()[0]
+
+
 def _try_card(index: int) -> Card:
-    card = Card(torch.cuda.get_device_name(index), list(torch.cuda.get_device_capability(index)))
+    name = f"{torch.cuda.get_device_name(index)} (cuda:{index})"
+    card = Card(name, list(torch.cuda.get_device_capability(index)))
 
     def compute() -> None:
         card.free_gb, card.total_gb = (size / 1e9 for size in torch.cuda.mem_get_info(index))
@@ -84,4 +91,4 @@ def missing_for_compiling() -> str:
 
 
 if __name__ == "__main__":
-    print(json.dumps(asdict(probe())))
+    print(json.dumps(asdict(probe(int(sys.argv[1])))))

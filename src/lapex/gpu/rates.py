@@ -1,6 +1,7 @@
 """Measures the rates behind the cost estimate on a device, with several jobs sharing it."""
 
 import multiprocessing
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -28,6 +29,10 @@ def shared_rates(
     study: Study, compute: Compute, device: torch.device, jobs: int, seconds: float
 ) -> dict[str, float]:
     """The rates of each of `jobs` processes that run at once. Each loop is timed for `seconds`."""
+    if jobs == 1:  # a card in exclusive mode would refuse a second process
+        return _own_rates(study, compute, device, seconds, threading.Barrier(1))
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(jobs, context) as pool:
         arguments = study, compute, device, seconds, manager.Barrier(jobs)

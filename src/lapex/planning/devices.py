@@ -28,6 +28,14 @@ def visible_gpus() -> int:
     return 0 if failed else count.value
 
 
+def first_card_name() -> str | None:
+    """The name of cuda:0, as torch gives it. If CUDA can't start, nvidia-smi's first card."""
+    driver, name = _library(), ctypes.create_string_buffer(256)
+    if driver and visible_gpus() and not driver.cuDeviceGetName(name, len(name), 0):
+        return name.value.decode()
+    return next((gpu.name for gpu in listed_gpus()), None)
+
+
 def driver_cuda_version() -> str | None:
     """The latest version of CUDA that the driver supports, such as 12.4."""
     driver, number = _library(), ctypes.c_int()

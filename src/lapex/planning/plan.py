@@ -11,7 +11,7 @@ from lapex.durations import in_words
 from lapex.errors import LapexError, unknown
 from lapex.planning import costs, grid, needs, own_study, slices
 from lapex.planning.code_hash import code_hash
-from lapex.planning.devices import listed_gpus
+from lapex.planning.devices import first_card_name
 from lapex.planning.runs import REFERENCE, RunFile, read_seeds, reference_files
 from lapex.planning.selection import Selection
 from lapex.registry import (
@@ -171,7 +171,7 @@ class Plan:
 
     @cached_property
     def gpu_rates(self) -> costs.Rates:
-        return costs.Rates.for_gpu(next((gpu.name for gpu in listed_gpus()), None))
+        return costs.Rates.for_gpu(first_card_name())
 
     def gpu_seconds(self, rates: costs.Rates) -> int:
         """Of all the jobs that use a GPU, one after another."""

@@ -4,6 +4,8 @@ A run's header holds the params of the job that made it, so it is checked agains
 A table or a figure has no header. It is cheap, so it is made again if Snakemake has no record.
 """
 
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,9 @@ from snakemake.settings.types import RerunTrigger
 from lapex import records
 from lapex.errors import LapexError
 from lapex.jobs.provenance import recorded_params
+
+CAUSES = {"inputs_code": "inputs' code"}
+"""The words for a param whose name isn't plain."""
 
 
 def rerun_stale_outputs(workflow: Any, rule: Any) -> None:
@@ -30,7 +35,10 @@ def rerun_stale_outputs(workflow: Any, rule: Any) -> None:
                     continue
                 if "code" in (header := _header(path)):
                     params = rule.expand_params(names, rule.input, outputs, None)[0]
-                    is_stale = not recorded_params(params).items() <= header.items()
+                    today = recorded_params(params)
+                    changed = [key for key in today if today[key] != header.get(key)]
+                    if is_stale := bool(changed):
+                        _explain(rule.name, CAUSES.get(changed[0], changed[0]))
                 else:
                     is_stale = workflow.persistence.metadata(path) is None
                 if is_stale:
@@ -38,6 +46,12 @@ def rerun_stale_outputs(workflow: Any, rule: Any) -> None:
         return []
 
     rule.set_input(force_if_stale)
+
+
+@cache
+def _explain(rule: str, cause: str) -> None:
+    """Say it once for each rule. Snakemake itself only says that the jobs were forced."""
+    print(f"Results of {rule} will be made again, because their {cause} changed.", file=sys.stderr)
 
 
 def _header(path: str) -> dict[str, Any]:

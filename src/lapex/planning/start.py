@@ -1,6 +1,5 @@
 """The Snakefile's first and last steps: make the plan, say what it costs, and tidy up."""
 
-import math
 import os
 import shlex
 import sys
@@ -118,8 +117,7 @@ def begin(workflow: Any, plan: Plan, own: OwnStudy | None) -> None:
     if gpu_jobs and not _is_on_cluster(workflow):
         at_once = min(gpu_jobs, workflow.global_resources["gpu"].value, workflow.cores)
         with stopping_on_mistakes():
-            per_card = math.ceil(at_once / visible_gpus())
-            preflight.checked(plan.study.compute, plan.scale, _say, per_card)
+            preflight.checked(plan.study.compute, plan.scale, _say, at_once)
     if seconds := sum(job.resources.get("expected_s", 0) for job in jobs):
         _say(f"This call has about {in_words(seconds)} to do, if one job ran at a time.")
 

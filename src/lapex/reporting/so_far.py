@@ -12,6 +12,8 @@ from lapex.reporting import figure_files, report, scores, table_files, videos
 from lapex.reporting.claims import files as claim_files
 
 TABLE = ("csv", "md", "tex")
+LATER_STAGES = ("metrics", "evaluation", "calibration", "task_error")
+"""These score the data that the first stage of their run made."""
 
 
 def _finished(plan: Plan) -> dict[RunFile, Record]:
@@ -24,13 +26,9 @@ def _finished(plan: Plan) -> dict[RunFile, Record]:
         except FileNotFoundError:
             continue
         header = run.header
-        is_current = (header["settings"], header["code"]) == (plan.settings(file), plan.code(file))
-        if file.kind not in (
-            "metrics",
-            "evaluation",
-            "calibration",
-            "task_error",
-        ):  # a run's first file
+        today = plan.settings(file), plan.code(file), plan.inputs_code(file)
+        is_current = (header["settings"], header["code"], header.get("inputs_code")) == today
+        if file.kind not in LATER_STAGES:
             origins[file.run] = header["origin"] if is_current else None
         if is_current and origins.get(file.run) == header["origin"]:
             found[file] = run
