@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -12,8 +13,9 @@ RUNS = "results/thesis/runs/half_cheetah"
 NOTE_THE_GPUS = """
 import json, os
 from pathlib import Path
+job, given = os.environ["SLURM_JOB_ID"], os.environ.get("SLURM_GPUS_ON_NODE")
 for path in snakemake.output:
-    Path(path).write_text(json.dumps([os.environ["SLURM_JOB_ID"], os.environ.get("SLURM_GPUS")]))
+    Path(path).write_text(json.dumps([job, given]))
 """
 
 
@@ -65,5 +67,13 @@ def test_on_slurm_only_chapter_4s_jobs_ask_for_a_gpu(fresh, model, request_):
         "results/thesis/runs/boston/map/seed_0/metrics.npz",
     ]
     fresh.on_slurm(*on_gpu, *on_cpu, "--default-resources", "slurm_partition=main", *model)
-    asked = {path: json.loads((fresh.path / path).read_text())[1] for path in on_gpu + on_cpu}
-    assert asked == dict.fromkeys(on_gpu, request_) | dict.fromkeys(on_cpu)
+    noted = {path: json.loads((fresh.path / path).read_text()) for path in on_gpu + on_cpu}
+    found = {path: (gpus_asked_for(job), given) for path, (job, given) in noted.items()}
+    assert found == dict.fromkeys(on_gpu, (request_, "1")) | dict.fromkeys(on_cpu, (None, None))
+
+
+def gpus_asked_for(job):
+    """As the cluster's controller recorded them."""
+    record = subprocess.check_output(["scontrol", "show", "job", job], text=True)
+    request = re.search(r"TresPerJob=gres[:/]gpu:(\S+)", record)
+    return request and request[1]
