@@ -7,7 +7,7 @@ from helpers import ROOT
 
 from lapex import records
 from lapex.errors import LapexError
-from lapex.planning import grid, reference
+from lapex.planning import grid, pages, reference
 from lapex.planning.plan import DECIDED, Plan
 from lapex.planning.runs import name_seeds, read_seeds
 from lapex.planning.selection import Selection
@@ -60,6 +60,15 @@ def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, mon
         for file in runs[0]
         for seed in range(1, 10)
     }
+
+
+def test_the_report_names_the_references_rows_that_ran_with_other_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan = Plan(ROOT, {"envs": "ant_maze", "methods": "random,correlated"}, has_gpu=False)
+    for file in [file for file in plan.files if file.problem == "ant_maze"]:
+        settings = plan.settings(file) | ({"other": 1} if file.method == "random" else {})
+        records.write(file.path("reference"), records.Record(file.kind, {"settings": settings}))
+    assert pages.outdated_rows(Plan(ROOT, {}, False), "reference") == {"ant_maze": ["random"]}
 
 
 def test_the_reference_has_more_seeds_than_a_call_and_begins_with_the_calls():
