@@ -84,6 +84,14 @@ def test_no_claim_of_the_thesis_rests_on_our_own_explorers():
     assert not explorers & {"laplace_last-information_planned", "correlated"}
 
 
+def test_an_inconclusive_claim_about_some_method_shows_a_method_that_is_still_in_doubt():
+    claim = BY_NAME["maze_is_covered"]
+    runs = made_up(claim, -10)
+    runs.loc[(runs.method == "dropout") & (runs.utility == "renyi"), "value"] += [-20, 0, 14]
+    row = judge(claim, runs)
+    assert row["verdict"] == "inconclusive" and row["low"] < 0 < row["high"]
+
+
 def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it():
     claim = BY_NAME["laplace_beats_max"]
     runs, gaps = made_up(claim, 0, noise=0, seeds=5), np.array([-20, 5, 10, 15, 40])

@@ -78,7 +78,8 @@ def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
         return {"verdict": "contradicted"} | by_upper_end._asdict()
     if by_lower_end.low > -claim.margin:
         return {"verdict": "supported"} | by_lower_end._asdict()
-    return by_lower_end._asdict() | {
+    undecided = by_upper_end if claim.one_is_enough else by_lower_end
+    return undecided._asdict() | {
         "verdict": "inconclusive",
         "lead_ruled_out": by_upper_end.high,
         "runs_to_settle": _runs_to_settle(claim, effects, level),
