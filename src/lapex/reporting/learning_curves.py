@@ -45,6 +45,7 @@ def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
             **shared,
         )
     axes.set_xlabel("Exploration steps")
+    axes.locator_params(axis="x", nbins=5)  # more labels of five digits would touch
 
 
 def add_key(column: Sequence[Axes]) -> None:
