@@ -31,17 +31,12 @@ def interrupt(checkout, how, environment):
 
 @pytest.mark.slow
 def test_a_run_that_is_stopped_and_then_killed_resumes_to_the_same_tables(smoke, fresh):
+    """This is a second whole run, so it also shows that two runs give the same tables."""
     interrupt(fresh, signal.SIGINT, "mountain_car")
     interrupt(fresh, signal.SIGKILL, "ant_maze")
     assert "--unlock" in fresh.snakemake(*OFTEN, fails=True)
     fresh.snakemake("--unlock", *OFTEN)
     assert "Resuming from a checkpoint" in fresh.snakemake(*OFTEN)
-    assert fresh.tables() == smoke.tables()
-
-
-@pytest.mark.slow
-def test_two_clean_runs_give_the_same_tables(smoke, fresh):
-    fresh.snakemake(*SMOKE)
     assert fresh.tables() == smoke.tables()
 
 
