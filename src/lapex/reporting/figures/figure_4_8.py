@@ -17,7 +17,7 @@ ROWS = {
 
 
 def draw(runs: list[Record]) -> Figure:
-    frame = _curves(scores.gather([run for run in runs if not _has_smaller_budget(run)]))
+    frame = scores.gather([run for run in runs if not _has_smaller_budget(run)])
     in_thesis = frame.utility.isin(THESIS_UTILITIES)
     is_max = (frame.method == "ensemble") & (frame.utility == "renyi")
     sides = {
@@ -28,7 +28,9 @@ def draw(runs: list[Record]) -> Figure:
     figure, grid = style.subplots(len(rows), 2, height=3.1, sharex=True, sharey="row")
     for column, (title, side) in zip(grid.T, sides.items(), strict=True):
         for axes, metric in zip(column, rows, strict=True):
-            draw_learning_curves(axes, side, metric)
+            draw_learning_curves(axes, _curves(side), metric)
+            if not axes.lines:
+                axes.text(0.5, 0.5, "Not run", ha="center", transform=axes.transAxes)
             axes.set(xlabel="Exploration steps", ylabel=ROWS[metric])
         column[0].set_title(title)
         add_key(column)
