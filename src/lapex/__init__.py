@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from lapex.api import fit as fit
     from lapex.api import load as load
     from lapex.api import methods as methods
-    from lapex.datasets.tables.reader import read_table as read_table
     from lapex.estimators.base import Estimator as Estimator
     from lapex.estimators.base import Predictive as Predictive
     from lapex.plugins import register_method as register_method
     from lapex.plugins import register_utility as register_utility
+    from lapex.user_data.tables.reader import read_table as read_table
 
 _HOMES = {
     **dict.fromkeys(
@@ -22,7 +22,7 @@ _HOMES = {
     ),
     **dict.fromkeys(["Estimator", "Predictive"], "lapex.estimators.base"),
     **dict.fromkeys(["register_method", "register_utility"], "lapex.plugins"),
-    "read_table": "lapex.datasets.tables.reader",
+    "read_table": "lapex.user_data.tables.reader",
 }
 __all__ = list(_HOMES)
 

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import torch
 
-from lapex import encoding, records, state
+from lapex import records, state
 from lapex.errors import LapexError, unknown
 from lapex.estimators.scaled import ScaledEstimator
-from lapex.inputs import as_classes, as_matrix, column_names, select_columns
 from lapex.loops import Loops
 from lapex.randomness import stream_seed
 from lapex.registry import METHODS, TASKS
 from lapex.runtime import Runtime
 from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
+from lapex.user_data import encoding
+from lapex.user_data.arrays import as_classes, as_matrix, column_names, select_columns
 
 RECIPES: dict[str, dict[str, Any]] = {"default": {}, "thesis": THESIS_RECIPE}
 PREDICTION_ROWS = 2048

@@ -9,8 +9,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.api import Model, fit, load
-from lapex.datasets import new_rows, splits, stored_table
-from lapex.datasets.user_table import classes_of
+from lapex.datasets import splits
 from lapex.errors import Diverged, LapexError
 from lapex.jobs import hardware
 from lapex.jobs.harness import Job, log
@@ -19,7 +18,9 @@ from lapex.jobs.provenance import Provenance
 from lapex.loops import Loops
 from lapex.reporting.row_predictions import row_predictions
 from lapex.reporting.user_text import write_csv
-from lapex.settings.own_study import TableOptions
+from lapex.user_data import new_rows, stored_table
+from lapex.user_data.options import TableOptions
+from lapex.user_data.user_table import classes_of
 
 
 def _fit(job: Job, x: pd.DataFrame, y: pd.DataFrame, seed: int) -> Model:

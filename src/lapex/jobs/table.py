@@ -1,9 +1,9 @@
 """Reads and cleans a user's table."""
 
-from lapex.datasets import stored_table, user_table
 from lapex.jobs.harness import Job
 from lapex.jobs.provenance import recorded_params
-from lapex.settings.own_study import TableOptions
+from lapex.user_data import stored_table, user_table
+from lapex.user_data.options import TableOptions
 
 
 def prepare(job: Job) -> None:

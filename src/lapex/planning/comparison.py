@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lapex import encoding, plugins
-from lapex.datasets import new_rows, user_table
+from lapex import plugins
 from lapex.errors import LapexError
 from lapex.jobs.provenance import digest
 from lapex.planning import costs
@@ -16,7 +15,9 @@ from lapex.planning.own_study import USAGE, OwnStudy, relative, slug
 from lapex.planning.plan import Plan
 from lapex.planning.slices import Slice
 from lapex.registry import METHODS
-from lapex.settings.own_study import CompareSettings, TableOptions
+from lapex.settings.own_study import CompareSettings
+from lapex.user_data import encoding, new_rows, user_table
+from lapex.user_data.options import TableOptions
 
 LARGEST_FULL_CURVATURE = 6000
 """Weights. Beyond that, one decomposition takes minutes."""

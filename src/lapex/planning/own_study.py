@@ -12,7 +12,7 @@ from lapex import records
 from lapex.errors import LapexError
 from lapex.planning.runs import REFERENCE
 from lapex.settings.loading import SCALES
-from lapex.settings.own_study import TableOptions
+from lapex.user_data.options import TableOptions
 
 KEYS = {
     "data": (*TableOptions.model_fields, "predict", "predict_sheet", "splits"),

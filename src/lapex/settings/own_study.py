@@ -4,26 +4,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lapex.settings.base import Count, Natural, Settings, optional
-from lapex.settings.estimator import EstimatorSettings, Task
+from lapex.settings.base import Count, Natural, Settings
+from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.exploration import DynamicsSettings, ExplorationSettings, SimulatorSettings
 from lapex.settings.names import Distinct, Method, Seeds, split_explorer
 
-Names = str | tuple[str, ...]
 FEWEST_STEPS = 200
-
-
-class TableOptions(Settings):
-    data: str
-    target: Names
-    task: Task | None = optional(None)
-    sheet: str | None = None
-    header: Natural | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    text: Names = ()
-    drop: Names = ()
-    keep: Names = ()
 
 
 class Yardstick(Settings):

@@ -18,9 +18,6 @@ TASKS_OF = {
     "digits": "classification",
     "moons": "classification",
 }
-HELD_OUT_CLASSES = (8, 9)
-SHIFTS = {"rotation": (15, 30, 45, 60, 90), "noise": (0.1, 0.2, 0.3, 0.4, 0.5)}
-"""Degrees, and standard deviations of a pixel that runs from 0 to 1."""
 
 Experiment = Literal["diversity", "ensemble_size", "connectivity", "sweeps", "width", "blends"]
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lapex import api
+from lapex.datasets.digits import SHIFTS
 from lapex.errors import Diverged
 from lapex.metrics import regression
 from lapex.metrics.classification import auroc, class_scores, entropies, reliability
 from lapex.records import Arrays
-from lapex.settings.survey import SHIFTS
 from lapex.stopwatch import Stopwatch, typical_seconds
 
 TIMED_ROWS = 250

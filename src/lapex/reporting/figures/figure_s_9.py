@@ -7,9 +7,9 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from lapex.datasets.digits import SHIFTS
 from lapex.records import Record
 from lapex.reporting import style, survey_plots
-from lapex.settings.survey import SHIFTS
 
 AXES = {"rotation": "Rotation, degrees", "noise": "Noise, standard deviation"}
 SHADES = {"ece": ("Reds", 80), "accuracy": ("Blues", 100)}

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from lapex import api
 from lapex.estimators.ensemble import Ensemble
-from lapex.inputs import as_classes
 from lapex.metrics.classification import class_scores
 from lapex.networks.energy import Energy
 from lapex.randomness import stream_seed
@@ -16,6 +15,7 @@ from lapex.records import Arrays
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 from lapex.survey.leaderboard import fitted
+from lapex.user_data.arrays import as_classes
 
 
 @dataclass(frozen=True)

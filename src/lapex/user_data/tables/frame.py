@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from lapex.datasets.tables.cells import TYPED, is_word
-from lapex.datasets.tables.delimited import Row
-from lapex.datasets.tables.files import Sheet
-from lapex.datasets.tables.footer import TOTAL, end_of_data
-from lapex.datasets.tables.header import are_units, find_header
 from lapex.errors import LapexError
+from lapex.user_data.tables.cells import TYPED, is_word
+from lapex.user_data.tables.delimited import Row
+from lapex.user_data.tables.files import Sheet
+from lapex.user_data.tables.footer import TOTAL, end_of_data
+from lapex.user_data.tables.header import are_units, find_header
 
 
 def _quoted(rows: list[Row]) -> str:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from lapex.datasets.tables import delimited
-from lapex.datasets.tables.cells import TYPED
-from lapex.datasets.tables.delimited import Row
 from lapex.errors import LapexError, unknown
+from lapex.user_data.tables import delimited
+from lapex.user_data.tables.cells import TYPED
+from lapex.user_data.tables.delimited import Row
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 500_000_000, 2_000_000, 2_000, 50_000_000
 FORMATS = "Save it as CSV, TSV, Excel or Parquet."

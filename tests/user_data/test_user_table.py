@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 import lapex
-from lapex.datasets import new_rows, splits, stored_table, user_table
+from lapex.datasets import splits
 from lapex.errors import LapexError
-from lapex.settings.own_study import TableOptions
+from lapex.user_data import new_rows, stored_table, user_table
+from lapex.user_data.options import TableOptions
 
 QUICK = {"hidden": (8,), "epochs": 300, "batch_size": 64}
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lapex.datasets.tables.values import REMEDY, Column
+from lapex.user_data.tables.values import REMEDY, Column
 
 MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 TIME = r"(?:[ T]\d.*)?"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapex.datasets.tables.cells import CURRENCY, GAPS, MEASURES, TYPED, folded
 from lapex.errors import LapexError
+from lapex.user_data.tables.cells import CURRENCY, GAPS, MEASURES, TYPED, folded
 
 UNIT = rf"{CURRENCY}|%|°[CF]?$| [A-Za-zµ][A-Za-z/²³]{{0,4}}$|(?:{MEASURES})$"
 PLAIN = str.maketrans("\u00a0\u2009\u202f’−–－．，０１２３４５６７８９", "   '---.,0123456789")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapex import encoding
-from lapex.datasets.tables.reader import FEW_VALUES, TableFile
 from lapex.errors import LapexError
-from lapex.settings.own_study import TableOptions
+from lapex.user_data import encoding
+from lapex.user_data.options import TableOptions
+from lapex.user_data.tables.reader import FEW_VALUES, TableFile
 
 FEWEST_ROWS = 30
 MOST_CLASSES, RARE_CLASS_ROWS = 100, 3

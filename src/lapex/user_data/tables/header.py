@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from lapex.datasets.tables.cells import GAPS, MEASURES, is_number, is_word
-from lapex.datasets.tables.delimited import Row
+from lapex.user_data.tables.cells import GAPS, MEASURES, is_number, is_word
+from lapex.user_data.tables.delimited import Row
 
 SEARCHED_ROWS, SAMPLE_ROWS = 60, 100
 UNIT_LIKE = re.compile(rf"|-|{MEASURES}|days?|years?|[(\[].*|.*[/%°$€£²³^].*")

@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from lapex.datasets.tables.cells import folded
-from lapex.datasets.tables.dates import clock_times, dates
-from lapex.datasets.tables.files import open_sheet
-from lapex.datasets.tables.footer import ends_in_a_summary
-from lapex.datasets.tables.frame import text_frame
-from lapex.datasets.tables.values import REMEDY, Column, respellings
 from lapex.errors import LapexError, suggest, unknown
 from lapex.records import PathLike
+from lapex.user_data.tables.cells import folded
+from lapex.user_data.tables.dates import clock_times, dates
+from lapex.user_data.tables.files import open_sheet
+from lapex.user_data.tables.footer import ends_in_a_summary
+from lapex.user_data.tables.frame import text_frame
+from lapex.user_data.tables.values import REMEDY, Column, respellings
 
 Names = str | Sequence[str]
 """Column names, as a list or with commas between them."""

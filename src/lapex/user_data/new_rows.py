@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from lapex import encoding
-from lapex.datasets.tables.cells import folded
-from lapex.datasets.tables.reader import TableFile
 from lapex.errors import LapexError
-from lapex.settings.own_study import TableOptions
+from lapex.user_data import encoding
+from lapex.user_data.options import TableOptions
+from lapex.user_data.tables.cells import folded
+from lapex.user_data.tables.reader import TableFile
 
 
 def _open(path: str, sheet: str | None, options: TableOptions, delimiter: str) -> TableFile:

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from lapex.datasets.tables.cells import is_number, is_word
-from lapex.datasets.tables.delimited import Row
+from lapex.user_data.tables.cells import is_number, is_word
+from lapex.user_data.tables.delimited import Row
 
 TOTAL = re.compile(r"(?i)((grand|sub)[- ]?)?(totals?|sum|gesamt|summe)\b(?!-)")
 STATISTIC = re.compile(r"(?i)(mean|average|avg|median|count|std|stdev|sd|min|max)\W*$")

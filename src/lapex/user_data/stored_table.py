@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapex import encoding, records
-from lapex.datasets.user_table import UserTable
+from lapex import records
+from lapex.user_data import encoding
+from lapex.user_data.user_table import UserTable
 
 
 def write(

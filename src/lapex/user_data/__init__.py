@@ -1,0 +1,1 @@
+"""Turns users' files, data frames and arrays into numbers."""
