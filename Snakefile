@@ -2,53 +2,54 @@
 
 from snakemake.utils import min_version
 
-from lapex.planning.rules import complete_rules
-from lapex.planning.start import start
+from lapex.workflow.rules import complete_rules
+from lapex.workflow.start import begin, finish, start
 
 min_version("9.27")
 
-plan, own = start(workflow, config)  # `own` is a study of the user's table or environment
+plan = start(workflow, config)
 
 
 report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/regression.smk"
-include: "workflow/rules/exploration.smk"
-include: "workflow/rules/survey.smk"
-include: "workflow/rules/benchmark.smk"
-include: "workflow/rules/gpu.smk"
-include: "workflow/rules/report.smk"
-include: "workflow/rules/reference.smk"
 
 
-for key, target in (("data", "compare"), ("env", "explore")):
-    if plan.own_kind == key:
+for study in plan.studies:
+    if study.user_target in (None, plan.user_target):
 
-        include: f"workflow/rules/{target}.smk"
+        include: f"workflow/rules/{study.name}.smk"
 
-    else:
+    else:  # the call lacks the keys that this target needs, such as data=
 
         rule:
             name:
-                target
+                study.user_target.name
             input:
-                refusing(USAGE[key]),
+                refusing(study.user_target.usage),
+
+
+include: "workflow/rules/report.smk"
+include: "workflow/rules/reference.smk"
 
 
 rule all:
     default_target: True
     input:
-        getattr(rules, own.target).input if own else f"report/{plan.scale}/index.html",
+        (
+            getattr(rules, plan.user_target.name).input
+            if plan.user_target
+            else f"report/{plan.scale}/index.html"
+        ),
 
 
 complete_rules(workflow)
 
 
 onstart:
-    begin(workflow, plan, own)
+    begin(workflow, plan)
 
 
 onsuccess:
-    finish(workflow, own)
+    finish(workflow, plan)

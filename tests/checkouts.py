@@ -72,10 +72,10 @@ class Checkout:
 
     def pretend_to_have_a_gpu(self, **changes):
         """The driver counts one device, and the probe reports these findings about it."""
-        with (self.path / "src/lapex/planning/devices.py").open("a") as file:
+        with (self.path / "src/lapex/pipeline/devices.py").open("a") as file:
             file.write("\ndef visible_gpus():\n    return 1\n")
         found = json.dumps(GOOD_GPU | changes)
-        (self.path / "src/lapex/gpu/probe.py").write_text(f"print({found!r})")
+        (self.path / "src/lapex/pipeline/gpu/probe.py").write_text(f"print({found!r})")
 
     def tables(self, study="smoke"):
         found = {p.name: p.read_text() for p in (self.path / f"results/{study}/tables").iterdir()}

@@ -4,7 +4,7 @@ import pytest
 import replay
 import torch
 
-from lapex.jobs.hardware import use_cpu
+from lapex.pipeline.hardware import use_cpu
 
 use_cpu(threads=1)
 

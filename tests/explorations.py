@@ -7,8 +7,8 @@ from helpers import study
 from lapex import state
 from lapex.exploration.explore import Exploration
 from lapex.loops import Loops
-from lapex.planning import slices
 from lapex.runtime import Runtime
+from lapex.studies.exploration import slices
 
 CPU = torch.device("cpu")
 SHORT = {"steps": 70, "warmup_steps": 20, "rebuild_every": 25, "snapshot_every": 35}

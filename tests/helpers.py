@@ -8,8 +8,9 @@ from torch import nn
 
 from lapex.estimators.laplace.library import SharpSwish
 from lapex.networks.mlp import MLP
+from lapex.pipeline.config import load_config
 from lapex.runtime import Runtime
-from lapex.settings.loading import load_study
+from lapex.workflow.catalogue import Config
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "workflow/config"
@@ -25,7 +26,7 @@ GOOD_GPU = {
 
 
 def study(scale="smoke", **overrides):
-    return load_study(CONFIG, scale, overrides)
+    return load_config(Config, CONFIG, scale, overrides)
 
 
 def two_headed(inputs, hidden, outputs, activation="tanh", seed=0, dtype=torch.float64):

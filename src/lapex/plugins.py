@@ -10,11 +10,20 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
+import lapex
 from lapex.errors import LapexError
-from lapex.registry import BASELINES, METHODS, TASKS, THESIS_METHODS, UTILITIES, Entry, Registry
+from lapex.registry import (
+    BASELINES,
+    METHODS,
+    TASKS,
+    THESIS_METHODS,
+    UTILITIES,
+    Entry,
+    Registry,
+    Tasks,
+)
 
 T = TypeVar("T", bound=Callable[..., object])
-Tasks = tuple[str, ...]
 
 
 def _register(registry: Registry, name: str, members: bool, target: T, tasks: Tasks = ()) -> T:
@@ -41,9 +50,7 @@ def register_method(
     """
 
     def decorate(estimator: T) -> T:
-        from lapex.estimators.base import Estimator
-
-        is_estimator = isinstance(estimator, type) and issubclass(estimator, Estimator)
+        is_estimator = isinstance(estimator, type) and issubclass(estimator, lapex.Estimator)
         if not is_estimator or inspect.isabstract(estimator):
             raise LapexError(f"The method '{name}' must be a lapex.Estimator with a `predict`.")
         return _register(METHODS, name, members, estimator, TASKS if classifies else TASKS[:1])

@@ -23,7 +23,11 @@ class Entry:
     tasks: tuple[str, ...] = ()
     """What a method can learn, or the keys of an environment's `tasks`."""
     family: str = ""
-    """A method's, in the survey."""
+    """The family that the survey puts a method in."""
+    colour: str = ""
+    """A method's or a baseline's colour in every figure."""
+    sizes: tuple[int, int] = (0, 0)
+    """The lengths of an environment's state and action, for the estimate of cost."""
     plugin: Any = None
     """A user's own class or function. `module` is then the path of its file."""
 
@@ -40,17 +44,19 @@ class Registry(dict[str, Entry]):
         raise unknown(self.kind, name, self)
 
 
+Tasks = tuple[str, ...]
 TASKS = ("regression", "classification")
 
 
 def _family(family: str, *shared: str) -> Callable[..., Entry]:
-    """Makes its entries, from `module.Class` in `lapex.estimators`, a label, and what it reads."""
+    """Returns a function that builds the registry entries of one family of methods."""
 
-    def entry(place: str, label: str, *own: str, tasks: tuple[str, ...] = TASKS) -> Entry:
+    def entry(place: str, label: str, colour: str, *reads: str, tasks: Tasks = TASKS) -> Entry:
+        """`place` is the method's `module.Class` in `lapex.estimators`."""
         module, _, attribute = f"lapex.estimators.{place}".rpartition(".")
-        reads = shared + own
+        reads = shared + reads
         has_members = "members" in reads or "samples" in reads
-        return Entry(module, attribute, label, reads, has_members, tasks, family)
+        return Entry(module, attribute, label, reads, has_members, tasks, family, colour)
 
     return entry
 
@@ -66,54 +72,75 @@ _sampler = _family("Sampling", "chains", "step_size", *_GAUSSIAN)
 _variational = _family("Variational", "mixup")
 _averaging = _family("Weight averaging", "mixup", "snapshots")
 
+# The colours are from Okabe and Ito's and Paul Tol's colour-blind-safe palettes. The survey's
+# methods are shades of their family's colour.
 _LAPLACE = "laplace.estimator"
 THESIS_METHODS = {
-    "map": _point("point.Point", "MAP"),
-    "ensemble": _ensemble("ensemble.Ensemble", "Deep ensemble"),
-    "dropout": _variational("dropout.Dropout", "MC dropout", "members", *_DROPOUT),
-    "laplace_full": _laplace(f"{_LAPLACE}.Full", "Laplace, full", "link"),
-    "laplace_last": _laplace(f"{_LAPLACE}.LastLayer", "Laplace, last layer", "link"),
-    "laplace_subnet": _laplace(f"{_LAPLACE}.Subnet", "Laplace, subnetwork", "link", *_SUBNET),
-    "laplace_full_mc": _laplace(f"{_LAPLACE}.FullSampled", "Laplace MC, full", "members"),
+    "map": _point("point.Point", "MAP", "#7f7f7f"),
+    "ensemble": _ensemble("ensemble.Ensemble", "Deep ensemble", "#0072b2"),
+    "dropout": _variational("dropout.Dropout", "MC dropout", "#e69f00", "members", *_DROPOUT),
+    "laplace_full": _laplace(f"{_LAPLACE}.Full", "Laplace, full", "#009e73", "link"),
+    "laplace_last": _laplace(f"{_LAPLACE}.LastLayer", "Laplace, last layer", "#cc79a7", "link"),
+    "laplace_subnet": _laplace(
+        f"{_LAPLACE}.Subnet", "Laplace, subnetwork", "#d55e00", "link", *_SUBNET
+    ),
+    "laplace_full_mc": _laplace(
+        f"{_LAPLACE}.FullSampled", "Laplace MC, full", "#117733", "members"
+    ),
     "laplace_last_mc": _laplace(
-        f"{_LAPLACE}.LastLayerSampled", "Laplace MC, last layer", "members"
+        f"{_LAPLACE}.LastLayerSampled", "Laplace MC, last layer", "#aa4499", "members"
     ),
     "laplace_subnet_mc": _laplace(
-        f"{_LAPLACE}.SubnetSampled", "Laplace MC, subnetwork", "members", *_SUBNET
+        f"{_LAPLACE}.SubnetSampled", "Laplace MC, subnetwork", "#44aa99", "members", *_SUBNET
     ),
 }
 
 METHODS = Registry(
     "method",
     **THESIS_METHODS,
-    hmc=_sampler("sampling.hmc.HMC", "HMC", "iterations", "leapfrog_steps"),
-    sghmc=_sampler("sampling.sghmc.SGHMC", "SGHMC", "mixup"),
-    sgld=_sampler("sampling.sgld.SGLD", "SGLD", "mixup"),
-    mean_field_vi=_variational("variational.mean_field.MeanField", "Mean-field VI", *_GAUSSIAN),
+    hmc=_sampler("sampling.hmc.HMC", "HMC", "#332288", "iterations", "leapfrog_steps"),
+    sghmc=_sampler("sampling.sghmc.SGHMC", "SGHMC", "#5544aa", "mixup"),
+    sgld=_sampler("sampling.sgld.SGLD", "SGLD", "#8877cc", "mixup"),
+    mean_field_vi=_variational(
+        "variational.mean_field.MeanField", "Mean-field VI", "#b37700", *_GAUSSIAN
+    ),
     variational_dropout=_variational(
-        "variational.dropout.VariationalDropout", "Variational dropout", *_GAUSSIAN
+        "variational.dropout.VariationalDropout", "Variational dropout", "#cc9933", *_GAUSSIAN
     ),
     subspace=_variational(
-        "variational.subspace.Subspace", "Subspace inference", "snapshots", "rank", *_GAUSSIAN
+        "variational.subspace.Subspace",
+        "Subspace inference",
+        "#8c6010",
+        "snapshots",
+        "rank",
+        *_GAUSSIAN,
     ),
-    rank1_bnn=_variational("variational.rank1.Rank1", "Rank-1 BNN", "members", *_GAUSSIAN),
-    swa=_averaging("averaging.swa.SWA", "SWA"),
-    swag=_averaging("averaging.swag.SWAG", "SWAG", *_GAUSSIAN),
-    multi_swa=_averaging("averaging.multi_swa.MultiSWA", "Multi-SWA", "members"),
-    multi_swag=_averaging("averaging.multi_swag.MultiSWAG", "Multi-SWAG", "members", *_GAUSSIAN),
+    rank1_bnn=_variational(
+        "variational.rank1.Rank1", "Rank-1 BNN", "#d9b24c", "members", *_GAUSSIAN
+    ),
+    swa=_averaging("averaging.swa.SWA", "SWA", "#cc6677"),
+    swag=_averaging("averaging.swag.SWAG", "SWAG", "#aa3355", *_GAUSSIAN),
+    multi_swa=_averaging("averaging.multi_swa.MultiSWA", "Multi-SWA", "#dd8899", "members"),
+    multi_swag=_averaging(
+        "averaging.multi_swag.MultiSWAG", "Multi-SWAG", "#882255", "members", *_GAUSSIAN
+    ),
     dropout_ensemble=_ensemble(
-        "ensembles.dropout.DropoutEnsemble", "Dropout ensemble", "samples", *_DROPOUT
+        "ensembles.dropout.DropoutEnsemble", "Dropout ensemble", "#2288cc", "samples", *_DROPOUT
     ),
-    hyper_ensemble=_ensemble("ensembles.hyper.HyperEnsemble", "Hyper-ensemble"),
-    batch_ensemble=_ensemble("ensembles.batch.BatchEnsemble", "Batch ensemble"),
-    snapshot_ensemble=_ensemble("ensembles.snapshot.SnapshotEnsemble", "Snapshot ensemble"),
-    fge=_ensemble("ensembles.fge.FastGeometric", "Fast geometric ensemble"),
-    duq=_point("one_pass.duq.DUQ", "DUQ", "length_scale", "gradient_penalty", tasks=TASKS[1:]),
-    ddu=_point("one_pass.ddu.DDU", "DDU", "spectral_bound", tasks=TASKS[1:]),
+    hyper_ensemble=_ensemble("ensembles.hyper.HyperEnsemble", "Hyper-ensemble", "#004488"),
+    batch_ensemble=_ensemble("ensembles.batch.BatchEnsemble", "Batch ensemble", "#56b4e9"),
+    snapshot_ensemble=_ensemble(
+        "ensembles.snapshot.SnapshotEnsemble", "Snapshot ensemble", "#6699cc"
+    ),
+    fge=_ensemble("ensembles.fge.FastGeometric", "Fast geometric ensemble", "#33a0c0"),
+    duq=_point(
+        "one_pass.duq.DUQ", "DUQ", "#555555", "length_scale", "gradient_penalty", tasks=TASKS[1:]
+    ),
+    ddu=_point("one_pass.ddu.DDU", "DDU", "#3b3b3b", "spectral_bound", tasks=TASKS[1:]),
 )
 
 BUILT_IN_METHODS = dict(METHODS)
-"""As they are before any plug-in replaces one."""
+"""The methods as they are before any plug-in replaces one."""
 
 
 def _utility(module: str, label: str, *reads: str, members: bool = False) -> Entry:
@@ -143,20 +170,25 @@ PROBLEMS = Registry(
     boston_standard=Entry("lapex.datasets.boston", "standard_split", "Boston, standard splits"),
 )
 YARDSTICK = "boston_standard"
-"""Not the thesis's: it measures the default recipe."""
+"""This problem isn't in the thesis. It measures the recipe that `compare` uses."""
 THESIS_PROBLEMS = [name for name in PROBLEMS if name != YARDSTICK]
 
 ENVIRONMENTS = Registry(
     "environment",
     mountain_car=Entry(
-        "lapex.environments.mountain_car", "MountainCar", "MountainCar", tasks=("flag",)
+        "lapex.environments.mountain_car",
+        "MountainCar",
+        "MountainCar",
+        tasks=("flag",),
+        sizes=(2, 1),
     ),
-    ant_maze=Entry("lapex.environments.ant_maze", "AntMaze", "AntMaze"),
+    ant_maze=Entry("lapex.environments.ant_maze", "AntMaze", "AntMaze", sizes=(31, 8)),
     half_cheetah=Entry(
         "lapex.environments.half_cheetah",
         "HalfCheetah",
         "HalfCheetah",
         tasks=("running", "flipping"),
+        sizes=(19, 6),
     ),
 )
 
@@ -166,9 +198,15 @@ _REACTIVE = Entry("lapex.exploration.explorers.reactive", "Reactive", "Reactive"
 
 BASELINES = Registry(
     "baseline",
-    random=Entry("lapex.exploration.explorers.base", "Explorer", "Random actions"),
-    correlated=Entry("lapex.exploration.explorers.correlated", "Correlated", "Correlated noise"),
-    sac=Entry("lapex.exploration.explorers.model_free", "ModelFree", "Model-free SAC"),
+    random=Entry(
+        "lapex.exploration.explorers.base", "Explorer", "Random actions", colour="#222222"
+    ),
+    correlated=Entry(
+        "lapex.exploration.explorers.correlated", "Correlated", "Correlated noise", colour="#8c8c8c"
+    ),
+    sac=Entry(
+        "lapex.exploration.explorers.model_free", "ModelFree", "Model-free SAC", colour="#999933"
+    ),
 )
 TASK_PLANNER = "task_planner"
 """Stands in a method's place for the planner that has the true simulator. It isn't an explorer."""

@@ -10,7 +10,6 @@ from lapex.environments.any_gymnasium import AnyGymnasium
 from lapex.errors import LapexError
 from lapex.exploration.explore import Exploration
 from lapex.loops import Loops
-from lapex.planning import slices
 from lapex.runtime import Runtime
 
 SETTINGS = study().explore
@@ -37,7 +36,7 @@ gymnasium.register("Ramp-v0", Ramp, disable_env_checker=True)
 @pytest.mark.parametrize("explorer", [("random", ""), ("ensemble", "renyi")])
 def test_action_bounds_and_termination_are_honoured(explorer):
     settings = {"method": explorer[0], "utility": explorer[1]}
-    settings |= slices.of_explorer(SETTINGS.exploration, *explorer)
+    settings |= SETTINGS.exploration.used_by(*explorer)
     run = Exploration(settings, Runtime(0), AnyGymnasium("Ramp-v0", SETTINGS.simulator, 0))
     run.run(Loops())
     before, actions, after = (array[:, 0] for array in run.buffer.arrays().values())

@@ -11,7 +11,6 @@ from lapex.environments.half_cheetah import HalfCheetah
 from lapex.environments.mountain_car import MountainCar
 from lapex.errors import Diverged
 from lapex.exploration.episodes import play
-from lapex.planning.costs import STATE_AND_ACTION_SIZES
 from lapex.registry import ENVIRONMENTS
 from lapex.settings.exploration import SimulatorSettings
 
@@ -36,9 +35,7 @@ def name(request):
 def test_declared_sizes_and_tasks_are_the_real_ones(name):
     environment = build(ENVIRONMENTS[name].load())
     sizes = len(environment.state), environment.simulator.action_space.shape[0]
-    assert (
-        sizes == (environment.state_size, environment.action_size) == STATE_AND_ACTION_SIZES[name]
-    )
+    assert sizes == (environment.state_size, environment.action_size) == ENVIRONMENTS[name].sizes
     assert tuple(environment.tasks) == ENVIRONMENTS[name].tasks
 
 

@@ -17,9 +17,9 @@ from lapex.exploration.evaluate import Evaluation
 from lapex.exploration.explore import Exploration
 from lapex.exploration.imagination import ImaginedMDP
 from lapex.exploration.trial import Trial
-from lapex.planning import slices
 from lapex.registry import THESIS_METHODS
 from lapex.runtime import Runtime
+from lapex.studies.exploration import slices
 
 
 @pytest.mark.parametrize(("problem", "explorer"), EXPLORERS)

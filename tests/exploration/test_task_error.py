@@ -13,8 +13,8 @@ from lapex.exploration.calibrate import TestSetCalibration as Calibration
 from lapex.exploration.episodes import play
 from lapex.exploration.task_error import TaskError, task_errors
 from lapex.exploration.task_transitions import TaskTransitions
-from lapex.planning import slices
 from lapex.runtime import Runtime
+from lapex.studies.exploration import slices
 
 
 @pytest.fixture(scope="module")

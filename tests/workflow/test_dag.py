@@ -54,7 +54,7 @@ def test_a_misspelt_key_stops_the_run_without_a_traceback(fresh):
 
 def test_with_one_gpu_slot_gpu_jobs_take_turns_and_cpu_jobs_do_not(fresh):
     fresh.pretend_to_have_a_gpu()
-    (fresh.path / "workflow/scripts/explore_environment.py").write_text(STAND_IN)
+    (fresh.path / "workflow/scripts/exploration/explore_environment.py").write_text(STAND_IN)
     targets = [
         f"results/thesis/runs/ant_maze/{explorer}/seed_{seed}/exploration.npz"
         for explorer in ("ensemble-renyi", "random")

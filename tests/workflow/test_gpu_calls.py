@@ -47,7 +47,7 @@ def test_only_the_jobs_that_use_a_gpu_name_its_model(fresh):
 
 def test_jobs_keep_torch_from_the_kernels_that_it_would_have_to_compile(fresh):
     fresh.environment.pop("TORCH_DISABLE_NATIVE_JIT", None)
-    (fresh.path / "workflow/scripts/update_reference.py").write_text(
+    (fresh.path / "workflow/scripts/report/update_reference.py").write_text(
         "from torch._native.common_utils import check_native_jit_disabled\n"
         "print('disabled:', check_native_jit_disabled())"
     )
@@ -57,7 +57,7 @@ def test_jobs_keep_torch_from_the_kernels_that_it_would_have_to_compile(fresh):
 @pytest.mark.slurm
 @pytest.mark.parametrize(("model", "request_"), [([], "1"), (["gpu_model=a100"], "a100:1")])
 def test_on_slurm_only_chapter_4s_jobs_ask_for_a_gpu(fresh, model, request_):
-    for script in (fresh.path / "workflow/scripts").iterdir():
+    for script in (fresh.path / "workflow/scripts").rglob("*.py"):
         script.write_text(NOTE_THE_GPUS)
     stages = "exploration", "evaluation_20000", "task_error", "calibration"
     on_gpu = [f"{RUNS}/ensemble-renyi/seed_0/{stage}.npz" for stage in stages]

@@ -11,7 +11,7 @@ from helpers import ROOT
 from playwright.sync_api import sync_playwright
 
 from lapex import records
-from lapex.reporting.claims.catalogue import CLAIMS
+from lapex.workflow.claims import CLAIMS
 
 FAULTS = """() => [
     ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => "image " + i.alt),
@@ -56,7 +56,7 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
     for problem in ("boston", "ant_maze"):
         runs = f"results/smoke/runs/{problem}"
         shutil.copytree(smoke.path / runs, fresh.path / runs)
-    (fresh.path / "workflow/scripts/prepare_data.py").write_text(
+    (fresh.path / "workflow/scripts/regression/prepare_data.py").write_text(
         "import sys, time; print('holding', file=sys.stderr); time.sleep(600)"
     )
     running = fresh.start(*SMOKE, cores=1, start_new_session=True)

@@ -90,7 +90,7 @@ def test_an_edit_to_a_utility_reruns_its_explorations_alone(smoke):
 
 
 def test_an_edit_to_a_plot_reruns_only_the_plot(smoke):
-    with smoke.edited("reporting/figures/figure_3_5.py"):
+    with smoke.edited("studies/regression/figures/figure_3_5.py"):
         assert set(smoke.planned(*SMOKE)) == {"make_figure_3_5", "write_report"}
 
 

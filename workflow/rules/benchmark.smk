@@ -1,5 +1,7 @@
 # Speed measurements. They aren't part of `all`, and each takes every core so that it runs alone.
 
+from lapex.studies.benchmark.study import READS, MeasureSpeed
+
 
 rule measure_speed:
     output:
@@ -11,30 +13,31 @@ rule measure_speed:
         gpu=lambda wildcards: int(plan.has_gpu and wildcards.explorer == "loops"),
         mem_mb=16000,
         runtime=60,
+        expected_s=0,
     params:
-        **run_params("benchmark"),
-        studies=lambda wildcards: plan.benchmark_studies(),
+        **params_of(MeasureSpeed),
+        studies=ask(MeasureSpeed, MeasureSpeed.explorations),
     script:
-        "../scripts/measure_speed.py"
+        "../scripts/benchmark/measure_speed.py"
 
 
 rule tabulate_benchmark:
     input:
-        needed(needs.BENCHMARK),
+        lambda wildcards: plan.paths(wildcards.folder, READS),
     output:
-        multiext("results/{study}/benchmark/benchmark", ".csv", ".md", ".tex"),
+        multiext("results/{folder}/benchmark/benchmark", ".csv", ".md", ".tex"),
     log:
-        "results/{study}/logs/benchmark.log",
+        "results/{folder}/logs/benchmark.log",
     localrule: True
     threads: 1
     resources:
         **LIGHT,
     params:
-        code=code_hash("lapex.reporting.benchmark"),
+        code=code_of("benchmark/tabulate_benchmark.py"),
     script:
-        "../scripts/tabulate_benchmark.py"
+        "../scripts/benchmark/tabulate_benchmark.py"
 
 
 rule benchmark:
     input:
-        expand(rules.tabulate_benchmark.output, study=plan.scale),
+        expand(rules.tabulate_benchmark.output, folder=plan.scale),

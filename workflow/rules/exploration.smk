@@ -1,37 +1,77 @@
-# Chapter 4. Each job checkpoints to a side file, and carries on from it.
+# Chapter 4. Each long job writes checkpoints to a side file, and carries on from them.
+
+from lapex.pipeline.devices import unusable_gpu_notice
+from lapex.registry import THESIS_METHODS, UTILITIES
+from lapex.studies.exploration.stages import (
+    Calibrate,
+    Evaluate,
+    Explore,
+    MeasureTaskError,
+    PlanTaskTransitions,
+    TryModel,
+)
+from lapex.studies.exploration.study import VIDEOS
+
+BUFFER = "results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz"
+
+
+def test_set_of(stage):
+    return ask(stage, lambda job: [source.file.path(plan.scale) for source in job.test_set()])
+
+
+def shared_buffer(wildcards):
+    file = TryModel.from_wildcards(plan, wildcards).exploration().file
+    return BUFFER.format(**vars(file))
+
+
+def video_runs(wildcards):
+    from lapex.studies.exploration.videos import VIDEOS  # MuJoCo is slow to import
+
+    return {stem: plan.paths(wildcards.folder, video.reads) for stem, video in VIDEOS.items()}
+
+
+def refuse_without_a_gpu(wildcards):
+    notice = unusable_gpu_notice()
+    sys.exit(f"lapex: check_gpu needs a CUDA device, and none is in use. {notice}".strip())
+
+
+def full_size_exploration(wildcards):
+    """HalfCheetah's settings at the benchmark's scale, which is normally the thesis's."""
+    scale = plan.load_config(plan.config.benchmark.policy_scale)
+    return scale.environments["half_cheetah"].exploration.model_dump(mode="json")
 
 
 rule explore_environment:
     output:
-        "results/{scale}/runs/{problem}/{explorer}/{seeds}/exploration.npz",
-        "results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+        run="results/{scale}/runs/{problem}/{explorer}/{seeds}/exploration.npz",
+        buffer=BUFFER,
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/exploration.log",
-    priority: of_file(plan.priority, "exploration")
-    threads: plan.study.compute.threads
+    priority: priority_of(Explore)
+    threads: plan.config.compute.threads
     resources:
-        **run_resources("exploration"),
+        **resources_of(Explore),
     params:
-        **run_params("exploration"),
+        **params_of(Explore),
     script:
-        "../scripts/explore_environment.py"
+        "../scripts/exploration/explore_environment.py"
 
 
 rule evaluate_checkpoint:
     input:
-        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
+        buffer=BUFFER,
     output:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/evaluation_{step}.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/evaluation_{step}.log",
-    priority: 40
-    threads: plan.study.compute.threads
+    priority: priority_of(Evaluate)
+    threads: plan.config.compute.threads
     resources:
-        **run_resources("evaluation"),
+        **resources_of(Evaluate),
     params:
-        **run_params("evaluation"),
+        **params_of(Evaluate),
     script:
-        "../scripts/evaluate_checkpoint.py"
+        "../scripts/exploration/evaluate_checkpoint.py"
 
 
 rule plan_task_transitions:
@@ -39,64 +79,127 @@ rule plan_task_transitions:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/task_transitions.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/task_transitions.log",
-    priority: 40
+    priority: priority_of(PlanTaskTransitions)
     threads: 1
     resources:
-        **run_resources("task_transitions"),
+        **resources_of(PlanTaskTransitions),
     params:
-        **run_params("task_transitions"),
+        **params_of(PlanTaskTransitions),
     script:
-        "../scripts/plan_task_transitions.py"
+        "../scripts/exploration/plan_task_transitions.py"
 
 
 rule measure_task_error:
     input:
-        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
-        task_transitions=of_file(plan.test_set, "task_error"),
+        buffer=BUFFER,
+        task_transitions=test_set_of(MeasureTaskError),
     output:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/task_error.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/task_error.log",
-    priority: 40
-    threads: plan.study.compute.threads
+    priority: priority_of(MeasureTaskError)
+    threads: plan.config.compute.threads
     resources:
-        **run_resources("task_error"),
+        **resources_of(MeasureTaskError),
     params:
-        **run_params("task_error"),
+        **params_of(MeasureTaskError),
     script:
-        "../scripts/measure_task_error.py"
+        "../scripts/exploration/measure_task_error.py"
 
 
 rule calibrate_model:
     input:
-        buffer="results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz",
-        task_transitions=of_file(plan.test_set, "calibration"),
+        buffer=BUFFER,
+        task_transitions=test_set_of(Calibrate),
     output:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/calibration.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/calibration.log",
-    priority: 40
-    threads: plan.study.compute.threads
+    priority: priority_of(Calibrate)
+    threads: plan.config.compute.threads
     resources:
-        **run_resources("calibration"),
+        **resources_of(Calibrate),
     params:
-        **run_params("calibration"),
+        **params_of(Calibrate),
     script:
-        "../scripts/calibrate_model.py"
+        "../scripts/exploration/calibrate_model.py"
 
 
 rule try_model:
     input:
-        buffer=of_file(plan.shared_buffer, "trial"),
+        buffer=shared_buffer,
     output:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/trial.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/trial.log",
-    priority: 40
-    threads: plan.study.compute.threads
+    priority: priority_of(TryModel)
+    threads: plan.config.compute.threads
     resources:
-        **run_resources("trial"),
+        **resources_of(TryModel),
     params:
-        **run_params("trial"),
+        **params_of(TryModel),
     script:
-        "../scripts/try_model.py"
+        "../scripts/exploration/try_model.py"
+
+
+rule render_videos:
+    input:
+        unpack(video_runs),
+    output:
+        **{stem: f"figures/{{folder}}/{stem}.gif" for stem in VIDEOS},
+    log:
+        "results/{folder}/logs/videos.log",
+    priority: 70
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        code=code_of("exploration/render_videos.py"),
+    script:
+        "../scripts/exploration/render_videos.py"
+
+
+rule videos:
+    input:
+        expand(rules.render_videos.output, folder=plan.scale),
+
+
+# It declares no outputs, so it always runs, and Snakemake keeps its page when it fails.
+rule check_gpu:
+    input:
+        [] if plan.has_gpu else refuse_without_a_gpu,
+    log:
+        "results/thesis/logs/check_gpu.log",
+    threads: 4
+    resources:
+        gpu=1,
+        mem_mb=24000,
+        runtime=30,
+    params:
+        checkout=lambda wildcards: plan.checkout,
+    script:
+        "../scripts/exploration/check_gpu.py"
+
+
+rule utility_sizes:
+    input:
+        f"results/{plan.scale}/buffers/half_cheetah/correlated/seed_0.npz",
+    output:
+        f"results/{plan.scale}/utility_sizes.md",
+    log:
+        f"results/{plan.scale}/logs/utility_sizes.log",
+    threads: 2
+    resources:
+        gpu=0,
+        mem_mb=4000,
+        runtime=60,
+    params:
+        exploration=full_size_exploration,
+        rows=2000,
+        code=code_of(
+            "exploration/measure_utilities.py",
+            *(entry.module for entry in (*THESIS_METHODS.values(), *UTILITIES.values())),
+        ),
+    script:
+        "../scripts/exploration/measure_utilities.py"

@@ -1,5 +1,13 @@
 # The committed runs: rebuild from them, see what they lack, and add to them.
 
+from lapex.pipeline.reference import missing
+from lapex.pipeline.runs import reference_files
+
+
+def missing_runs(wildcards):
+    with stopping_on_mistakes():
+        return missing(plan)
+
 
 rule reference:
     input:
@@ -8,9 +16,9 @@ rule reference:
             if reference_files()
             else refusing("reference needs results/reference/runs, as a clone of lapex has.")
         ),
-        expand(rules.tabulate_benchmark.output, study="reference"),
+        expand(rules.tabulate_benchmark.output, folder="reference"),
         # Git ignores these, so asking for them makes a fresh clone rebuild the tables.
-        expand(rules.aggregate_scores.output, study="reference", name=needs.SCORES),
+        lambda w: expand(rules.aggregate_scores.output, folder="reference", name=tables_by_scores()),
 
 
 rule missing_reference:
@@ -28,4 +36,4 @@ rule update_reference:
     params:
         plan=lambda wildcards: plan,
     script:
-        "../scripts/update_reference.py"
+        "../scripts/report/update_reference.py"

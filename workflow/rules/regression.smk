@@ -1,4 +1,11 @@
-# Chapter 3. It is cheap, so it comes first.
+# Chapter 3.
+
+from lapex.studies.regression.stages import (
+    ComputeMetrics,
+    IllustrateCurvature,
+    PrepareData,
+    TrainEstimator,
+)
 
 
 rule prepare_data:
@@ -6,15 +13,14 @@ rule prepare_data:
         "results/{scale}/data/{problem}/{seeds}.npz",
     log:
         "results/{scale}/logs/{problem}/data_{seeds}.log",
-    priority: 60
+    priority: priority_of(PrepareData)
     threads: 1
     resources:
-        **LIGHT,
+        **resources_of(PrepareData),
     params:
-        seeds=lambda wildcards: read_seeds(wildcards.seeds),
-        code=lambda wildcards: plan.data_code(wildcards.problem),
+        **params_of(PrepareData),
     script:
-        "../scripts/prepare_data.py"
+        "../scripts/regression/prepare_data.py"
 
 
 rule train_estimator:
@@ -24,14 +30,14 @@ rule train_estimator:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/predictions.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/predictions.log",
-    priority: 50
+    priority: priority_of(TrainEstimator)
     threads: 1
     resources:
-        **run_resources("predictions"),
+        **resources_of(TrainEstimator),
     params:
-        **run_params("predictions"),
+        **params_of(TrainEstimator),
     script:
-        "../scripts/train_estimator.py"
+        "../scripts/regression/train_estimator.py"
 
 
 rule compute_metrics:
@@ -41,14 +47,14 @@ rule compute_metrics:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/metrics.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/metrics.log",
-    priority: 60
+    priority: priority_of(ComputeMetrics)
     threads: 1
     resources:
-        **run_resources("metrics"),
+        **resources_of(ComputeMetrics),
     params:
-        **run_params("metrics"),
+        **params_of(ComputeMetrics),
     script:
-        "../scripts/compute_metrics.py"
+        "../scripts/regression/compute_metrics.py"
 
 
 rule illustrate_curvature:
@@ -58,11 +64,11 @@ rule illustrate_curvature:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/curvature.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/curvature.log",
-    priority: 50
+    priority: priority_of(IllustrateCurvature)
     threads: 1
     resources:
-        **run_resources("curvature"),
+        **resources_of(IllustrateCurvature),
     params:
-        **run_params("curvature"),
+        **params_of(IllustrateCurvature),
     script:
-        "../scripts/illustrate_curvature.py"
+        "../scripts/regression/illustrate_curvature.py"

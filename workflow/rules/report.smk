@@ -1,16 +1,46 @@
 # One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds.
 
-TABLE = [f"results/{{study}}/tables/{{stem}}.{suffix}" for suffix in ("csv", "md", "tex")]
-FIGURE = [f"figures/{{study}}/{{stem}}.{suffix}" for suffix in ("png", "pdf", "csv")]
+from lapex.workflow import catalogue, report_inputs
+from lapex.workflow.catalogue import CLAIM_MODULES, CLAIM_SCORES, CLAIMS_TABLE, tables_by_scores
+
+CAPTION = "../report/caption.rst"
+
+
+def runs_read_by(item, folder):
+    return plan.paths(folder, item.load().READS)
+
+
+def table_of(wildcards):
+    return tables_by_scores()[wildcards.name]
+
+
+def score_file(table, folder):
+    name = table.load().SCORES
+    return [f"results/{folder}/scores/{name}.csv"] if name else []
+
+
+def reported(paths, item, suffix):
+    """A table's or a figure's files. The one with this suffix is in Snakemake's own report."""
+    details = {"category": item.section, "labels": {"Name": item.stem}}
+    files = expand(paths, stem=item.stem, allow_missing=True)
+    return [report(f, CAPTION, **details) if f.endswith(suffix) else f for f in files]
+
+
+def check_methods(study, target):
+    """An input function that adds no input. It ends the call if `methods=` empties the target."""
+    with stopping_on_mistakes():
+        if study.is_in_thesis:
+            plan.check_thesis_target(target)
+    return []
 
 
 rule aggregate_scores:
     input:
-        lambda wildcards: plan.inputs(wildcards.study, needs.SCORES[wildcards.name]),
+        lambda wildcards: runs_read_by(table_of(wildcards), wildcards.folder),
     output:
-        "results/{study}/scores/{name}.csv",
+        "results/{folder}/scores/{name}.csv",
     log:
-        "results/{study}/logs/scores/{name}.log",
+        "results/{folder}/logs/scores/{name}.log",
     priority: 70
     localrule: True
     threads: 1
@@ -18,147 +48,117 @@ rule aggregate_scores:
         **LIGHT,
     params:
         seeds=plan.selection.seeds,
-        steps=lambda wildcards: pages.coverage_steps(plan, wildcards.study, wildcards.name),
-        code=code_hash("lapex.reporting.scores"),
+        item=table_of,
+        settings=lambda w: report_inputs.table_settings(plan, w.folder, table_of(w)),
+        code=lambda w: code_of("report/aggregate_scores.py", table_of(w).module)(w),
     script:
-        "../scripts/aggregate_scores.py"
+        "../scripts/report/aggregate_scores.py"
 
 
-for stem, scores in needs.TABLES.items():
+for table in catalogue.TABLES.values():
 
     rule:
         name:
-            f"make_{stem}"
+            f"make_{table.stem}"
         input:
-            [f"results/{{study}}/scores/{scores}.csv"] if scores else [],
+            lambda wildcards, table=table: score_file(table, wildcards.folder),
         output:
-            reported(TABLE, stem, ".csv"),
+            reported(TABLE, table, ".csv"),
         log:
-            f"results/{{study}}/logs/{stem}.log",
+            f"results/{{folder}}/logs/{table.stem}.log",
         priority: 70
         localrule: True
         threads: 1
         resources:
             **LIGHT,
         params:
-            stem=stem,
-            caption=Caption(stem),
-            steps=table_steps(stem),
-            code=code_hash(
-                "lapex.reporting.table_files",
-                f"lapex.reporting.tables.{stem}",
-                data="reporting/*.csv",
-            ),
+            item=table,
+            settings=lambda w, table=table: report_inputs.table_settings(plan, w.folder, table),
+            code=code_of("report/make_table.py", table.module, data="reporting/*.csv"),
         script:
-            "../scripts/make_table.py"
+            "../scripts/report/make_table.py"
+
+
+for figure in catalogue.FIGURES.values():
 
     rule:
         name:
-            stem
+            f"make_{figure.stem}"
         input:
-            checked(stem),
-            expand(TABLE, stem=stem, study=plan.scale),
-            expand(FIGURE, stem=needs.SURVEY_FIGURES if stem == "survey" else [], study=plan.scale),
-
-
-for stem, need in needs.FIGURES.items():
-
-    rule:
-        name:
-            f"make_{stem}"
-        input:
-            needed(need),
+            lambda wildcards, figure=figure: runs_read_by(figure, wildcards.folder),
         output:
-            reported(FIGURE, stem, ".png"),
+            reported(FIGURE, figure, ".png"),
         log:
-            f"results/{{study}}/logs/{stem}.log",
+            f"results/{{folder}}/logs/{figure.stem}.log",
         priority: 70
         localrule: True
         threads: 1
         resources:
             **LIGHT,
         params:
-            stem=stem,
-            caption=Caption(stem),
-            code=code_hash("lapex.reporting.figure_files", f"lapex.reporting.figures.{stem}"),
+            item=figure,
+            code=code_of("report/make_figure.py", figure.module),
         script:
-            "../scripts/make_figure.py"
+            "../scripts/report/make_figure.py"
 
-    rule:
-        name:
-            stem
-        input:
-            checked(stem),
-            expand(FIGURE, stem=stem, study=plan.scale),
+
+# Each table and figure is a target, unless its study's rule file has a rule of that name.
+for study in plan.studies:
+    for kind, paths in (("tables", TABLE), ("figures", FIGURE)):
+        for stem in [stem for stem in study.items(kind) if not workflow.is_rule(stem)]:
+
+            rule:
+                name:
+                    stem
+                input:
+                    lambda wildcards, study=study, stem=stem: check_methods(study, stem),
+                    expand(paths, stem=stem, folder=plan.scale),
 
 
 rule judge_claims:
     input:
-        scores=expand(rules.aggregate_scores.output, name=needs.CLAIMS, allow_missing=True),
+        scores=expand(rules.aggregate_scores.output, name=CLAIM_SCORES, allow_missing=True),
     output:
-        reported(TABLE, "claims", ".csv", category="Which claims hold"),
+        reported(TABLE, CLAIMS_TABLE, ".csv"),
     log:
-        "results/{study}/logs/claims.log",
+        "results/{folder}/logs/claims.log",
     priority: 70
     localrule: True
     threads: 1
     resources:
         **LIGHT,
     params:
-        caption=Caption("claims"),
-        benchmark=lambda wildcards: pages.finished_benchmark(plan, wildcards.study),
-        code=code_hash("lapex.reporting.claims.files"),
+        item=CLAIMS_TABLE,
+        benchmark=lambda wildcards: report_inputs.finished_benchmark(plan, wildcards.folder),
+        code=code_of("report/judge_claims.py", *CLAIM_MODULES),
     script:
-        "../scripts/judge_claims.py"
+        "../scripts/report/judge_claims.py"
 
 
 rule claims:
     input:
-        expand(TABLE, stem="claims", study=plan.scale),
-
-
-rule render_videos:
-    input:
-        unpack(lambda w: {stem: plan.inputs(w.study, need) for stem, need in needs.VIDEOS.items()}),
-    output:
-        **{stem: f"figures/{{study}}/{stem}.gif" for stem in needs.VIDEOS},
-    log:
-        "results/{study}/logs/videos.log",
-    priority: 70
-    localrule: True
-    threads: 1
-    resources:
-        **LIGHT,
-    params:
-        code=code_hash("lapex.reporting.videos"),
-    script:
-        "../scripts/render_videos.py"
-
-
-rule videos:
-    input:
-        expand(rules.render_videos.output, study=plan.scale),
+        expand(TABLE, stem="claims", folder=plan.scale),
 
 
 rule write_report:
     input:
-        parts=expand(TABLE, stem=[*needs.TABLES, "claims"], allow_missing=True)
-        + expand(FIGURE, stem=needs.FIGURES, allow_missing=True)
+        parts=expand(TABLE, stem=[*catalogue.TABLES, "claims"], allow_missing=True)
+        + expand(FIGURE, stem=catalogue.FIGURES, allow_missing=True)
         + list(rules.render_videos.output),
-        runs=lambda wildcards: pages.report_runs(plan, wildcards.study),
+        runs=lambda wildcards: report_inputs.report_runs(plan, wildcards.folder),
     output:
-        "report/{study}/index.html",
+        "report/{folder}/index.html",
     log:
-        "results/{study}/logs/report.log",
+        "results/{folder}/logs/report.log",
     localrule: True
     threads: 1
     resources:
         **LIGHT,
     params:
-        context=lambda wildcards: pages.context(plan, wildcards.study),
-        code=code_hash("lapex.reporting.report", data="reporting/templates/*.*"),
+        context=lambda wildcards: report_inputs.context(plan, wildcards.folder),
+        code=code_of("report/write_report.py", data="*/templates/*.*"),
     script:
-        "../scripts/write_report.py"
+        "../scripts/report/write_report.py"
 
 
 # It declares no inputs or outputs, so it always runs, and takes none of a running DAG's locks.
@@ -172,4 +172,4 @@ rule report_so_far:
     params:
         plan=lambda wildcards: plan,
     script:
-        "../scripts/report_so_far.py"
+        "../scripts/report/report_so_far.py"

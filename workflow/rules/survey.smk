@@ -1,4 +1,7 @@
-# Every method on one leaderboard, and the slides' experiments. report.smk has the `survey` target.
+# Every method on one leaderboard, and the experiments on the digits.
+
+from lapex.studies.survey.stages import EnterSurvey, PrepareSurvey, RunExperiment
+from lapex.studies.survey.study import STUDY
 
 
 rule prepare_survey:
@@ -6,16 +9,14 @@ rule prepare_survey:
         "results/{scale}/data/survey_{seeds}.npz",
     log:
         "results/{scale}/logs/survey/data_{seeds}.log",
-    priority: 60
+    priority: priority_of(PrepareSurvey)
     threads: 1
     resources:
-        **LIGHT,
+        **resources_of(PrepareSurvey),
     params:
-        seeds=lambda wildcards: read_seeds(wildcards.seeds),
-        digit_rows=plan.study.survey.digit_rows,
-        code=code_hash("lapex.jobs.survey_data"),
+        **params_of(PrepareSurvey),
     script:
-        "../scripts/prepare_survey.py"
+        "../scripts/survey/prepare_survey.py"
 
 
 rule enter_survey:
@@ -25,14 +26,14 @@ rule enter_survey:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/survey.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/survey.log",
-    priority: of_file(plan.priority, "survey")
+    priority: priority_of(EnterSurvey)
     threads: 1
     resources:
-        **run_resources("survey"),
+        **resources_of(EnterSurvey),
     params:
-        **run_params("survey"),
+        **params_of(EnterSurvey),
     script:
-        "../scripts/enter_survey.py"
+        "../scripts/survey/enter_survey.py"
 
 
 rule run_experiment:
@@ -42,11 +43,17 @@ rule run_experiment:
         "results/{scale}/runs/{problem}/{explorer}/{seeds}/experiment.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/experiment.log",
-    priority: 45
+    priority: priority_of(RunExperiment)
     threads: 1
     resources:
-        **run_resources("experiment"),
+        **resources_of(RunExperiment),
     params:
-        **run_params("experiment"),
+        **params_of(RunExperiment),
     script:
-        "../scripts/run_experiment.py"
+        "../scripts/survey/run_experiment.py"
+
+
+rule survey:
+    input:
+        expand(TABLE, stem="survey", folder=plan.scale),
+        expand(FIGURE, stem=STUDY.items("figures"), folder=plan.scale),

@@ -1,1 +1,1 @@
-"""Tables, figures and the report, from per-run files alone. Never imports torch."""
+"""Intervals, verdicts, and the writers of tables, figures and pages. It knows no study."""

@@ -1,12 +1,14 @@
 """Draws a figure from its runs, and saves it as PNG and PDF, with its data as CSV."""
 
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
 
 from matplotlib.figure import Figure
 
 from lapex import records
-from lapex.jobs.harness import Job
+from lapex.pipeline.inputs import Inputs, no_runs
+from lapex.records import Record
 from lapex.reporting import style
 from lapex.reporting.names import scale_note, title_of
 from lapex.reporting.plotted import plotted
@@ -15,20 +17,24 @@ from lapex.reporting.user_text import write_csv
 DOTS_PER_INCH = 130
 
 
-def make_figure(job: Job) -> None:
-    write(job.output, job.params.stem, job.wildcards.study, [*map(records.read, job.input)])
+class FigureModule(Protocol):
+    """What the module of a figure defines."""
+
+    TITLE: str
+    CAPTION: str
+    READS: Inputs
+    draw: Callable[[list[Record]], Figure]
 
 
-def write(paths: Sequence[str], stem: str, study: str, runs: list[records.Record]) -> None:
-    """Write the PNG, the PDF and the CSV."""
+def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder: str) -> None:
+    """Write the PNG, the PDF and the CSV of a figure of figures/<folder>."""
     style.use_style()
-    module = import_module(f"lapex.reporting.figures.{stem}")
-    has_data = runs or not getattr(module, "READS_RUNS", True)
+    has_data = runs or module.READS is no_runs
     figure = module.draw(runs) if has_data else style.message("Not run")
-    scale = scale_note([study, *(run.header["scale"] for run in runs)])
+    scale = scale_note([folder, *(run.header["scale"] for run in runs)])
     lost = [e["seed"] for run in runs if run.kind == "experiment" for e in run.header["diverged"]]
     note = f" Seeds that diverged, and are left out: {', '.join(map(str, lost))}." * bool(lost)
-    save(paths, figure, f"{title_of(stem)}. {scale or 'Reference results.'}{note}")
+    save(paths, figure, f"{title_of(Path(paths[0]).stem)}. {scale or 'Reference results.'}{note}")
 
 
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:

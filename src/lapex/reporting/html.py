@@ -16,9 +16,11 @@ from lapex.reporting.names import label, title_of
 LONGEST_PLAIN_CSV = 60_000
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, package: str = "lapex.reporting", **values: Any) -> str:
+    """The template is in the package's templates/, and may use those of `lapex.reporting`."""
+    loaders = [jinja2.PackageLoader(name) for name in (package, "lapex.reporting")]
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("lapex.reporting"),
+        loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -1,7 +1,7 @@
 """Means over seeds, with intervals."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,51 +9,71 @@ from scipy.special import stdtrit
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 FEWEST_RUNS = 3
-"""For a verdict."""
+"""A verdict needs at least this many runs."""
 MOST_RUNS, POWER = 1000, 0.8
 PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage")
-NEVER_NEGATIVE: tuple[str, ...] = (
-    "rmse",
-    "ause",
-    "crps",
-    "flags",
-    "model_error",
-    "task_error",
-    "steps_to_flag",
-    "fit_",
-    "predict_",
+NEVER_NEGATIVE = (
+    *("rmse", "ause", "crps", "brier", "ece", "sce", "aleatoric", "epistemic"),
+    *("flags", "steps_to_flag", "model_error", "task_error"),
+    *("running_ause", "flipping_ause", "average_ause"),
+    *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance"),
 )
-NEVER_NEGATIVE += ("brier", "ece", "sce", "aleatoric", "epistemic", "hmc_", "ess", "r_hat")
-NEVER_NEGATIVE += ("squared_bias", "variance", "running_ause", "flipping_ause", "average_ause")
+"""Like `PERCENTAGES`, these are the beginnings of metrics' names."""
 
 
-def half_width(standard_error: Any, runs: Any, level: float = 0.95) -> Any:
-    """Of a Student-t interval, which unlike the percentile bootstrap holds its level at 3 runs."""
-    return standard_error * stdtrit(np.maximum(runs - 1, 1), (1 + level) / 2)
+def _critical_value(runs: Any, comparisons: int) -> Any:
+    return stdtrit(np.maximum(runs - 1, 1), 1 - 0.025 / comparisons)
 
 
-def runs_to_settle(gap: float, deviation: float, level: float) -> float:
+def half_width(standard_error: Any, runs: Any, comparisons: int = 1, test_share: float = 0) -> Any:
+    """Half the width of a 95% Student-t interval, which holds its level even at three runs.
+
+    The intervals of several `comparisons` are widened to hold together (Bonferroni). Random splits
+    of one table share rows, so their intervals are widened too (Nadeau and Bengio 2003).
+    `test_share` is the share of the rows that each such split tests on.
+    """
+    inflation = (1 + runs * test_share / (1 - test_share)) ** 0.5
+    return inflation * standard_error * _critical_value(runs, comparisons)
+
+
+class Effect(NamedTuple):
+    effect: float
+    low: float
+    high: float
+    runs: int
+    deviation: float
+    """The standard deviation of one seed's difference."""
+
+
+def paired_effect(differences: pd.Series, comparisons: int = 1, test_share: float = 0) -> Effect:
+    """The mean of per-seed differences, with the interval that `half_width` gives."""
+    mean, runs = differences.mean(), len(differences)
+    width = half_width(differences.sem(), runs, comparisons, test_share)
+    return Effect(mean, mean - width, mean + width, runs, differences.std())
+
+
+def runs_to_settle(gap: float, deviation: float, comparisons: int) -> float:
     """The fewest runs whose interval would exclude zero four times in five, if `gap` is true.
 
     `deviation` is that of one run. It is infinite if more than `MOST_RUNS` are needed.
     """
     runs = np.arange(FEWEST_RUNS, MOST_RUNS + 1)
-    needed = stdtrit(runs - 1, (1 + level) / 2) + stdtrit(runs - 1, POWER)
+    needed = _critical_value(runs, comparisons) + stdtrit(runs - 1, POWER)
     enough = runs[needed * deviation <= abs(gap) * np.sqrt(runs)]
     return float(enough[0]) if len(enough) else np.inf
 
 
-def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
-    """Per-seed scores → each cell's mean, 95% Student-t interval, and number of runs.
+def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
+    """Turns per-seed scores into each cell's mean, 95% interval and number of runs.
 
-    One run has no interval. Intervals are cut to a metric's range. `inflation` multiplies the
-    standard error, for runs that aren't independent.
+    One run has no interval. Intervals are cut to a metric's range.
+    `half_width` explains `test_share`.
     """
     grouped = scores[~scores.metric.isin(["diverged", "planned"])].groupby(
         KEYS, dropna=False, sort=False
     )
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
-    width = half_width(inflation * cells.pop("error"), cells.runs)
+    width = half_width(cells.pop("error"), cells.runs, test_share=test_share)
     cells["low"], cells["high"] = cells.value - width, cells.value + width
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
@@ -68,20 +88,6 @@ def summarise(scores: pd.DataFrame, inflation: float = 1.0) -> pd.DataFrame:
 def _worst_mixing(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """One seed whose chains haven't mixed spoils a mean, so the verdict is on the worst."""
     for metric, worst in (("r_hat", "max"), ("ess", "min")):
-        if len(own := scores[scores.metric == metric]):
-            cells = own.groupby(KEYS, dropna=False).value.agg(value=worst, runs="count")
+        if len(rows := scores[scores.metric == metric]):
+            cells = rows.groupby(KEYS, dropna=False).value.agg(value=worst, runs="count")
             yield cells.reset_index().assign(metric=f"{metric}_worst")
-
-
-def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:
-    """Summarise, and add each mean curve's last point, and for the thesis's metrics its highest."""
-    cells, study = summarise(scores), ["scale", "problem"]
-    curves = cells[cells.step.notna()].sort_values("step")
-    rising = curves[~curves.metric.str.startswith(("task_error", "state_coverage"))]
-    best = cells.loc[rising.groupby(KEYS[:-1], sort=False).value.idxmax()]
-    final = curves.merge(scores.groupby(study, as_index=False).step.max())
-    ends = [
-        part.assign(metric=part.metric + end, step=pd.NA)
-        for end, part in (("_best", best), ("_final", final))
-    ]
-    return pd.concat([cells, *ends], ignore_index=True).astype({"step": "Int64"})

@@ -10,45 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lapex.records import Record
+from lapex.registry import BASELINES, METHODS
 from lapex.reporting.names import explorer_label, order
 
-# From Okabe and Ito's and Paul Tol's colour-blind-safe palettes.
-COLOURS = {
-    "map": "#7f7f7f",
-    "ensemble": "#0072b2",
-    "dropout": "#e69f00",
-    "laplace_full": "#009e73",
-    "laplace_last": "#cc79a7",
-    "laplace_subnet": "#d55e00",
-    "laplace_full_mc": "#117733",
-    "laplace_last_mc": "#aa4499",
-    "laplace_subnet_mc": "#44aa99",
-    # The survey's other methods are shades of their family's colour.
-    "hmc": "#332288",
-    "sghmc": "#5544aa",
-    "sgld": "#8877cc",
-    "mean_field_vi": "#b37700",
-    "variational_dropout": "#cc9933",
-    "subspace": "#8c6010",
-    "rank1_bnn": "#d9b24c",
-    "swa": "#cc6677",
-    "swag": "#aa3355",
-    "multi_swa": "#dd8899",
-    "multi_swag": "#882255",
-    "dropout_ensemble": "#2288cc",
-    "hyper_ensemble": "#004488",
-    "batch_ensemble": "#56b4e9",
-    "snapshot_ensemble": "#6699cc",
-    "fge": "#33a0c0",
-    "duq": "#555555",
-    "ddu": "#3b3b3b",
-    "random": "#222222",
-    "correlated": "#8c8c8c",
-    "sac": "#999933",
-}
 INK, FAINT, ACCENT = "#222222", "#c8c8c8", "#bb5566"
 WIDTH = 10.0
-"""Of every figure, in inches."""
+"""The width of every figure, in inches."""
 
 
 def use_style() -> None:
@@ -58,8 +25,9 @@ def use_style() -> None:
 
 
 def colour(method: str) -> str:
-    """A method that was added without a colour of its own is drawn in the accent."""
-    return COLOURS.get(method, ACCENT)
+    """A plug-in has no colour of its own, and is drawn in the accent."""
+    entry = METHODS.get(method) or BASELINES.get(method)
+    return (entry and entry.colour) or ACCENT
 
 
 def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:

@@ -1,16 +1,15 @@
 """Writes a table as CSV, Markdown and LaTeX, with the thesis's values beside ours."""
 
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from importlib.resources import files
-from types import ModuleType
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import pandas as pd
 
 from lapex import records
-from lapex.jobs.harness import Job
-from lapex.reporting import layout, scores, user_text
+from lapex.pipeline.inputs import Inputs
+from lapex.reporting import layout, user_text
 from lapex.reporting.names import order, scale_note, title_of
 from lapex.reporting.statistics import KEYS
 
@@ -19,8 +18,28 @@ TYPES = dict.fromkeys(KEYS[:-1], "str") | {"step": "Int64", "runs": "Int64"}
 TYPES |= dict.fromkeys(["value", "low", "high", "thesis"], "float64")
 
 
-def table_module(stem: str) -> ModuleType:
-    return import_module(f"lapex.reporting.tables.{stem}")
+class Table(Protocol):
+    """What the module of a table defines.
+
+    A table that depends on the config also defines `settings(config)`. Its `gather` then gets a
+    second argument, which holds that function's result for each scale.
+    """
+
+    TITLE: str
+    CAPTION: str
+    READS: Inputs
+    SCORES: str | None
+    """The name of its file of per-seed scores, or None if it reads no runs."""
+    gather: Callable[..., pd.DataFrame]
+    """Turns the runs into per-seed scores."""
+    summarise: Callable[[pd.DataFrame], pd.DataFrame]
+    """Turns per-seed scores into a row for each cell."""
+    panels: Callable[[pd.DataFrame], list[layout.Panel]]
+    """Says how to lay the cells out."""
+
+
+def gather(table: Table, runs: Sequence[records.Record], settings: dict[str, Any]) -> pd.DataFrame:
+    return table.gather(runs, settings) if settings else table.gather(runs)
 
 
 def read(path: records.PathLike) -> pd.DataFrame:
@@ -28,33 +47,21 @@ def read(path: records.PathLike) -> pd.DataFrame:
     return pd.read_csv(path, dtype=TYPES, keep_default_na=False, na_values=missing)
 
 
-def make_table(job: Job) -> None:
-    source = scores.read(job.input[0]) if job.input else job.params.steps
-    study = job.wildcards.study
-    write(job.output, job.params.stem, study, source, list_all=study == "reference")
-
-
-def build(stem: str, source: Any, list_all: bool) -> pd.DataFrame:
-    """A table's long form, from per-seed scores or, for Table 4.1, from numbers of steps."""
-    cells = table_module(stem).summarise(source)
-    if isinstance(source, pd.DataFrame):
-        cells = pd.concat([cells, divergences(source)])
+def build(table: Table, stem: str, per_seed: pd.DataFrame, list_all: bool) -> pd.DataFrame:
+    """A table's long form, which has a row for each cell."""
+    cells = pd.concat([table.summarise(per_seed), divergences(per_seed)])
     return beside_thesis(cells, title_of(stem).split()[1], list_all)
 
 
-def write(paths: Sequence[str], stem: str, study: str, source: Any, list_all: bool) -> None:
-    """Write the CSV, the Markdown and the LaTeX."""
-    module, results = table_module(stem), build(stem, source, list_all)
+def write(paths: Sequence[str], table: Table, results: pd.DataFrame, folder: str) -> None:
+    """Write the CSV, the Markdown and the LaTeX of a table of results/<folder>."""
     records.write_text(paths[0], results.to_csv(index=False, float_format="%.8g"))
-    scale = scale_note([study, *results.scale]) or "Not run at any scale."
+    scale = scale_note([folder, *results.scale]) or "Not run at any scale."
     write_pages(
         paths[1:],
-        f"{title_of(stem)}: {module.TITLE}",
-        f"{module.CAPTION} {scale}",
-        [
-            (grid.title, layout.frame(grid))
-            for grid in layout.grids(results, module.panels(results))
-        ],
+        f"{title_of(Path(paths[0]).stem)}: {table.TITLE}",
+        f"{table.CAPTION} {scale}",
+        [(grid.title, layout.frame(grid)) for grid in layout.grids(results, table.panels(results))],
         layout.notes(results),
     )
 

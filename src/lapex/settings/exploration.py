@@ -1,15 +1,17 @@
-"""Settings of chapter 4. workflow/config/thesis.yaml gives each one's meaning and value."""
+"""Settings of chapter 4's algorithms. workflow/config/thesis.yaml explains each one."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import BASELINES, METHODS, PLANNED, UTILITIES
+from lapex.registry import ACTION_NOISE, BASELINES, METHODS, PLANNED, UTILITIES
 from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings, optional
 from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method
+
+EVALUATOR = "ensemble"
+"""The method that the evaluator of every explorer uses."""
 
 
 class SimulatorSettings(Settings):
@@ -118,6 +120,25 @@ class ExplorationSettings(Schedule):
     def schedule(self) -> dict[str, Any]:
         return self.model_dump(include=set(Schedule.model_fields))
 
+    def used_by(self, method: str, utility: str) -> dict[str, Any]:
+        """Only those settings that one explorer reads."""
+        result = {"schedule": self.schedule()}
+        if method in ACTION_NOISE:
+            return result
+        if utility == PLANNED:
+            planner = self.planner.model_dump(mode="json")
+            return result | {"model": self.model.used_by(method), "planner": planner}
+        policy = self.policy.model_dump(mode="json")
+        if utility.endswith("_reactive"):
+            policy.pop("imagined_only", None)  # it never imagines
+        if utility in ("trajectory_variance", "prediction_error_reactive"):
+            policy["entropy_weight"] = self.baseline_entropy_weight
+        return result | {
+            "model": self.model.used_by(method),
+            "policy": policy,
+            "utility_settings": self.utility.model_dump(include=set(UTILITIES[utility].reads)),
+        }
+
     def check_explorer(self, method: str, utility: str) -> None:
         """Raise an error unless the two make a model-based explorer."""
         if method not in METHODS:
@@ -140,7 +161,7 @@ class EvaluationSettings(Settings):
     policy: PolicySettings
 
     def at(self, rows: int, last: int) -> Self:
-        """For a buffer of `rows`. Before the `last` checkpoint, both train on `early_budget`."""
+        """The settings for a buffer of `rows`. `early_budget` applies before the `last` one."""
         if rows >= last or self.early_budget == 1:
             return self
         steps = math.ceil(self.early_budget * self.model.steps_for(last))
@@ -150,46 +171,8 @@ class EvaluationSettings(Settings):
         return self.model_copy(update={"model": model, "policy": policy})
 
 
-class CalibrationSettings(Settings):
-    """Table B.1. The model is the explorer's own. A policy in it is set as the evaluator's is."""
-
-    transitions: Literal["own_policy", "task_planner"] = "own_policy"
-    episodes: Count
-    max_steps: Count | None
-    policy_episodes: Count | None = optional(None)
-
-
 class TaskTransitionSettings(SearchSettings):
     """The planner that has the true simulator, and whose transitions are the test set."""
 
     seed: Natural
     episodes: Count
-
-
-class TaskErrorSettings(Settings):
-    """The error of one small model, trained on a buffer, on the transitions that the tasks need."""
-
-    measured: bool
-    model: DynamicsSettings
-
-    @model_validator(mode="after")
-    def _check_fresh(self) -> Self:
-        if self.model.warm_start:
-            raise ValueError("model.warm_start would carry one checkpoint into the next.")
-        return self
-
-
-class ReferenceSettings(Settings):
-    """How many seeds, counted from 0, the committed study has. A default call has `seeds`."""
-
-    seeds: Count
-    evaluated_seeds: Count
-    headline_explorers: Distinct[str] = ()
-    headline_seeds: Count = 1
-
-
-class TrialSettings(Settings):
-    """Table S.2. Each of the methods takes the evaluator's place, on one explorer's buffer."""
-
-    buffer: str = "ensemble-renyi"
-    methods: Distinct[Method] = ()

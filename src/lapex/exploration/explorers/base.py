@@ -17,7 +17,7 @@ class Explorer:
     def __init__(
         self, environment: Environment, settings: dict[str, Any], runtime: Runtime
     ) -> None:
-        """`settings` is the run's slice of the config: see `lapex.planning.slices`."""
+        """`settings` is the run's slice of the config: see `lapex.studies.exploration.slices`."""
         self.environment = environment
         self.random = np.random.default_rng(stream_seed(runtime.seed, "random actions"))
 

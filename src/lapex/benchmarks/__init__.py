@@ -1,1 +1,0 @@
-"""Speed measurements, each a ratio of two timings from the same process."""

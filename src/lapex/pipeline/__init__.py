@@ -1,0 +1,1 @@
+"""Plans jobs, runs them and records how their results were made. It knows no study."""

@@ -1,0 +1,1 @@
+"""Checks that the GPU works before a long run starts."""

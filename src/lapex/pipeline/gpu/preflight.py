@@ -1,0 +1,47 @@
+"""The check before the long run. It is made once for a call, or on a cluster once in each job."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+
+from lapex.errors import LapexError
+from lapex.pipeline.devices import listed_gpus
+from lapex.pipeline.gpu.findings import ON_THE_CPU, Findings
+from lapex.settings.compute import Compute
+
+FOUND = "LAPEX_GPU_FINDINGS"
+"""Hands the probe's findings from Snakemake to its jobs."""
+GB_PER_JOB = {"thesis": 2.5, "laptop": 1.0, "smoke": 1.0}
+"""Estimated from the sizes of the evaluator's ensemble and replay memory, with CUDA's own."""
+
+
+def run_probe(jobs: int) -> str:
+    command = [sys.executable, "-P", "-m", "lapex.pipeline.gpu.probe", str(jobs)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        cause = (done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1]
+        raise LapexError(
+            f"Trying the GPU crashed ({cause}). Check the driver with nvidia-smi. {ON_THE_CPU}"
+        )
+    return done.stdout.splitlines()[-1]
+
+
+def checked(
+    compute: Compute, scale: str, say: Callable[[str], None], jobs_at_once: int = 1
+) -> Compute:
+    """The settings, less the accelerations that don't work here. It refuses what can't run."""
+    is_first = FOUND not in os.environ
+    text = run_probe(jobs_at_once) if is_first else os.environ[FOUND]
+    found = Findings.from_json(text)
+    if is_first:
+        found.refuse_if_unusable(jobs_at_once, GB_PER_JOB[scale])
+        say(found.description(next((gpu.driver for gpu in listed_gpus()), None)))
+        for notice in found.notices(compute.cuda_graphs, compute.compile):
+            say(notice)
+        os.environ[FOUND] = text
+    working = {
+        "cuda_graphs": compute.cuda_graphs and not found.graph_error,
+        "compile": compute.compile and not found.missing_for_compiling,
+    }
+    return compute.model_copy(update=working)

@@ -1,0 +1,81 @@
+"""How a study declares itself to the workflow."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.resources import files
+from typing import Any
+
+from lapex.pipeline.call import Call, UserTarget
+from lapex.pipeline.runs import RunFile
+from lapex.pipeline.selection import Selection
+from lapex.pipeline.stage import Stage
+
+Grid = Callable[[Call, Selection], Iterable[RunFile]]
+"""Lists every per-run file of a study. The plan then drops those that aren't selected."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section of the report."""
+
+    id: str
+    title: str
+    contents: str
+    """The names of its modules in tables/ and figures/, in order and separated by spaces."""
+    introduction: str = ""
+
+    @property
+    def stems(self) -> list[str]:
+        return self.contents.split()
+
+
+@dataclass(frozen=True)
+class Item:
+    """A table or a figure. Its module is slow to import, so it is loaded only when it is needed."""
+
+    stem: str
+    module: str
+    section: str
+
+    def load(self) -> Any:
+        return import_module(self.module)
+
+    @property
+    def caption(self) -> str:
+        return f"{self.load().TITLE}. {self.load().CAPTION}"
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    """The name of its folder in lapex.studies and in workflow/scripts, and of its rule file."""
+    position: int
+    """Its place in the report."""
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """The type of each section of the config that belongs to it."""
+    stages: Sequence[type[Stage]] = ()
+    grid: Grid | None = None
+    reference_grid: Grid | None = None
+    """The grid of the committed reference, if that is larger."""
+    sections: Sequence[Section] = ()
+    claim_scores: Sequence[str] = ()
+    """The names of the score files that the claims in its `claims.py` are judged on."""
+    listed_settings: Callable[[Any], dict[str, Any]] | None = None
+    """Picks the settings that the report compares with the thesis scale's, if not all of them."""
+    is_in_thesis: bool = False
+    user_target: UserTarget | None = None
+
+    @property
+    def has_claims(self) -> bool:
+        return files(f"lapex.studies.{self.name}").joinpath("claims.py").is_file()
+
+    def items(self, folder: str) -> dict[str, Item]:
+        """The study's "tables" or its "figures"."""
+        package = f"lapex.studies.{self.name}"
+        return {
+            stem: Item(stem, f"{package}.{folder}.{stem}", section.title)
+            for section in self.sections
+            for stem in section.stems
+            if files(package).joinpath(folder, f"{stem}.py").is_file()
+        }

@@ -1,0 +1,84 @@
+"""What the studies of a user's own problem share: choosing a folder that no other study has."""
+
+import json
+import os
+import re
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from lapex import records
+from lapex.errors import LapexError
+from lapex.pipeline.runs import REFERENCE, SCALES
+
+FOLDERS = ("results", "figures", "report")
+LONGEST_NAME, FORMAT_VERSION = 80, 1
+
+
+def slug(text: str) -> str:
+    """A name that is safe as a folder, in a shell and in a Snakemake pattern."""
+    return re.sub(r"[^\w-]+", "_", text)[: LONGEST_NAME - 20].strip("_-") or "study"
+
+
+def relative(path: str) -> str:
+    return os.path.relpath(Path(path).expanduser().resolve())
+
+
+class UserStudy:
+    def __init__(self, name: object, fallback: str, subject: dict[str, Any], scale: str) -> None:
+        """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it."""
+        self.scale, self.subject = scale, subject | {"scale": scale}
+        if name is None:
+            self.wanted = slug(fallback)
+            names = (self.wanted if n == 1 else f"{self.wanted}_{n}" for n in count(1))
+            self.name = next(name for name in names if not self._holder(name))
+            return
+        self.name = self.wanted = str(name)
+        if not re.fullmatch(rf"\w[\w-]{{0,{LONGEST_NAME}}}", self.name):
+            raise LapexError(
+                f"name= is a folder, so it takes up to {LONGEST_NAME} letters, digits, _ and -. "
+                f"Try name={slug(self.name)}."
+            )
+        if holder := self._holder(self.name):
+            raise LapexError(f"name={self.name} belongs to {holder}. Choose another name.")
+
+    def _holder(self, name: str) -> str | None:
+        """Describes whatever else already has the name, or returns None if the name is free."""
+        if name.lower() in (REFERENCE, *SCALES):
+            return "the thesis's reproduction"
+        if not any(Path(folder, name).exists() for folder in FOLDERS):
+            return None
+        try:
+            other = json.loads(Path("results", name, "study.json").read_bytes())
+            same = {key for key, value in self.subject.items() if other[key] == value}
+        except (OSError, ValueError, KeyError, TypeError):
+            return "a folder that is already there"
+        would_replace_real_results = self.scale == "smoke" and "scale" not in same
+        has_moved = "digest" in same and not Path(other["source"]).exists()
+        is_same_study = "question" in same and ("source" in same or has_moved)
+        if is_same_study and not would_replace_real_results:
+            return None
+        return f"the {other['scale']}-scale study of {other['question']} in {other['source']}"
+
+    def claim(self) -> None:
+        """Write study.json, which marks the folder as this study's."""
+        text = json.dumps({"format_version": FORMAT_VERSION} | self.subject, indent=2)
+        records.write_text(self.path("study.json"), text + "\n")
+
+    def path(self, inner: str) -> str:
+        return f"results/{self.name}/{inner}"
+
+    @property
+    def report(self) -> str:
+        return f"report/{self.name}/index.html"
+
+    def introduction(self) -> list[str]:
+        raise NotImplementedError
+
+    def announcement(self) -> str:
+        lines = [*self.introduction(), f"It writes results/{self.name} and {self.report}."]
+        if self.name != self.wanted:
+            lines[-1] += f" The name {self.wanted} belongs to {self._holder(self.wanted)}."
+        if self.scale == "smoke":
+            lines.append("Scale: smoke. Its numbers mean nothing.")
+        return "\n".join(lines)

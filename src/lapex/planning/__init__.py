@@ -1,1 +1,0 @@
-"""What the Snakefile needs to lay out the DAG. Never imports torch."""

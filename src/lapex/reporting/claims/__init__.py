@@ -1,1 +1,0 @@
-"""The thesis's empirical claims, the test of each, and their verdicts."""

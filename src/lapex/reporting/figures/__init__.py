@@ -1,1 +1,0 @@
-"""One module per figure. Each has a `draw(runs)` that returns it."""

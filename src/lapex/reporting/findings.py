@@ -1,0 +1,104 @@
+"""Writes what the study of a user's own problem found: a table, a verdict and a page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lapex import records
+from lapex.reporting import figure_files, html, layout, table_files
+from lapex.reporting.names import SCALE_NOTES
+from lapex.reporting.statistics import summarise
+from lapex.reporting.user_text import write_csv
+
+
+class Findings(NamedTuple):
+    title: str
+    verdicts: list[str]
+    caption: str
+    results: pd.DataFrame
+    """In long form, from `long_form`."""
+    panels: list[layout.Panel]
+
+
+class Picture(NamedTuple):
+    title: str
+    caption: str
+    figure: Figure
+
+
+class Details(NamedTuple):
+    """The end of the page."""
+
+    heading: str
+    notes: list[str]
+    files: dict[str, str]
+    """What each of the study's other outputs holds."""
+
+
+def long_form(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
+    cells = pd.concat([summarise(scores, test_share), table_files.divergences(scores)])
+    return cells.reindex(columns=table_files.COLUMNS).astype(table_files.TYPES)
+
+
+def in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def digits_for(values: pd.Series) -> int:
+    """The number of decimals that shows the smallest value to three significant figures."""
+    sizes = values.abs()[values.abs() > 0]
+    return 2 if sizes.empty else max(0, 2 - int(f"{sizes.min():e}".partition("e")[2]))
+
+
+def _scale_note(scale: str) -> str:
+    return SCALE_NOTES["smoke"] if scale == "smoke" else ""
+
+
+def write_table(paths: Sequence[str], findings: Findings, scale: str) -> None:
+    """Write the CSV, the Markdown and the LaTeX."""
+    title, verdicts, caption, results, panels = findings
+    write_csv(paths[0], results)
+    frames = [(grid.title, layout.frame(grid)) for grid in layout.grids(results, panels)]
+    caption, notes = f"{caption} {_scale_note(scale)}".strip(), verdicts + layout.notes(results)
+    table_files.write_pages(paths[1:], title, caption, frames, notes)
+
+
+def verdict_text(findings: Findings, scale: str) -> str:
+    lines = [*findings.verdicts, *layout.mixing_notes(findings.results), _scale_note(scale)]
+    return "\n".join(lines).strip() + "\n"
+
+
+def save_pictures(paths: Sequence[str], pictures: list[Picture], scale: str) -> list[Any]:
+    """`paths` has a PNG, a PDF and a CSV for each picture. Returns the pictures for `page`."""
+    saved = []
+    for index, picture in enumerate(pictures):
+        figure_files.save(paths[3 * index : 3 * index + 3], picture.figure, _scale_note(scale))
+        saved.append(picture._asdict() | {"image": html.image(Path(paths[3 * index]))})
+    return saved
+
+
+def page(
+    findings: Findings,
+    runs: list[records.Record],
+    pictures: list[Any],
+    details: Details,
+    table: str,
+    command: str,
+    scale: str,
+) -> str:
+    """`table` is the path of the table's CSV, and `command` repeats the study."""
+    return html.render(
+        "findings.html",
+        findings=findings,
+        grids=layout.grids(findings.results, findings.panels),
+        divergences=layout.notes(findings.results),
+        csv=html.download(Path(table)),
+        scale_note=_scale_note(scale),
+        provenance=html.provenance([run.header for run in runs]),
+        pictures=pictures,
+        details=details,
+        command=command,
+    )

@@ -1,0 +1,1 @@
+"""The `benchmark` target, which measures speed."""

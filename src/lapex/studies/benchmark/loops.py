@@ -1,0 +1,199 @@
+"""The three hot loops of exploration, its memory, and the rates behind the cost estimate."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+
+from lapex.exploration.explore import Exploration
+from lapex.exploration.explorers.active import Active
+from lapex.loops import Loops
+from lapex.pipeline import costs
+from lapex.pipeline.config import merge
+from lapex.pipeline.hardware import use_cpu
+from lapex.runtime import Runtime
+from lapex.studies.benchmark.timing import (
+    Measurement,
+    in_fresh_process,
+    medians,
+    milliseconds,
+    peak_gb,
+    repeated,
+    resident_gb,
+)
+
+BRIEF = {
+    "model": {"max_steps": 2},
+    "policy": {"episodes": 2, "warmup_episodes": 1, "horizon": 3, "real_updates": 2},
+}
+"""Shortens a rebuild without changing the size of any of its steps."""
+
+
+class HotLoops:
+    """One step of each loop, from an explorer that has been through a rebuild."""
+
+    def __init__(self, settings: dict[str, Any], runtime: Runtime, rows: int = 1024) -> None:
+        schedule = {"schedule": {"steps": rows, "warmup_steps": rows}}
+        self.run = Exploration(merge(settings, schedule), runtime)
+        self.run.run(Loops())
+        assert isinstance(self.run.explorer, Active)
+        self.explorer, self.planner = self.run.explorer, self.run.explorer.planner
+        sizes = self.run.environment.state_size, self.run.environment.action_size
+        model, policy = settings["model"], settings["policy"]
+        self.flops = {
+            "training": costs.training_flops(model, sum(sizes), sizes[0], model["members"]),
+            "imagining": policy["actors"]
+            * costs.prediction_flops(model, "ensemble", sum(sizes), sizes[0]),
+            "sac": costs.sac_flops(policy, *sizes),
+        }
+
+    def rebuild(self) -> None:
+        self.explorer.rebuild(self.run.buffer, Loops())
+        self.explorer.act(self.run.environment.state)  # waits for the device
+
+    def steps(self) -> dict[str, Callable[[], Any]]:
+        self.rebuild()
+        planner, trainer = self.planner, self.planner.model.trainer
+        real = self.run.buffer.tensors(planner.runtime.device)
+        x = planner.model.scaled.inputs(torch.cat(real[:2], 1))
+        y, rows = planner.model.change(real[0], real[2]), trainer.order[:, 0]
+        weights = torch.full((rows.shape[1], 1), 1 / rows.shape[1])
+        mdp = planner.start_from_real_transitions(real, self.explorer.utility, Loops())
+        imagine = planner.imagined_step(mdp, planner.agent.sample_actions)
+
+        def imagine_from_the_buffer() -> None:
+            planner.states[:] = real[0][: len(planner.states)]
+            imagine()
+
+        return {
+            "training": lambda: trainer.step(x[rows], y[rows], weights, 1 / len(x)),
+            "imagining": imagine_from_the_buffer,
+            "sac": lambda: planner.agent.update(planner.agent.pick_rows()),
+        }
+
+
+def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
+    repeats, threads = sizes["repeats"], torch.get_num_threads()
+    is_full_size = sizes["policy_scale"] == "thesis"
+    large = HotLoops(merge(studies["large"], BRIEF), Runtime(0, compile=is_full_size))
+    small = HotLoops(merge(studies["small"], BRIEF), Runtime(0))
+    large_steps, small_steps = large.steps(), small.steps()
+
+    torch.set_num_threads(1)  # as a job has, unless compute.threads says otherwise
+    measurements = [
+        *_efficiency(large, large_steps, 4 * sizes["width"], repeats),
+        _against_stable_baselines(studies["small"]["policy"], small, small_steps["sac"], repeats),
+    ]
+    rates = _rates(large, large_steps, small, small_steps, repeats)
+    torch.set_num_threads(threads)
+    if threads > 1:
+        large = HotLoops(merge(studies["large"], BRIEF), Runtime(0, compile=is_full_size))
+        measurements += _efficiency(large, large.steps(), 4 * sizes["width"], repeats)
+    measurements += _memory(studies["large"], threads)
+    if device.type == "cuda":
+        measurements.append(_graphs_against_eager(studies["large"], device))
+    return {"measurements": measurements, "rates": rates}
+
+
+def _efficiency(
+    loops: HotLoops, steps: dict[str, Callable[[], Any]], side: int, repeats: int
+) -> Iterator[Measurement]:
+    left, right, out = torch.randn(3, side, side)
+    threads = f"{torch.get_num_threads()} thread" + "s" * (torch.get_num_threads() > 1)
+    for key, name in (("training", "Training step"), ("imagining", "Imagined step")):
+        product, step = medians(2 * repeats, lambda: torch.mm(left, right, out=out), steps[key])
+        peak, rate = 2 * side**3 / product, loops.flops[key] / step
+        detail = f"{milliseconds(step)}: {rate / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s"
+        unit = "% of the matrix-product rate"
+        yield Measurement(f"{name}, {threads}", 100 * rate / peak, unit, "at least", 70, detail)
+
+
+def _against_stable_baselines(
+    policy: dict[str, Any], loops: HotLoops, update: Callable[[], Any], repeats: int
+) -> Measurement:
+    from stable_baselines3 import SAC
+    from stable_baselines3.common.logger import Logger
+
+    agent, updates = loops.planner.agent, 50
+    spaces: gymnasium.Env[Any, Any] = gymnasium.Env()
+    spaces.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (agent.states,))
+    spaces.action_space = gymnasium.spaces.Box(-1, 1, (agent.actions,))
+    theirs: Any = SAC(
+        "MlpPolicy",
+        spaces,
+        buffer_size=agent.stored,
+        ent_coef=policy["entropy_weight"],
+        policy_kwargs={"net_arch": policy["hidden"]},
+        device="cpu",
+    )
+    theirs.set_logger(Logger(None, []))
+    for state, action, next_state in zip(*loops.run.buffer.arrays().values(), strict=True):
+        theirs.replay_buffer.add(state, next_state, action, action[:1], [False], [{}])
+    slow, fast = medians(
+        2 * repeats, lambda: theirs.train(updates, policy["batch_size"]), repeated(updates, update)
+    )
+    detail = f"{milliseconds(fast / updates)} against {milliseconds(slow / updates)}"
+    name = "SAC update at the laptop sizes, 1 thread"
+    return Measurement(name, slow / fast, "× Stable-Baselines3", "at least", 3, detail)
+
+
+def _rates(
+    large: HotLoops,
+    large_steps: dict[str, Callable[[], Any]],
+    small: HotLoops,
+    small_steps: dict[str, Callable[[], Any]],
+    repeats: int,
+) -> dict[str, float]:
+    """The large training step gives the steady rate, and the small steps what each adds to it."""
+    flops = large.flops["training"] / medians(repeats, large_steps["training"])[0]
+    times = medians(repeats, *(repeated(20, step) for step in small_steps.values()))
+    return {"flops": flops} | {
+        f"{key}_overhead": max(0.0, time / 20 - small.flops[key] / flops)
+        for key, time in zip(small_steps, times, strict=True)
+    }
+
+
+def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
+    peak, held = in_fresh_process(memory_of_rebuilds, settings, threads)
+    detail = f"{len(held)} shortened rebuilds on a full buffer, with the agent's whole memory"
+    after = "GB after each: " + ", ".join(f"{value:.2f}" for value in held)
+    return [
+        Measurement("Memory of an exploration run", peak, "GB at its peak", "at most", 3, detail),
+        Measurement(
+            "Growth from the second rebuild on", held[-1] - held[1], "GB", "at most", 0.05, after
+        ),
+    ]
+
+
+def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, list[float]]:
+    use_cpu(threads)
+    loops = HotLoops(
+        settings | {"model": settings["model"] | BRIEF["model"]},
+        Runtime(0),
+        settings["schedule"]["steps"],
+    )
+    loops.planner.agent.memory.normal_()  # as if every imagined step had been stored
+    loops.planner.settings = loops.planner.settings.model_copy(update=BRIEF["policy"])
+    held = []
+    for _ in range(4):
+        loops.rebuild()
+        held.append(resident_gb())
+    return peak_gb(), held
+
+
+def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Measurement:
+    rows = settings["schedule"]["steps"] // 10
+    eager = HotLoops(settings, Runtime(0, device), rows)
+    fast = HotLoops(settings, Runtime(0, device, compile=True, cuda_graphs=True), rows)
+
+    def rebuild(loops: HotLoops, precision: str) -> None:
+        torch.set_float32_matmul_precision(precision)
+        loops.rebuild()
+
+    slow, quick = medians(3, lambda: rebuild(eager, "highest"), lambda: rebuild(fast, "high"))
+    detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
+    return Measurement(
+        "One policy rebuild on a GPU", slow / quick, "× eager", "at least", 4, detail
+    )

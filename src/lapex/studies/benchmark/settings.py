@@ -1,0 +1,18 @@
+"""The config's `benchmark` section. workflow/config/thesis.yaml explains each setting."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from lapex.settings.base import Count, Settings
+
+
+class BenchmarkSettings(Settings):
+    repeats: Count
+    width: Count
+    members: Annotated[int, Field(ge=2)]
+    subnet_size: Count
+    rows: Count
+    training_steps: Count
+    scaling_rows: tuple[Count, Count]
+    policy_scale: Literal["thesis", "smoke"]

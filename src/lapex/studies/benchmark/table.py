@@ -1,0 +1,67 @@
+"""The benchmark's table."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from lapex import records
+from lapex.records import Record
+from lapex.reporting.table_files import write_pages
+
+TITLE = "Benchmark"
+HEADINGS = {"laplace": "Laplace", "loops": "The hot loops of exploration"}
+COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
+
+
+def _verdict(row: dict[str, Any]) -> str:
+    met = (
+        row["value"] >= row["target"]
+        if row["bound"] == "at least"
+        else row["value"] <= row["target"]
+    )
+    return "met" if met else "missed"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:z.3g}"
+
+
+def panels(runs: Iterable[Record]) -> list[tuple[str, pd.DataFrame]]:
+    found = []
+    for run in runs:
+        rows = [
+            {
+                "Measurement": row["name"],
+                "Result": f"{_number(row['value'])} {row['unit']}",
+                "Target": f"{row['bound']} {_number(row['target'])}",
+                "Verdict": _verdict(row),
+                "Detail": row["detail"],
+            }
+            for row in run.header["measurements"]
+        ]
+        found.append((HEADINGS[run.header["method"]], pd.DataFrame(rows)))
+    return found
+
+
+def caption(runs: list[Record]) -> str:
+    if not runs:
+        return "Not run."
+    hardware = runs[-1].header["hardware"]
+    text = (
+        "Each ratio is of median times taken in turns within one process, after a warm-up. "
+        f"Measured on {hardware['threads']} cores of {hardware['cpu']}"
+    )
+    text += f" and on {hardware['gpu']}." if hardware["gpu"] else ". Nothing was measured on a GPU."
+    is_smoke = runs[-1].header["scale"] == "smoke"
+    return text + (" Scale: smoke. These numbers mean nothing." if is_smoke else "")
+
+
+def write(paths: Sequence[str], runs: list[Record]) -> None:
+    """Write the CSV, the Markdown and the LaTeX."""
+    rows = [
+        {"benchmark": r.header["method"]} | row for r in runs for row in r.header["measurements"]
+    ]
+    text = pd.DataFrame(rows, columns=COLUMNS).to_csv(index=False, float_format="%.4g")
+    records.write_text(paths[0], text)
+    write_pages(paths[1:], TITLE, caption(runs), panels(runs))

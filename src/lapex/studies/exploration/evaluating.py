@@ -1,0 +1,43 @@
+"""What evaluation, calibration and the trials share: training on a buffer, and scoring."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.evaluate import Results
+from lapex.pipeline.checkpoint import Work
+from lapex.pipeline.job import Job
+from lapex.pipeline.resumable import Attempt, run_resumably
+from lapex.records import Arrays, Record
+from lapex.runtime import Runtime
+
+
+class Scoring(Work, Protocol):
+    def results(self) -> Results: ...
+
+
+MakeScoring = Callable[[dict[str, Any], Buffer, Runtime], Scoring]
+
+
+def score_buffer(
+    job: Job, kind: str, saved: Record, make_work: MakeScoring, step: int = 0, test_set: str = ""
+) -> Record:
+    """Scores the buffer up to `step`, or else all of it. `test_set` is any test set's digest."""
+    step = step or job.settings["exploration"]["schedule"]["steps"]
+    buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]
+
+    def score(attempt: Attempt) -> list[Record]:
+        scores: dict[str, float] = {}
+        arrays: Arrays = {}
+        diverged = saved.header["diverged"] if buffer.size < step else []
+        if not diverged:
+            work = make_work(job.settings, buffer, attempt.runtime)
+            diverged = attempt.divergences(attempt.run(work), step)
+            if not diverged:
+                scores, arrays = work.results()
+        header = attempt.header(origin, step=step, scores=scores, diverged=diverged)
+        if test_set:
+            header["test_set"] = test_set
+        return [Record(kind, header, arrays)]
+
+    return run_resumably(job, f"{kind} {step}", score, origin + test_set)[0]

@@ -1,0 +1,29 @@
+"""Runs one exploration seed."""
+
+import numpy as np
+
+from lapex.exploration.explore import Exploration
+from lapex.pipeline.provenance import digest
+from lapex.pipeline.resumable import Attempt
+from lapex.records import Record
+
+
+def explore(attempt: Attempt) -> list[Record]:
+    """Returns a compact record of the run, and its buffer of transitions."""
+    work = Exploration(attempt.job.settings, attempt.runtime)
+    reason = attempt.run(work)
+    steps, environment = work.buffer.size, work.environment
+    arrays = {"ends": work.ends[:steps], "snapshot_steps": np.array(list(work.snapshots), int)}
+    for name in next(iter(work.snapshots.values()), {}):
+        arrays[name] = np.array([s[name] for s in work.snapshots.values()], np.float32)
+    if environment.cells and steps:
+        positions = work.poses[:steps, :2]
+        episodes = np.split(work.poses[:steps], np.flatnonzero(work.ends[: steps - 1]) + 1)
+        widest = max(episodes, key=lambda poses: environment.coverage(poses[:, :2])[-1])
+        arrays["coverage"] = environment.coverage(positions)
+        # These are only drawn, so half precision is enough.
+        arrays |= {"positions": positions.astype(np.float16), "poses": widest.astype(np.float16)}
+    header = attempt.header(
+        digest(None, work.buffer.arrays()), diverged=attempt.divergences(reason, steps)
+    )
+    return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]

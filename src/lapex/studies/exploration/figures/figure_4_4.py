@@ -1,0 +1,51 @@
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.environments import mountain_car
+from lapex.environments.ant_maze import AntMaze
+from lapex.environments.half_cheetah import HalfCheetah
+from lapex.pipeline.inputs import no_runs
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.studies.exploration import drawing
+
+TITLE = "The environments"
+CAPTION = (
+    "The robots are drawn from MuJoCo's kinematics, so rendering them needs no display and no "
+    "OpenGL."
+)
+READS = no_runs
+BODY = "#4d5866"
+
+
+def draw(runs: list[Record]) -> Figure:
+    figure, ((car, cheetah, ant),) = style.subplots(1, 3, height=3.1)
+
+    def height(position: np.ndarray | float) -> np.ndarray:
+        return np.sin(3 * np.asarray(position))
+
+    track, flag, valley = np.linspace(*mountain_car.BOX[0], 200), mountain_car.FLAG, -np.pi / 6
+    car.fill_between(track, -1.3, height(track), color="#e2e2e2", linewidth=0)
+    sns.lineplot(x=track, y=height(track), gid="track", color=style.INK, errorbar=None, ax=car)
+    car.plot([flag, flag], height(flag) + np.array([0, 0.45]), color=style.INK)
+    car.fill(
+        [flag, flag + 0.15, flag], height(flag) + np.array([0.45, 0.35, 0.25]), color=style.ACCENT
+    )
+    car.fill(valley + 0.1 * np.array([-1, 1, 1, -1]), [-0.9, -0.9, -0.72, -0.72], color=BODY)
+    car.plot(valley + np.array([-0.06, 0.06]), [-0.91, -0.91], "o", ms=7, color=style.INK)
+    car.set_axis_off()
+
+    robot = drawing.build(HalfCheetah)
+    drawing.draw_robot(cheetah, robot, robot.pose, drawing.SIDE, BODY)
+    drawing.draw_ground(cheetah, centre=0, half_width=0.9, top=1.5)
+
+    robot = drawing.build(AntMaze)
+    drawing.draw_maze(ant)
+    drawing.draw_robot(ant, robot, robot.pose, drawing.TOP, BODY)
+
+    titles = "(a) MountainCar", "(b) HalfCheetah", "(c) AntMaze, from above"
+    for axes, title in zip((car, cheetah, ant), titles, strict=True):
+        axes.set_anchor("N")
+        axes.set_title(title)
+    return figure

@@ -1,0 +1,62 @@
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.reporting.learning_curves import add_key, draw_learning_curves
+from lapex.studies.exploration import scores
+from lapex.studies.exploration.tables import table_4_4
+
+TITLE = "Learning curves on HalfCheetah"
+CAPTION = (
+    "Thick lines are means, thin lines are single seeds, and bands span the seeds. The baselines "
+    "on the right are run here, where the thesis copied them from the MAX paper. MAX is the "
+    "ensemble with the Rényi utility. Every point of a curve has the same evaluator. That is "
+    "costly, so at the laptop scale only four explorers have curves of returns. The planner is "
+    "ours."
+)
+READS = largest_scale(table_4_4.READS)
+THESIS_UTILITIES = ("renyi", "entropy", "variance")
+ROWS = {
+    "running": "Running return",
+    "flipping": "Flipping return",
+    "average": "Average return",
+    "task_error": "Task error (lower is better)",
+}
+
+
+def draw(runs: list[Record]) -> Figure:
+    frame = scores.gather([run for run in runs if not _has_smaller_budget(run)])
+    in_thesis = frame.utility.isin(THESIS_UTILITIES)
+    is_max = (frame.method == "ensemble") & (frame.utility == "renyi")
+    sides = {
+        "The thesis's explorers": frame[in_thesis],
+        "MAX, the baselines and our planner": frame[~in_thesis | is_max],
+    }
+    rows = [metric for metric in ROWS if metric != "task_error" or metric in {*frame.metric}]
+    figure, grid = style.subplots(len(rows), 2, height=3.1, sharex=True, sharey="row")
+    for column, (title, side) in zip(grid.T, sides.items(), strict=True):
+        for axes, metric in zip(column, rows, strict=True):
+            draw_learning_curves(axes, _curves(side), metric)
+            if not axes.lines:
+                axes.text(0.5, 0.5, "Not run", ha="center", transform=axes.transAxes)
+            axes.set(xlabel="Exploration steps", ylabel=ROWS[metric])
+        column[0].set_title(title)
+        add_key(column)
+    return figure
+
+
+def _has_smaller_budget(run: Record) -> bool:
+    """A point from a weaker evaluator would make the curve's rise look like the explorer's."""
+    settings = run.header["settings"]
+    if run.kind != "evaluation" or "early_budget" not in settings["evaluation"]:
+        return False
+    return run.header["step"] < settings["exploration"]["schedule"]["steps"]
+
+
+def _curves(frame: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the runs that were scored only at the end, unless all of them were."""
+    frame = frame[frame.step.notna()]
+    points = frame.groupby(["method", "utility", "metric", "seed"]).step.transform("size")
+    return frame[(points > 1) | (points.groupby(frame.metric).transform("max") == 1)]

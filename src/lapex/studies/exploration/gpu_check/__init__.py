@@ -1,0 +1,1 @@
+"""The `check_gpu` target, which tries every kind of GPU job for a few steps."""

@@ -1,0 +1,68 @@
+"""The per-run files of chapter 4: which explorers, seeds and checkpoints are run."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from lapex.pipeline.call import Call
+from lapex.pipeline.runs import RunFile, name_seeds
+from lapex.pipeline.selection import Selection
+from lapex.registry import BASELINES, PLANNED
+from lapex.settings.names import split_explorer
+from lapex.studies.exploration.settings import EnvironmentSettings
+
+BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error_reactive")
+
+
+def files(call: Call, selection: Selection, for_reference: bool = False) -> Iterator[RunFile]:
+    for problem, environment in call.config.environments.items():
+        yield from _files(call.scale, problem, environment, selection, for_reference)
+
+
+def reference_files(call: Call, selection: Selection) -> Iterator[RunFile]:
+    return files(call, selection, for_reference=True)
+
+
+def _files(
+    scale: str,
+    problem: str,
+    environment: EnvironmentSettings,
+    selection: Selection,
+    for_reference: bool,
+) -> Iterator[RunFile]:
+    explorers, reference = list(environment.explorers), environment.reference
+    if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
+        pairs = map(split_explorer, explorers)
+        methods = [m for m, utility in pairs if m not in BASELINES and utility != PLANNED]
+        explorers += [f"{method}-variance" for method in methods]
+    seeds: Sequence[int] = selection.seeds or environment.seeds
+    evaluated = seeds
+    if for_reference:
+        seeds, evaluated = range(reference.seeds), range(reference.evaluated_seeds)
+
+    for explorer in dict.fromkeys(explorers):
+        is_headline = for_reference and explorer in reference.headline_explorers
+        headline = range(reference.headline_seeds if is_headline else 0)
+        for seed in dict.fromkeys([*seeds, *headline]):
+            stages = ["exploration", *["task_error"] * environment.measures_task_error]
+            steps = _evaluated_steps(environment, explorer)
+            stages += [f"evaluation_{s}" for s in steps if seed in evaluated]
+            if steps and seed in headline and seed not in evaluated:
+                stages.append(f"evaluation_{max(steps)}")
+            if seed in seeds and _is_calibrated(environment, explorer):
+                stages.append("calibration")
+            yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
+    for method, seed in product(environment.tried, evaluated):
+        yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
+
+
+def _evaluated_steps(environment: EnvironmentSettings, explorer: str) -> Sequence[int]:
+    if not environment.tasks:
+        return ()
+    has_curve = environment.early_returns is None or explorer in environment.early_returns
+    return environment.checkpoints if has_curve else [max(environment.checkpoints)]
+
+
+def _is_calibrated(environment: EnvironmentSettings, explorer: str) -> bool:
+    method, utility = split_explorer(explorer)
+    is_baseline = method in BASELINES or utility in BASELINE_UTILITIES
+    return environment.calibrate and not is_baseline

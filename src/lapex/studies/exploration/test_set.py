@@ -1,0 +1,24 @@
+"""Makes the test set of transitions that the tasks need, and reads it back."""
+
+from lapex import records
+from lapex.errors import LapexError
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.task_transitions import TaskTransitions
+from lapex.pipeline.provenance import digest
+from lapex.pipeline.resumable import Attempt
+
+
+def plan_tasks(attempt: Attempt) -> list[records.Record]:
+    work = TaskTransitions(attempt.job.settings, attempt.runtime)
+    if reason := attempt.run(work):
+        raise LapexError(f"The task planner made no test set. {reason}")
+    arrays: records.Arrays = {}
+    for task, test_set in work.test_sets.items():
+        arrays |= records.grouped(task, test_set.arrays())
+    header = attempt.header(digest(None, arrays), returns=work.returns, diverged=[])
+    return [records.Record("task_transitions", header, arrays)]
+
+
+def by_task(record: records.Record) -> dict[str, Buffer]:
+    """Each task's transitions, from the record that `plan_tasks` made."""
+    return {task: Buffer.from_arrays(record.group(task)) for task in record.header["returns"]}

@@ -1,0 +1,1 @@
+"""The `explore` target, which compares the explorers in a user's environment."""

@@ -1,0 +1,31 @@
+"""The config's `explore` section. See docs/your-problem.md."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from lapex.settings.base import Count, Settings
+from lapex.settings.exploration import DynamicsSettings, ExplorationSettings, SimulatorSettings
+from lapex.settings.names import Distinct, Seeds, split_explorer
+
+FEWEST_STEPS = 200
+
+
+class ExploreSettings(Settings):
+    explorers: Distinct[str]
+    seeds: Seeds
+    checkpoints: Count
+    simulator: SimulatorSettings
+    exploration: ExplorationSettings
+    evaluator: DynamicsSettings
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.explorers:
+            raise ValueError("explore needs an explorer to compare with random actions.")
+        if self.exploration.steps < FEWEST_STEPS:
+            raise ValueError(f"explore needs at least {FEWEST_STEPS} steps, to hold some out.")
+        for explorer in self.explorers:
+            if explorer != "correlated":
+                self.exploration.check_explorer(*split_explorer(explorer))
+        return self

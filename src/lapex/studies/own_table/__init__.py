@@ -1,0 +1,1 @@
+"""The `compare` target, which compares the methods on a user's table."""

@@ -1,0 +1,13 @@
+"""Splits a regression problem into training and test rows."""
+
+from lapex.randomness import split_state
+from lapex.records import Arrays
+from lapex.registry import PROBLEMS, YARDSTICK
+
+
+def split(problem: str, seed: int) -> Arrays:
+    """The thesis's own problems have one split, whatever the seed."""
+    make_split = PROBLEMS[problem].load()
+    if problem.endswith("_resampled"):
+        return make_split(split_state(seed))
+    return make_split(seed) if problem == YARDSTICK else make_split()

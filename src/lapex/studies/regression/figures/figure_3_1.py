@@ -1,0 +1,45 @@
+"""Laplace's method in one dimension, on the skewed density g(θ) = θ⁴ exp(−2θ)."""
+
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import no_runs
+from lapex.records import Record
+from lapex.reporting import style
+
+TITLE = "Laplace's method in one dimension"
+CAPTION = (
+    "The logarithm of a density is replaced by the parabola that matches it at the peak. The "
+    "result is a Gaussian, which fits there and misses the skew."
+)
+READS = no_runs
+
+
+def draw(runs: list[Record]) -> Figure:
+    theta = np.linspace(0.15, 6, 1171)
+    log_g = 4 * np.log(theta) - 2 * theta
+    curvature = -np.gradient(np.gradient(log_g, theta), theta)
+    peak = log_g.argmax()
+    quadratic = log_g[peak] - curvature[peak] * (theta - theta[peak]) ** 2 / 2
+    steps = {
+        "(a) Find the peak of g(θ)": (np.exp(log_g), None),
+        "(b) Expand log g(θ) there": (log_g, quadratic),
+        "(c) Fix the curvature H": (curvature, np.full_like(theta, curvature[peak])),
+        "(d) Exponentiate": (np.exp(log_g), np.exp(quadratic)),
+    }
+    figure, grid = style.subplots(1, 4, height=2.6)
+    for axes, (title, (exact, approximate)) in zip(grid.flat, steps.items(), strict=True):
+        sns.lineplot(x=theta, y=exact, color=style.INK, gid="exact", errorbar=None, ax=axes)
+        if approximate is not None:
+            colour = style.colour("laplace_full")
+            sns.lineplot(
+                x=theta, y=approximate, color=colour, ls="--", gid="Laplace", errorbar=None, ax=axes
+            )
+        axes.plot(theta[peak], exact[peak], "o", color=style.ACCENT, gid="MAP")
+        axes.set(title=title, xlabel="θ")
+    grid[0, 2].set_ylim(0, 4 * curvature[peak])
+    figure.legend(
+        grid[0, 3].lines, ["exact", "Laplace", "MAP"], loc="outside upper center", ncols=3
+    )
+    return figure

@@ -1,0 +1,45 @@
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.records import Record
+from lapex.reporting import style
+
+TITLE = "Three shapes of curvature"
+CAPTION = (
+    "The posterior precision of a small network trained on the simulated data, with unit prior "
+    "precision and noise. Lines divide the layers. Kronecker factors drop what links one layer to "
+    "another, and the diagonal drops every link."
+)
+READS = largest_scale(runs_of(["simulated"], "curvature"))
+TITLES = {"full": "(a) Full GGN", "kronecker": "(b) Kronecker", "diagonal": "(c) Diagonal"}
+DECADES = 5
+
+
+def draw(runs: list[Record]) -> Figure:
+    (run,) = runs
+    top = np.log10(np.abs(run["full"]).max())
+    figure, grid = style.subplots(1, 3, height=3.2)
+    for axes, (shape, title) in zip(grid.flat, TITLES.items(), strict=True):
+        sizes = np.log10(np.abs(run[shape]).clip(min=10 ** (top - DECADES)))
+        limits = {"vmin": top - DECADES, "vmax": top}
+        ticks = {"xticklabels": False, "yticklabels": False}
+        sns.heatmap(
+            sizes,
+            gid="log10 of size",
+            cmap="mako_r",
+            square=True,
+            cbar=False,
+            ax=axes,
+            **limits,
+            **ticks,
+        )
+        for end in run.header["layer_ends"][:-1]:
+            axes.axhline(end, color=style.ACCENT, linewidth=0.7)
+            axes.axvline(end, color=style.ACCENT, linewidth=0.7)
+        axes.set_title(title)
+    figure.colorbar(
+        grid[0, 0].collections[0], ax=grid, label="log₁₀ of the entry's size", shrink=0.8
+    )
+    return figure

@@ -1,0 +1,54 @@
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.datasets.simulated import true_mean, true_noise
+from lapex.pipeline.inputs import one_explorer, runs_of
+from lapex.records import Record
+from lapex.reporting import style
+
+TITLE = "The simulated data"
+CAPTION = (
+    "The noise varies with x. Both ends and one stretch in the middle have test points but no "
+    "training points, and a good method is uncertain there."
+)
+READS = one_explorer(runs_of(["simulated"], "predictions"), "map")
+
+
+def draw(runs: list[Record]) -> Figure:
+    data = runs[0].group("data")
+    figure, ((noise, split),) = style.subplots(1, 2, height=3.6, sharey=True)
+
+    x = data["x_grid"][:, 0]
+    mean, band = true_mean(x), 2 * true_noise(x)
+    noise.fill_between(
+        x, mean - band, mean + band, color="#e2e2e2", linewidth=0, label="± 2σ", gid="noise band"
+    )
+    sns.scatterplot(
+        x=data["x_all"], y=data["y_all"], s=7, gid="points", color=style.INK, linewidth=0, ax=noise
+    )
+    sns.lineplot(
+        x=x, y=mean, color=style.ACCENT, label="true mean", gid="true mean", errorbar=None, ax=noise
+    )
+    noise.set(title="(a) All points, and the noise", xlabel="x", ylabel="y")
+
+    inside = data["in_distribution"]
+    for name, x, y, colour, marker in (
+        ("training", data["x_train"], data["y_train"], "#aaaaaa", "o"),
+        ("test, in distribution", data["x_test"][inside], data["y_test"][inside], style.INK, "o"),
+        ("test, out of it", data["x_test"][~inside], data["y_test"][~inside], style.ACCENT, "X"),
+    ):
+        sns.scatterplot(
+            x=x[:, 0],
+            y=y,
+            s=16,
+            color=colour,
+            marker=marker,
+            linewidth=0,
+            label=name,
+            gid=name,
+            ax=split,
+        )
+    split.set(title="(b) The split", xlabel="x")
+    for axes in (noise, split):
+        axes.legend(loc="lower left")
+    return figure

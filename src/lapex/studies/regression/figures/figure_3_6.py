@@ -1,0 +1,42 @@
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.records import Record
+from lapex.reporting import style
+
+TITLE = "Predictions on Boston"
+CAPTION = (
+    "The first seed of each method. A black dot outside its bar is an overconfident prediction. "
+    "One of this data set's features, B, encodes an assumption about race and house prices. It is "
+    "kept only so that the results compare with the thesis's."
+)
+READS = largest_scale(runs_of(["boston"], "predictions"))
+
+
+def draw(runs: list[Record]) -> Figure:
+    figure, panels = style.panels(len(runs), height=2.9)
+    for axes, run in zip(panels, style.in_order(runs), strict=True):
+        saved = next(style.by_seed(run), None)
+        axes.set(title=style.name_of(run) + ("" if saved else " (diverged)"), ylim=(-10, 70))
+        if saved:
+            order, colour = saved["y_test"].argsort(), style.colour(run.header["method"])
+            rank, band = np.arange(len(order)), 2 * np.sqrt(saved["aleatoric"] + saved["epistemic"])
+            mean, band = saved["mean"][order], band[order]
+            axes.vlines(rank, mean - band, mean + band, colour, linewidth=0.7, gid="bar ends")
+            axes.plot(rank, mean, ".", ms=3, color=colour, gid="mean")
+            truth = saved["y_test"][order]
+            sns.scatterplot(
+                x=rank,
+                y=truth,
+                gid="true price",
+                s=6,
+                color=style.INK,
+                linewidth=0,
+                zorder=3,
+                ax=axes,
+            )
+    figure.supxlabel("Test rows, by true price (black). Bars are the prediction ± 2σ.", fontsize=10)
+    figure.supylabel("Median price, $1,000s", fontsize=10)
+    return figure

@@ -1,0 +1,44 @@
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from lapex.metrics.intervals import LEVELS, coverage
+from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.records import Record
+from lapex.registry import PROBLEMS, THESIS_PROBLEMS
+from lapex.reporting import style
+from lapex.reporting.names import label
+
+TITLE = "Calibration and interval coverage"
+CAPTION = (
+    "Not in the thesis. Above, how often the test points fall inside each method's central "
+    "intervals: a curve under the diagonal is overconfident. Below, each seed's coverage at the "
+    "widest of those levels, with a bar at the mean."
+)
+READS = largest_scale(runs_of(THESIS_PROBLEMS, "predictions"))
+
+
+def draw(runs: list[Record]) -> Figure:
+    problems = [name for name in PROBLEMS if any(run.header["problem"] == name for run in runs)]
+    figure, grid = style.subplots(2, len(problems), height=2.7, sharey="row")
+    for (curves, dots), problem in zip(grid.T, problems, strict=True):
+        own = [run for run in style.in_order(runs) if run.header["problem"] == problem]
+        for place, run in enumerate(own):
+            name, colour = style.name_of(run), style.colour(run.header["method"])
+            held = [
+                100 * coverage(s["y_test"], s["mean"], s["aleatoric"] + s["epistemic"], LEVELS)
+                for s in style.by_seed(run)
+            ]
+            if held:
+                mean, widest = np.mean(held, 0), np.array(held)[:, -1]
+                sns.lineplot(
+                    x=100 * LEVELS, y=mean, color=colour, gid=name, errorbar=None, ax=curves
+                )
+                dots.plot(widest, 0 * widest + place, "o", ms=4, alpha=0.5, color=colour, gid=name)
+                dots.plot(mean[-1], place, "|", ms=14, mew=2, color=colour)
+        curves.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
+        curves.set(title=label(problem), xlabel="Nominal level, %", ylabel="Test points inside, %")
+        dots.axvline(100 * LEVELS[-1], linestyle=":", color=style.INK, linewidth=1)
+        dots.set_yticks(range(len(own)), map(style.name_of, own))
+        dots.set(xlabel=f"Inside the {LEVELS[-1]:.0%} interval, %", ylim=(len(own) - 0.5, -0.5))
+    return figure

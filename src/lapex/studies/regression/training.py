@@ -1,0 +1,34 @@
+"""Trains one method on one regression problem, for each seed."""
+
+from dataclasses import asdict
+from typing import Any
+
+from lapex.api import fit
+from lapex.pipeline.job import Job
+from lapex.pipeline.seeds import for_each_seed
+from lapex.records import Arrays, Record, grouped
+
+
+def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, Any]]]:
+    """Returns the predictions for the test rows, and the seeds that diverged.
+
+    For the simulated problem, the arrays also hold what the figures draw: the first seed's data,
+    and one prediction along a grid of x.
+    """
+    first = splits.group(job.seeds[0])
+    drawn = grouped("data", first) if "x_grid" in first else {}
+
+    def one_seed(seed: int) -> Arrays:
+        data, method, settings = (
+            splits.group(seed),
+            job.settings["method"],
+            job.settings["estimator"],
+        )
+        model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+        truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
+        if drawn and "grid.mean" not in drawn:
+            drawn.update(grouped("grid", asdict(model.predict(data["x_grid"]))))
+        return truth | asdict(model.predict(data["x_test"]))
+
+    arrays, diverged = for_each_seed(job, one_seed)
+    return drawn | arrays, diverged

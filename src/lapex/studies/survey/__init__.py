@@ -1,0 +1,1 @@
+"""The survey: every method on one leaderboard, and experiments on the digits."""

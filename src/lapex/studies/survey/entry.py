@@ -1,0 +1,53 @@
+"""One method's rounds, one for each problem and seed. A checkpoint can fall between any two."""
+
+from typing import Any
+
+import numpy as np
+
+from lapex import records
+from lapex.errors import Diverged
+from lapex.loops import Loops
+from lapex.studies.survey.leaderboard import compete, picture
+
+
+class Entry:
+    saved = ("outcomes",)
+
+    def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
+        self.method, self.candidates = settings["method"], settings["candidates"]
+        self.splits = splits
+        self.rounds = [
+            (problem, seed)
+            for problem in self.candidates
+            for seed in seeds[: 1 if problem == "moons" else None]
+        ]
+        self.outcomes: dict[str, dict[str, Any]] = {}
+        """By round, as JSON."""
+
+    def run(self, loops: Loops) -> None:
+        for index in loops.range("rounds", len(self.rounds)):
+            problem, seed = self.rounds[index]
+            play, name = picture if problem == "moons" else compete, f"{problem}.{seed}"
+            try:
+                result = play(self.method, self.splits.group(name), seed, self.candidates[problem])
+            except Diverged as error:
+                self.outcomes[name] = {"step": None, "reason": str(error)}
+                continue
+            self.outcomes[name] = {
+                "scores": {metric: float(value) for metric, value in result.scores.items()},
+                "chosen": result.chosen,
+                "arrays": {key: values.tolist() for key, values in result.arrays.items()},
+            }
+
+    def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
+        """The rounds that finished, those that diverged, and the arrays of the first kind."""
+        finished: list[dict[str, Any]] = []
+        diverged: list[dict[str, Any]] = []
+        arrays: records.Arrays = {}
+        for problem, seed in self.rounds:
+            name = f"{problem}.{seed}"
+            outcome = {"problem": problem, "seed": seed} | self.outcomes[name]
+            own = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
+            arrays |= records.grouped(name, own)
+            (diverged if "reason" in outcome else finished).append(outcome)
+        return finished, diverged, arrays

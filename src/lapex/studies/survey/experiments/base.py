@@ -1,0 +1,45 @@
+"""What an experiment has to work with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lapex import api
+from lapex.estimators.ensemble import Ensemble
+from lapex.metrics.classification import class_scores
+from lapex.networks.energy import Energy
+from lapex.randomness import stream_seed
+from lapex.records import Arrays
+from lapex.runtime import Runtime
+from lapex.settings.estimator import EstimatorSettings
+from lapex.studies.survey.leaderboard import fitted
+from lapex.user_data.arrays import as_classes
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Arrays
+    """One seed's digits."""
+    seed: int
+    settings: dict[str, Any]
+
+    def fit(self, method: str, **changes: Any) -> api.Model:
+        return fitted(method, self.data, self.seed, self.settings | changes)
+
+    def scores(self, probabilities: Any) -> dict[str, float]:
+        return class_scores(self.data["y_test"], torch.as_tensor(probabilities).double().numpy())
+
+    @property
+    def x_test(self) -> Tensor:
+        return torch.tensor(self.data["x_test"])
+
+    def untrained(self, members: int, **changes: Any) -> tuple[Ensemble, Energy]:
+        """For experiments on the weights themselves. The pixels go in as they are."""
+        settings = EstimatorSettings.parse(self.settings | {"members": members} | changes)
+        x, y = torch.tensor(self.data["x_train"]), as_classes(self.data["y_train"])[0]
+        runtime = Runtime(stream_seed(self.seed, "experiment"))
+        ensemble = Ensemble(x.shape[1], y.shape[1], settings, runtime)
+        parts = ensemble.network, ensemble.heads, settings, runtime
+        return ensemble, Energy(*parts, x, torch.tensor(y, dtype=x.dtype))

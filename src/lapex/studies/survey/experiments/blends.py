@@ -1,0 +1,37 @@
+"""Whether DDU tells ambiguous digits from unfamiliar ones (Mukhoti et al. 2021)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lapex.metrics.classification import auroc
+from lapex.studies.survey.experiments.base import Bench
+
+SHOWN = 200
+
+
+def blended(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Means of neighbouring rows of different classes, labelled as the first of the two."""
+    differ = y[:-1] != y[1:]
+    return ((x[:-1] + x[1:]) / 2)[differ], y[:-1][differ]
+
+
+def run(bench: Bench) -> dict[str, Any]:
+    """As in the paper, it trains on ambiguous digits too, so that they are familiar."""
+    data = bench.data
+    x, y = blended(data["x_train"], data["y_train"])
+    both = {"x_train": np.r_[data["x_train"], x], "y_train": np.r_[data["y_train"], y]}
+    model = replace(bench, data=both).fit("ddu")
+    inputs = {
+        "clean": data["x_test"],
+        "blended": blended(data["x_test"], data["y_test"])[0],
+        "unfamiliar": data["x_unfamiliar"],
+    }
+    predictions = {name: model.predict(rows) for name, rows in inputs.items()}
+    found: dict[str, Any] = {f"{name}.images": rows[:4] for name, rows in inputs.items()}
+    for part in ("aleatoric", "epistemic"):
+        values = {name: getattr(prediction, part) for name, prediction in predictions.items()}
+        found |= {f"{name}.{part}": own[:SHOWN] for name, own in values.items()}
+        found[f"auroc.{part}"] = auroc(values["blended"], values["unfamiliar"])
+    return found

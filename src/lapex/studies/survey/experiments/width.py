@@ -1,0 +1,34 @@
+"""Calibration as a network widens, with true and with corrupted labels (Wilson and Izmailov)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lapex.loops import Loops
+from lapex.randomness import stream_seed
+from lapex.studies.survey.experiments.base import Bench
+
+WIDTHS, MEMBERS, CORRUPTED_SHARE = (4, 8, 16, 32, 64, 128), 3, 0.2
+
+
+def corrupted(labels: np.ndarray, seed: int) -> np.ndarray:
+    """With a share of them changed to another class."""
+    random, classes = np.random.default_rng(stream_seed(seed, "corruption")), labels.max() + 1
+    is_changed = random.random(len(labels)) < CORRUPTED_SHARE
+    return (labels + is_changed * random.integers(1, classes, len(labels))) % classes
+
+
+def run(bench: Bench) -> dict[str, Any]:
+    found: dict[str, Any] = {"widths": WIDTHS}
+    labels, depth = bench.data["y_train"], len(bench.settings["hidden"])
+    for name, y in (("true", labels), ("corrupted", corrupted(labels, bench.seed))):
+        own = replace(bench, data=bench.data | {"y_train": y})
+        for width in WIDTHS:
+            ensemble, energy = own.untrained(MEMBERS, hidden=[width] * depth)
+            ensemble.fit(energy.x, energy.y, Loops())
+            members = ensemble.predict(bench.x_test).means
+            for method, probabilities in (("map", members[0]), ("ensemble", members.mean(0))):
+                for metric, value in bench.scores(probabilities).items():
+                    found.setdefault(f"{name}.{metric}.{method}", []).append(value)
+    return found

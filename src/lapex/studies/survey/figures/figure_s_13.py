@@ -1,0 +1,30 @@
+from matplotlib.figure import Figure
+
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.studies.survey import plots
+
+TITLE = "Paths between two minima"
+CAPTION = (
+    "The chain and the curve each have one bend, trained for a low loss along the whole path. "
+    "Lines are means, and bands span the seeds."
+)
+READS = plots.experiment("connectivity")
+PATHS = {
+    "line": {"label": "Straight line", "color": style.ACCENT},
+    "chain": {"label": "Polygonal chain", "color": style.colour("dropout")},
+    "bezier": {"label": "Bézier curve", "color": style.colour("ensemble")},
+}
+TITLES = {"loss": "Training NLL", "accuracy": "Test accuracy, %"}
+
+
+def draw(runs: list[Record]) -> Figure:
+    if not (seeds := plots.seeds_of(runs)):
+        return style.message("Diverged")
+    figure, (panels,) = style.subplots(1, 2, 3.4)
+    for axes, (metric, title) in zip(panels, TITLES.items(), strict=True):
+        plots.curves(axes, seeds, "t", metric, **PATHS)
+        axes.set(xlabel="From one minimum to the other", ylabel=title)
+    panels[0].set_yscale("log")
+    panels[1].legend()
+    return figure

@@ -1,0 +1,43 @@
+import numpy as np
+from matplotlib.figure import Figure
+
+from lapex.datasets.simulated import true_mean
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.reporting.bands import draw_bands
+from lapex.studies.survey import plots
+from lapex.studies.survey.scores import is_gold_standard
+
+TITLE = "Every method's bands, beside HMC's"
+CAPTION = (
+    "The first seed. The dark band is two aleatoric deviations, and the pale one adds the "
+    "epistemic variance. The black line is the true mean, and the dotted ones bound HMC's band. "
+    "The distance is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. "
+    "Each method has the prior that validation chose for it, and HMC is only as good a standard as "
+    "its mixing."
+)
+READS = plots.LEADERBOARD
+
+
+def draw(runs: list[Record]) -> Figure:
+    entries = plots.entries(runs, "simulated")
+    if not entries:
+        return style.message("Not run")
+    means = plots.mean_scores(runs, "simulated")
+    gold = next((seeds[0] for run, seeds in entries if is_gold_standard(run)), None)
+    figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
+    for axes, (run, (band, *_)) in zip(panels, entries, strict=True):
+        draw_bands(axes, band["x"], band, style.colour(run.header["method"]))
+        axes.plot(band["x"], true_mean(band["x"]), color=style.INK, linewidth=0.6)
+        if gold:
+            reach = 2 * np.sqrt(gold["aleatoric"] + gold["epistemic"])
+            for edge in (gold["mean"] - reach, gold["mean"] + reach):
+                axes.plot(gold["x"], edge, ":", color=style.INK, linewidth=0.8)
+            far = means.hmc_distance[run.header["method"], run.header["utility"]]
+            axes.text(
+                0.5, 0.03, f"{far:.2f} from HMC", ha="center", size=8, transform=axes.transAxes
+            )
+        axes.set_ylim(-17, 17)
+    figure.supxlabel("x", fontsize=10)
+    figure.supylabel("y", fontsize=10)
+    return figure

@@ -1,0 +1,90 @@
+"""What the survey's figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import Inputs, largest_scale, runs_of
+from lapex.records import Arrays, Record
+from lapex.registry import METHODS
+from lapex.reporting import style
+from lapex.reporting.names import explorer_label, label, order
+from lapex.studies.survey.scores import by_seed, gather
+from lapex.studies.survey.settings import SURVEY
+
+FAMILIES = {
+    "Sampling": "hmc",
+    "Laplace": "laplace_full",
+    "Variational": "dropout",
+    "Weight averaging": "swa",
+    "Ensembles": "ensemble",
+    "One forward pass": "map",
+}
+"""In the order of the figures, each with the method whose colour stands for it."""
+METRICS = {"accuracy": "Accuracy, %", "nll": "NLL", "ece": "ECE, %"}
+LEADERBOARD = largest_scale(runs_of([SURVEY], "survey"))
+
+
+def experiment(name: str) -> Inputs:
+    return largest_scale(runs_of([SURVEY], "experiment", method=name))
+
+
+def place(method: str, option: str) -> tuple[int, int, str]:
+    families = [*FAMILIES, ""]
+    return families.index(METHODS[method].family), order(method)[1], option
+
+
+def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arrays]]]:
+    """By family, the runs that have the problem, each with its seeds' arrays."""
+    ordered = sorted(runs, key=lambda run: place(run.header["method"], run.header["utility"]))
+    return [(run, seeds) for run in ordered if (seeds := list(by_seed(run, problem).values()))]
+
+
+def mean_scores(runs: Sequence[Record], problem: str) -> pd.DataFrame:
+    """A row for each entry, by family, and a column for each metric."""
+    found = gather(runs)
+    found = found[(found.problem == problem) & (found.metric != "diverged")]
+    table = found.pivot_table("value", ["method", "utility"], "metric")
+    return table.loc[sorted(table.index, key=lambda entry: place(*entry))]
+
+
+def small_multiples(runs: Sequence[Record], height: float) -> tuple[Figure, list[Axes]]:
+    figure, panels = style.panels(len(runs), height + 0.8 * (len(runs) < 6), columns=5)
+    for axes, run in zip(panels, runs, strict=True):
+        axes.set_title(style.name_of(run).replace(" · ", "\n"), fontsize=8.5)
+    return figure, panels
+
+
+def stacked_bars(axes: Axes, table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> None:
+    """A bar for each row. `parts` gives each column's label and colour."""
+    left, places = np.zeros(len(table)), np.arange(len(table))
+    for column, (name, colour) in parts.items():
+        axes.barh(places, table[column], left=left, color=colour, linewidth=0, label=name)
+        axes.plot(table[column], places, "", linestyle="", gid=name)  # for the CSV
+        left = left + table[column].to_numpy()
+    axes.set_yticks(places, [explorer_label(*entry) for entry in table.index], fontsize=8)
+    axes.set_ylim(len(table) - 0.5, -0.5)
+
+
+def seeds_of(runs: Sequence[Record]) -> list[Arrays]:
+    """The arrays of each of an experiment's seeds."""
+    return [arrays for run in runs for arrays in style.by_seed(run)]
+
+
+def curves(axes: Axes, seeds: list[Arrays], x: str, prefix: str, **looks: dict[str, Any]) -> None:
+    """Each array named `<prefix>.<series>`, as its mean and the band that the seeds span."""
+    for key in (key for key in seeds[0] if key.startswith(f"{prefix}.")):
+        series, values = key.rpartition(".")[2], np.array([arrays[key] for arrays in seeds])
+        look: dict[str, Any] = {
+            "color": style.colour(series),
+            "label": label(series),
+            "marker": ".",
+        }
+        look |= looks.get(series, {})
+        axes.plot(seeds[0][x], values.mean(0), gid=look["label"], **look)
+        band = values.min(0), values.max(0)
+        axes.fill_between(seeds[0][x], *band, color=look["color"], alpha=0.15, linewidth=0)

@@ -1,0 +1,61 @@
+"""Reads the survey's runs: each seed's scores, and those that take more than one run to compute."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from lapex.datasets.simulated import true_mean, true_noise
+from lapex.records import Arrays, Record
+from lapex.reporting import scores as per_seed
+from lapex.reporting.scores import Score
+
+BY_DISTANCE = ("duq", "ddu")
+"""The methods whose epistemic score is a distance, and not a part of the predictive entropy."""
+
+
+def is_gold_standard(run: Record) -> bool:
+    return (run.header["method"], run.header["utility"]) == ("hmc", "")
+
+
+def by_seed(run: Record, problem: str) -> dict[int, Arrays]:
+    groups = {seed: run.group(f"{problem}.{seed}") for seed in run.header["seeds"]}
+    return {seed: arrays for seed, arrays in groups.items() if arrays}
+
+
+def distance(band: Arrays, other: Arrays) -> float:
+    """The 2-Wasserstein distance between two Gaussian predictives, as a mean along x."""
+    first, second = (np.sqrt(one["aleatoric"] + one["epistemic"]) for one in (band, other))
+    return float(np.hypot(band["mean"] - other["mean"], first - second).mean())
+
+
+def error_split(band: Arrays) -> dict[str, float]:
+    """E (y − f(x, θ))² over the noise and the posterior is their sum. Each is a mean along x."""
+    return {
+        "squared_bias": float(np.mean((band["mean"] - true_mean(band["x"])) ** 2)),
+        "variance": float(np.mean(band["epistemic"])),
+        "noise": float(np.mean(true_noise(band["x"]) ** 2)),
+    }
+
+
+def gather(runs: Sequence[Record]) -> pd.DataFrame:
+    hmc_bands = {
+        (run.header["scale"], seed): band
+        for run in filter(is_gold_standard, runs)
+        for seed, band in by_seed(run, "simulated").items()
+    }
+
+    def scores_of(run: Record) -> Iterator[Score]:
+        yield from per_seed.divergences(run)
+        for result in run.header["results"]:
+            problem, seed, scores = result["problem"], result["seed"], dict(result["scores"])
+            if problem == "simulated":
+                band = by_seed(run, problem)[seed]
+                scores |= error_split(band)
+                if hmc_band := hmc_bands.get((run.header["scale"], seed)):
+                    scores["hmc_distance"] = distance(band, hmc_band)
+            for metric, value in scores.items():
+                if not (run.header["method"] in BY_DISTANCE and metric.startswith("epistemic_")):
+                    yield Score(seed, metric, value, problem=problem)
+
+    return per_seed.gather(runs, scores_of)

@@ -1,0 +1,83 @@
+"""The stages of the survey."""
+
+from dataclasses import replace
+from typing import Any
+
+from lapex.pipeline import costs
+from lapex.pipeline.stage import Stage
+from lapex.registry import (
+    BUILT_IN_METHODS,
+    METHODS,
+    Entry,
+)
+from lapex.studies.survey.settings import SurveySettings
+
+SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
+"""The rows, inputs and outputs that the estimate of cost assumes."""
+TRAININGS = {"sweeps": 60, "width": 25}
+"""About how many plain trainings an experiment costs. The others cost six."""
+
+
+class PrepareSurvey(Stage):
+    kind, script = "data", "survey/prepare_survey.py"
+
+    def settings(self) -> dict[str, Any]:
+        return {"digit_rows": self.call.config.survey.digit_rows}
+
+    def priority(self) -> int:
+        return 60
+
+
+class SurveyStage(Stage):
+    @property
+    def survey(self) -> SurveySettings:
+        return self.call.config.survey
+
+    def settings(self) -> dict[str, Any]:
+        """An option, such as mixup, stands where an explorer has its utility."""
+        file = self.file
+        names = {"problem": file.problem, "method": file.method, "utility": file.utility}
+        return names | {"digit_rows": self.survey.digit_rows}
+
+    def sources(self) -> list[Stage]:
+        return [PrepareSurvey(self.call, replace(self.file, explorer="", stage="data"))]
+
+    def priority(self) -> int:
+        """HMC starts first, because it takes longer than all the others together."""
+        return 46 if self.file.explorer == "hmc" else 45
+
+
+class EnterSurvey(SurveyStage):
+    kind, script = "survey", "survey/enter_survey.py"
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"candidates": self.survey.by_problem(self.file.explorer)}
+
+    def entries(self) -> list[Entry]:
+        return [METHODS[self.file.method]]
+
+    def seconds(self, rates: costs.Rates) -> float:
+        candidates = self.settings()["candidates"]
+        return costs.START_SECONDS + len(self.seeds()) * sum(
+            costs.fit_seconds(candidate, self.file.method, *shape, rates)
+            for problem, shape in SHAPES.items()
+            for candidate in candidates.get(problem, ())
+        )
+
+
+class RunExperiment(SurveyStage):
+    kind, script = "experiment", "survey/run_experiment.py"
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"estimator": self.survey.on("digits").model_dump(mode="json")}
+
+    def entries(self) -> list[Entry]:
+        return list(BUILT_IN_METHODS.values())
+
+    def modules(self) -> list[str]:
+        return [f"lapex.studies.survey.experiments.{self.file.method}"]
+
+    def seconds(self, rates: costs.Rates) -> float:
+        training = costs.fit_seconds(self.settings()["estimator"], "map", *SHAPES["digits"], rates)
+        trainings = len(self.seeds()) * TRAININGS.get(self.file.method, 6)
+        return costs.START_SECONDS + trainings * training

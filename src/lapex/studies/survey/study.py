@@ -1,0 +1,44 @@
+"""Declares the survey: its runs and its sections of the report."""
+
+from collections.abc import Iterator
+
+from lapex.pipeline.call import Call
+from lapex.pipeline.runs import RunFile, name_seeds
+from lapex.pipeline.selection import Selection
+from lapex.pipeline.study import Section, Study
+from lapex.studies.survey.settings import SURVEY, SurveySettings
+from lapex.studies.survey.stages import EnterSurvey, RunExperiment
+
+SECTIONS = [
+    Section(
+        "field",
+        "Where Laplace stands among the other methods",
+        "survey figure_s_4 figure_s_5 figure_s_6 figure_s_7 figure_s_8 figure_s_9 figure_s_10",
+        "This chapter goes beyond the thesis, to the methods of Son Nguyen's survey Uncertainty "
+        "in Deep Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. "
+        "No network trains on an 8 or a 9, so those serve as unfamiliar inputs. The networks are "
+        "small, and a ranking here needn't hold for large ones.",
+    ),
+    Section(
+        "experiments",
+        "The survey's experiments, on the digits",
+        "figure_s_11 figure_s_12 figure_s_13 figure_s_14 figure_s_15 figure_s_16",
+    ),
+]
+
+
+def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
+    settings: SurveySettings = call.config.survey
+    seeds = name_seeds(selection.seeds or settings.seeds)
+    for stage, names in (("survey", settings.entries), ("experiment", settings.experiments)):
+        yield from (RunFile(call.scale, SURVEY, name, seeds, stage) for name in names)
+
+
+STUDY = Study(
+    name="survey",
+    position=3,
+    config={"survey": SurveySettings},
+    stages=[EnterSurvey, RunExperiment],
+    grid=grid,
+    sections=SECTIONS,
+)

@@ -1,0 +1,1 @@
+"""Joins the studies into one workflow and one report."""

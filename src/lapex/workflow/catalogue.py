@@ -1,0 +1,42 @@
+"""Finds the studies, and joins their configs, tables and figures."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import Any
+
+from pydantic import create_model
+
+from lapex import studies
+from lapex.pipeline.plan import Plan
+from lapex.pipeline.study import Item, Study
+from lapex.settings.base import Settings
+from lapex.settings.compute import Compute
+
+_FOLDERS = [folder.name for folder in iter_modules(studies.__path__)]
+STUDIES: list[Study] = [import_module(f"lapex.studies.{name}.study").STUDY for name in _FOLDERS]
+STUDIES.sort(key=lambda study: study.position)
+
+TABLES = {stem: item for study in STUDIES for stem, item in study.items("tables").items()}
+FIGURES = {stem: item for study in STUDIES for stem, item in study.items("figures").items()}
+CLAIMS_TABLE = Item("claims", "lapex.workflow.claims", "Which claims hold")
+CLAIM_MODULES = [f"lapex.studies.{study.name}.claims" for study in STUDIES if study.has_claims]
+CLAIM_SCORES = [name for study in STUDIES for name in study.claim_scores]
+
+_SECTIONS = {key: section for study in STUDIES for key, section in study.config.items()}
+Config = create_model(
+    "Config", __base__=Settings, __module__=__name__, **_SECTIONS, compute=Compute
+)
+
+
+def make_plan(
+    checkout: Path, options: Mapping[str, Any], has_gpu: bool, is_main: bool = True
+) -> Plan:
+    """`options` are the keys and values of `--config`."""
+    return Plan(checkout, options, has_gpu, is_main, Config, STUDIES)
+
+
+def tables_by_scores() -> dict[str, Item]:
+    """The tables that read runs, by the name of their file of per-seed scores."""
+    return {table.load().SCORES: table for table in TABLES.values() if table.load().SCORES}

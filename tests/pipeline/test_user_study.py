@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+from lapex import cli
+from lapex.errors import LapexError
+from lapex.workflow.catalogue import make_plan
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def comparison(path, power=2, columns=2, **config):
+    Path(path).parent.mkdir(exist_ok=True)
+    lines = [[row**power, *[row % 7] * columns] for row in range(40)]
+    names = ["y", *(f"x{index}" for index in range(columns))]
+    Path(path).write_text("\n".join(",".join(map(str, line)) for line in [names, *lines]))
+    config = {"data": path, "target": "y"} | config
+    study = make_plan(ROOT, config, has_gpu=False).user_study
+    study.claim()
+    return study
+
+
+def test_one_study_never_takes_anothers_folder():
+    assert comparison("a/data.csv").name == "data"
+    assert comparison("b/data.csv", power=3).name == "data_2"
+    assert comparison("a/data.csv", target="x0").name == "data_3"
+    assert comparison("a/data.csv", scale="smoke").name == "data_4"
+    assert comparison("b/data.csv", power=4).name == "data_2"  # the same file, edited
+    assert comparison("copy/data.csv").name == "data_5"
+    assert comparison("Reference.csv").name == "Reference_2"
+    assert comparison("$(a b); {c}.csv").name == "a_b_c"
+    Path("report/notes").mkdir(parents=True)
+    assert comparison("notes.csv").name == "notes_2"
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"name": "data"}, r"belongs to the laptop-scale study of y in a/data\.csv"),
+        ({"name": "reference"}, "belongs to the thesis's reproduction"),
+        ({"name": "../up"}, "Try name=up"),
+        ({"env": "Pendulum-v1"}, "Run one at a time"),
+        ({"methods": "random"}, "Unknown method 'random'"),
+        ({"splits": "0"}, "'splits'"),
+        ({"predict": "none.csv"}, r"none\.csv: there is no such file"),
+    ],
+)
+def test_mistakes_stop_the_plan(config, message):
+    comparison("a/data.csv")
+    with pytest.raises(LapexError, match=message):
+        comparison("other.csv", power=3, **config)
+
+
+def test_a_wide_table_gets_kronecker_curvature_and_a_note():
+    assert comparison("narrow.csv").estimator("laplace_full")["curvature"] == "full"
+    wide = comparison("wide.csv", columns=200)
+    assert wide.estimator("laplace_full")["curvature"] == "kronecker"
+    assert "laplace_full has Kronecker" in wide.announcement()
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({}, "ensemble-renyi laplace_subnet-entropy"),
+        ({"methods": "ensemble,dropout,random"}, "ensemble-renyi dropout-entropy"),
+        (
+            {"methods": "dropout,laplace_last", "utilities": "renyi,variance"},
+            "dropout-renyi dropout-variance laplace_last-variance",
+        ),
+    ],
+)
+def test_the_explorers_follow_methods_and_utilities(config, expected):
+    config |= {"env": "Pendulum-v1"}
+    study = make_plan(ROOT, config, has_gpu=False).user_study
+    assert study.explorers == (*expected.split(), "random")
+
+
+def test_the_command_passes_bare_keys_as_config():
+    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
+    found = cli.snakemake_arguments(["compare", "data=a b", "--config", "target=y"])
+    assert found == ["compare", *snakefile, "--cores", "all", "--config", "data=a b", "target=y"]
+    found = cli.snakemake_arguments(["--resources", "gpu=1", "-c2", "seeds=0"])
+    assert found == [*snakefile, "--resources", "gpu=1", "-c2", "--config", "seeds=0"]
+    assert cli.snakemake_arguments(["-c2", "table_3_1"]) == [*snakefile, "-c2", "table_3_1"]

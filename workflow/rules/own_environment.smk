@@ -1,0 +1,91 @@
+# The `explore` target, for a user's own environment.
+
+from lapex.studies.own_environment.stages import ExploreOwnEnvironment, ScoreOwnExploration
+
+environment = plan.user_study
+
+RUN_BUFFER = environment.path("buffers/{explorer}/seed_{seed}.npz")
+SCORED = environment.path("runs/{explorer}/seed_{seed}.npz")
+
+
+def of_every_run(pattern):
+    return expand(pattern, explorer=environment.explorers, seed=environment.seeds)
+
+
+rule explore_own_environment:
+    output:
+        RUN_BUFFER,
+    log:
+        environment.path("logs/{explorer}/seed_{seed}/exploration.log"),
+    threads: plan.config.compute.threads
+    resources:
+        **resources_of(ExploreOwnEnvironment),
+    params:
+        **params_of(ExploreOwnEnvironment),
+    script:
+        "../scripts/own_environment/explore_own_environment.py"
+
+
+rule score_own_exploration:
+    input:
+        buffer=RUN_BUFFER,
+        everyone=of_every_run(RUN_BUFFER),
+    output:
+        SCORED,
+    log:
+        environment.path("logs/{explorer}/seed_{seed}/scoring.log"),
+    threads: 1
+    resources:
+        **resources_of(ScoreOwnExploration),
+    params:
+        **params_of(ScoreOwnExploration),
+        digest=ask(ScoreOwnExploration, ScoreOwnExploration.digest_of_runs),
+    script:
+        "../scripts/own_environment/score_own_exploration.py"
+
+
+rule tabulate_exploration:
+    input:
+        of_every_run(SCORED),
+    output:
+        table=expand(TABLE, folder=environment.name, stem="explore"),
+        verdict=environment.path("verdict.txt"),
+    log:
+        environment.path("logs/tabulate.log"),
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        scale=plan.scale,
+        code=code_of("own_environment/tabulate_exploration.py"),
+    script:
+        "../scripts/own_environment/tabulate_exploration.py"
+
+
+rule report_exploration:
+    input:
+        runs=of_every_run(SCORED),
+        buffers=of_every_run(RUN_BUFFER),
+        table=rules.tabulate_exploration.output.table[0],
+    output:
+        page=environment.report,
+        figures=expand(FIGURE, folder=environment.name, stem="curves"),
+    log:
+        environment.path("logs/report.log"),
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        buffers=environment.path("buffers/"),
+        command=lambda wildcards: repeating_command(workflow, plan, "explore"),
+        scale=plan.scale,
+        code=code_of("own_environment/report_exploration.py", data="reporting/templates/*.*"),
+    script:
+        "../scripts/own_environment/report_exploration.py"
+
+
+rule explore:
+    input:
+        environment.report,

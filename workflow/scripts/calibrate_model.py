@@ -1,4 +1,0 @@
-from lapex.jobs.calibration import calibrate
-from lapex.jobs.harness import run
-
-run(calibrate, snakemake)

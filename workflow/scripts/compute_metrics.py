@@ -1,4 +1,0 @@
-from lapex.jobs.harness import run
-from lapex.jobs.metrics import compute
-
-run(compute, snakemake)

@@ -1,0 +1,14 @@
+"""Solves the tasks with the true simulator, and saves those transitions as a test set."""
+
+from snakemake.iocontainers import Snakemake
+
+from lapex import records
+from lapex.pipeline.job import stage_job
+from lapex.pipeline.resumable import run_resumably
+from lapex.studies.exploration.test_set import plan_tasks
+
+snakemake: Snakemake
+
+with stage_job(snakemake) as job:
+    (task_transitions,) = run_resumably(job, "task transitions", plan_tasks)
+    records.write(snakemake.output[0], task_transitions)

@@ -1,4 +1,0 @@
-from lapex.jobs.exploration import explore
-from lapex.jobs.harness import run
-
-run(explore, snakemake)

@@ -1,4 +1,0 @@
-from lapex.jobs.comparison import fit_all_rows
-from lapex.jobs.harness import run
-
-run(fit_all_rows, snakemake)

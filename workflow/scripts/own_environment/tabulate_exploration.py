@@ -1,0 +1,15 @@
+"""Writes the table and the verdict of `explore`."""
+
+from snakemake.iocontainers import Snakemake
+
+from lapex import records
+from lapex.pipeline.job import job_log
+from lapex.reporting.findings import verdict_text, write_table
+from lapex.studies.own_environment.report import findings
+
+snakemake: Snakemake
+
+with job_log(snakemake):
+    found = findings([records.read(path, "explored") for path in snakemake.input])
+    write_table(snakemake.output.table, found, snakemake.params.scale)
+    records.write_text(snakemake.output.verdict, verdict_text(found, snakemake.params.scale))

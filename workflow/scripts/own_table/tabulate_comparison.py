@@ -1,0 +1,18 @@
+"""Writes the table, the verdict and the held-out predictions of `compare`."""
+
+from snakemake.iocontainers import Snakemake
+
+from lapex import records
+from lapex.pipeline.job import job_log
+from lapex.reporting.findings import verdict_text, write_table
+from lapex.reporting.user_text import write_csv
+from lapex.studies.own_table.table import findings, held_out_predictions
+
+snakemake: Snakemake
+
+with job_log(snakemake):
+    runs = [records.read(path, "comparison") for path in snakemake.input]
+    found, scale = findings(runs, snakemake.params.source), snakemake.params.scale
+    write_table(snakemake.output.table, found, scale)
+    records.write_text(snakemake.output.verdict, verdict_text(found, scale))
+    write_csv(snakemake.output.predictions, held_out_predictions(runs))

@@ -1,0 +1,11 @@
+"""Copies the finished runs of this scale into the committed reference."""
+
+from snakemake.iocontainers import Snakemake
+
+from lapex.pipeline import reference
+from lapex.pipeline.job import job_log, log
+
+snakemake: Snakemake
+
+with job_log(snakemake):
+    log.info(reference.update(snakemake.params.plan))

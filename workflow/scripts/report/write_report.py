@@ -1,0 +1,13 @@
+"""Joins every table, figure and video into one HTML file."""
+
+from snakemake.iocontainers import Snakemake
+
+from lapex import records
+from lapex.pipeline.job import job_log
+from lapex.workflow import report
+
+snakemake: Snakemake
+
+with job_log(snakemake):
+    page = report.render(snakemake.input.parts, snakemake.params.context)
+    records.write_text(snakemake.output[0], page)

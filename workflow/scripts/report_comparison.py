@@ -1,4 +1,0 @@
-from lapex.jobs.harness import run
-from lapex.reporting.own.comparison_report import report
-
-run(report, snakemake)

@@ -1,4 +1,0 @@
-from lapex.jobs.experiment import experiment
-from lapex.jobs.harness import run
-
-run(experiment, snakemake)

@@ -1,0 +1,32 @@
+"""Runs one of the survey's experiments on the digits, for each seed."""
+
+from importlib import import_module
+
+import numpy as np
+from snakemake.iocontainers import Snakemake
+
+from lapex import records
+from lapex.pipeline import hardware
+from lapex.pipeline.job import stage_job
+from lapex.pipeline.provenance import Provenance
+from lapex.pipeline.seeds import for_each_seed
+from lapex.records import Record
+from lapex.registry import BUILT_IN_METHODS, METHODS
+from lapex.studies.survey.experiments.base import Bench
+
+snakemake: Snakemake
+
+with stage_job(snakemake) as job:
+    hardware.use_cpu(job.threads)
+    METHODS.update(BUILT_IN_METHODS)  # a plug-in of the same name isn't the experiment's subject
+    provenance = Provenance(job)
+    splits = records.read(snakemake.input[0], "data")
+    experiment = import_module(f"lapex.studies.survey.experiments.{job.settings['method']}")
+
+    def one_seed(seed: int) -> records.Arrays:
+        bench = Bench(splits.group(f"digits.{seed}"), seed, job.settings["estimator"])
+        return {name: np.asarray(v, np.float32) for name, v in experiment.run(bench).items()}
+
+    arrays, diverged = for_each_seed(job, one_seed)
+    header = provenance.header(diverged=diverged)
+    records.write(snakemake.output[0], Record("experiment", header, arrays))

@@ -1,4 +1,0 @@
-from lapex.jobs.harness import run
-from lapex.jobs.predictions import train
-
-run(train, snakemake)
