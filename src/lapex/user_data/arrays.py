@@ -9,11 +9,11 @@ import pandas as pd
 from lapex.errors import LapexError
 
 FEW_CLASSES = 20
-"""More whole numbers than this, if they hardly repeat, are taken for a quantity."""
+"""With more integer labels than this, that hardly repeat, y looks like a regression target."""
 
 
 def column_names(table: Any) -> list[str] | None:
-    """A data frame's column names, if they tell its columns apart."""
+    """Return a data frame's column names, or None unless it has names and they are unique."""
     names = [str(name) for name in getattr(table, "columns", ())]
     return names if names and len(set(names)) == len(names) else None
 
@@ -29,7 +29,7 @@ def select_columns(table: Any, wanted: list[str] | None) -> Any:
 
 
 def as_matrix(values: Any, name: str) -> np.ndarray:
-    """(n,) or (n, d) of finite numbers → (n, d) in float64"""
+    """Convert (n,) or (n, d) finite numbers to an (n, d) array of float64."""
     try:
         cells = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
     except ValueError as error:
@@ -58,9 +58,9 @@ def as_matrix(values: Any, name: str) -> np.ndarray:
 
 
 def as_classes(y: Any) -> tuple[np.ndarray, list[Any]]:
-    """(n,) or (n, 1) labels → rows of zeros with one 1, and the classes in their columns' order
+    """Convert (n,) or (n, 1) labels to one-hot rows. Also return the class of each column.
 
-    That is the sorted order. A pandas categorical keeps its own, and its unused categories.
+    The classes are sorted, except that a pandas categorical keeps its order and unused categories.
     """
     labels = y.detach().cpu().numpy() if hasattr(y, "detach") else y
     try:
@@ -70,9 +70,8 @@ def as_classes(y: Any) -> tuple[np.ndarray, list[Any]]:
     if table.shape[1] != 1:
         raise LapexError(f"y must be one column of classes, and it is {table.shape}.")
     column = table.iloc[:, 0]
-    column = (column.astype(np.float32) if column.dtype == np.float16 else column).astype(
-        "category"
-    )
+    column = column.astype(np.float32) if column.dtype == np.float16 else column
+    column = column.astype("category")
     codes, classes = column.cat.codes.to_numpy(), column.cat.categories.tolist()
     if (codes < 0).any():
         raise LapexError(f"y has no class in row {(codes < 0).argmax()} (counting from 0).")
@@ -89,7 +88,7 @@ def as_classes(y: Any) -> tuple[np.ndarray, list[Any]]:
 
 
 def _storable(classes: list[Any]) -> list[Any]:
-    """A saved model holds no objects, so any that are classes become text."""
+    """Turn classes other than numbers and text into text, since a saved model holds no objects."""
     others = {
         label: label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
         for label in classes

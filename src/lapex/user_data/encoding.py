@@ -1,4 +1,4 @@
-"""Turns a data frame's text, dates and gaps into numbers, by rules learned from training rows."""
+"""Encodes a data frame's text, dates and missing values by rules learned from training rows."""
 
 import warnings
 from typing import Any
@@ -11,11 +11,11 @@ from lapex.errors import LapexError
 MOST_LEVELS, FEWEST_ROWS_PER_LEVEL = 50, 3
 
 Rule = dict[str, Any]
-"""For text, its `levels`. For numbers, the `fill` of a gap (or None), and whether to `mark` one."""
+"""A column's `levels` if text. If numeric, the `fill` for gaps and whether to `mark` them."""
 
 
 def is_text(column: pd.Series) -> bool:
-    """A column that is mostly numbers isn't, so that a typing slip in it is an error."""
+    """Whether a column is categorical. A mostly numeric one isn't, so its typos are errors."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return True
     if column.dtype.kind != "O":
@@ -29,9 +29,8 @@ def _labels(column: pd.Series) -> pd.Series:
 
 def _numbers(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "M":
-        return (column - pd.Timestamp(0, unit="s", tz=column.dt.tz).as_unit("s")) / pd.Timedelta(
-            days=1
-        )
+        epoch = pd.Timestamp(0, unit="s", tz=column.dt.tz).as_unit("s")
+        return (column - epoch) / pd.Timedelta(days=1)
     return column.astype("float64") if column.dtype.kind in "biuf" else column
 
 
@@ -52,7 +51,7 @@ def learn(table: pd.DataFrame, fill_gaps: bool) -> list[Rule]:
 
 
 def apply(table: pd.DataFrame, rules: list[Rule]) -> pd.DataFrame:
-    """A text value that has no level, being rare or new, is 0 in all its column's inputs."""
+    """Encode the table. A rare or new text value gets 0 in all of its column's one-hot inputs."""
     inputs = []
     for (name, column), rule in zip(table.items(), rules, strict=True):
         if "levels" in rule:
@@ -67,7 +66,7 @@ def apply(table: pd.DataFrame, rules: list[Rule]) -> pd.DataFrame:
 
 
 def rules_for(x: Any, fill_gaps: bool) -> list[Rule] | None:
-    """None if x needs no encoding."""
+    """Learn the encoding rules of x, or return None if x needs no encoding."""
     has_text = isinstance(x, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in x.dtypes)
     return learn(pd.DataFrame(x), fill_gaps) if has_text or fill_gaps else None
 

@@ -39,23 +39,23 @@ def read(
     options: TableOptions,
     features: pd.DataFrame,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The feature columns, by row number, and notes on how they were read."""
+    """Read the feature columns, indexed by row number, with notes on how they were read."""
     file = _open(path, sheet, options, customs["delimiter"] if features.shape[1] == 1 else "")
     names = {file.find([name])[0]: name for name in features}
-    text = [own for own, name in names.items() if encoding.is_text(features[name])]
-    numbers = [own for own, name in names.items() if features[name].dtype.kind in "if"]
-    like = {own: customs["columns"][name] for own, name in names.items()}
+    text = [found for found, name in names.items() if encoding.is_text(features[name])]
+    numbers = [found for found, name in names.items() if features[name].dtype.kind in "if"]
+    like = {found: customs["columns"][name] for found, name in names.items()}
     frame = file.parse(list(names), options.decimal, text, numbers, like)
-    for own in set(names) - {*text, *numbers}:
-        if frame[own].dtype.kind != "M" and frame[own].count():
-            raise LapexError(f"{path}: column '{own}' must hold dates, as in {options.data}.")
-    for own in text:
-        frame[own] = _as_known(frame[own].astype("str"), features[names[own]])
+    for column in set(names) - {*text, *numbers}:
+        if frame[column].dtype.kind != "M" and frame[column].count():
+            raise LapexError(f"{path}: column '{column}' must hold dates, as in {options.data}.")
+    for column in text:
+        frame[column] = _as_known(frame[column].astype("str"), features[names[column]])
     return frame.rename(columns=names), [f"{path}: {note}" for note in file.notes]
 
 
 def remarks(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
-    """For each new row, the cells that the models had to guess at."""
+    """Describe, for each new row, the cells that are missing or hold a new text value."""
     found = pd.Series("", rows.index)
     for name, column in rows.items():
         found[column.isna()] += f"'{name}' is missing. "

@@ -13,10 +13,10 @@ from lapex.user_data.user_table import UserTable
 def write(
     path: records.PathLike, table: UserTable, made_with: dict[str, Any] | None = None
 ) -> None:
-    """`made_with` joins the header."""
-    targets = (
-        table.targets.apply(lambda column: column.cat.codes) if table.classes else table.targets
-    )
+    """Store the table. The entries of `made_with` are added to the record's header."""
+    targets = table.targets
+    if table.classes:
+        targets = targets.apply(lambda column: column.cat.codes)
     arrays = {"rows": targets.index.to_numpy(), "targets": targets.to_numpy()}
     levels = {}
     for index, (name, column) in enumerate(table.features.items()):

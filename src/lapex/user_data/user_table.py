@@ -22,7 +22,7 @@ IDENTIFIER = re.compile(
 
 
 def classes_of(targets: pd.DataFrame) -> list[str]:
-    """Empty for regression."""
+    """Return the target's classes, or an empty list for regression."""
     first = targets.iloc[:, 0]
     return list(first.cat.categories) if first.dtype == "category" else []
 
@@ -31,10 +31,10 @@ def classes_of(targets: pd.DataFrame) -> list[str]:
 class UserTable:
     features: pd.DataFrame
     targets: pd.DataFrame
-    """Both are indexed by row number in the file."""
+    """`features` and `targets` are indexed by row number in the file."""
     notes: list[str]
     customs: dict[str, Any]
-    """How the file writes its cells, for reading a file of new rows in the same way."""
+    """The file's delimiter and column styles, for reading a file of new rows in the same way."""
 
     @property
     def classes(self) -> list[str]:
@@ -52,24 +52,20 @@ class UserTable:
 
 def _rows(index: pd.Index) -> str:
     shown = ", ".join(map(str, index[:10]))
-    return f"row{'s' * (len(index) > 1)} {shown}" + (
-        f" and {len(index) - 10:,} more" * (len(index) > 10)
-    )
+    more = f" and {len(index) - 10:,} more" * (len(index) > 10)
+    return f"row{'s' * (len(index) > 1)} {shown}{more}"
 
 
 def _unusable(column: pd.Series, has_others: bool) -> str | None:
-    """Why a column can't help, if it can't."""
+    """Return the reason why a column is useless as a feature, or None if it is usable."""
     distinct, present = column.nunique(), column.count()
     if column.nunique(dropna=False) < 2:
         return "is constant" if present else "is empty"
     if encoding.is_text(column):
         is_free = distinct > max(20, present / 2)
         return "is text that hardly repeats, like an identifier" if is_free else None
-    if (
-        column.dtype.kind in "if"
-        and distinct >= 0.95 * present
-        and (column.dropna() % 1 == 0).all()
-    ):
+    is_distinct_number = column.dtype.kind in "if" and distinct >= 0.95 * present
+    if is_distinct_number and (column.dropna() % 1 == 0).all():
         counts_rows = column.min() in (0, 1) and column.max() - column.min() == present - 1
         counts_rows |= column.name == "column_1" and column.is_monotonic_increasing
         if IDENTIFIER.fullmatch(str(column.name)) or (counts_rows and has_others and present > 2):
@@ -142,7 +138,7 @@ def load(options: TableOptions) -> UserTable:
     if lacks_target.any():
         notes.append(f"Left out because a target is missing: {_rows(frame.index[lacks_target])}.")
     whole, frame = frame, frame[~lacks_target]
-    with file.blamed():
+    with file.named_in_errors():
         if len(frame) < FEWEST_ROWS:
             raise LapexError(
                 f"{len(frame)} rows have a value for {' and '.join(map(repr, targets))}, and a "
@@ -179,6 +175,6 @@ def load(options: TableOptions) -> UserTable:
             notes.append(f"'{name}' has few values. If they are classes, pass task=classification.")
     if repeats := frame[[*features, *targets]].duplicated().sum():
         notes.append(f"Rows that repeat another, and so may flatter random splits: {repeats:,}.")
-    customs = {"delimiter": file.delimiter, "columns": file.customs}
+    customs = {"delimiter": file.delimiter, "columns": file.styles}
     answers = answers if classifies else answers.astype(np.float64)
     return UserTable(features, answers, notes + _encoding_notes(features), customs)

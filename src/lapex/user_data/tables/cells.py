@@ -1,4 +1,4 @@
-"""What one cell looks like, before anything is known of its column."""
+"""Classifies a single cell as a number, a word or a missing value, without its column."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ GAPS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "
 GAPS |= {"?", "-", "--", "–", "—", ".", "\\n"}
 
 TYPED = "\u2063"
-"""Goes before a fraction that its file stores as a number, to which no decimal comma applies."""
+"""An invisible prefix that marks a float stored as a number, where no decimal comma applies."""
 
 CURRENCY = "[$€£¥₹]"
 MEASURES = "[kcm]?m|[km]?g|m?[lLs]|h|min|[kM]?(?:Pa|Wh?|Hz|V|N)"
@@ -26,5 +26,5 @@ def is_word(cell: str) -> bool:
 
 
 def folded(text: str) -> str:
-    """Without differences of letter case, spacing and character width."""
+    """Normalise letter case, spacing and character width, for comparing texts."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

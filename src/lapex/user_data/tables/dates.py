@@ -30,13 +30,13 @@ def _day_comes_first(column: Column, usual: bool | None) -> bool:
 
 
 def dates(column: Column, day_first: bool | None) -> pd.Series | None:
-    """None unless most cells are dates. `day_first` settles a column that could be either."""
+    """Parse dates, or return None if most cells aren't. `day_first` settles an unclear order."""
     text = column.present
     is_plain, is_year_last = text.str.fullmatch(PLAIN_DATE), text.str.fullmatch(YEAR_LAST)
     if 2 * (is_plain | is_year_last).sum() < len(text):
         return None
     if is_year_last.any():
-        column.custom["day_first"] = day_first = _day_comes_first(column, day_first)
+        column.style["day_first"] = day_first = _day_comes_first(column, day_first)
     parts = [
         pd.to_datetime(text[rows], "coerce", bool(order), utc=True, format="mixed").dt.as_unit("us")
         for rows, order in ((is_plain, False), (is_year_last, day_first))
@@ -48,7 +48,7 @@ def dates(column: Column, day_first: bool | None) -> pd.Series | None:
 
 
 def clock_times(column: Column) -> pd.Series | None:
-    """In units of the first field, so hours for 08:15. None unless every cell is such a time."""
+    """Parse times in the first field's unit (08:15 is 8.25). None unless all cells are times."""
     if not column.present.str.fullmatch(CLOCK).all():
         return None
     fields = column.present.str.extract(CLOCK).astype(float).fillna(0)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from lapex.errors import LapexError
 
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-"""In order of preference: the later ones also occur inside numbers and names."""
+"""Delimiters in order of preference. The later ones also occur inside numbers and names."""
 SAMPLE_LINES = 300
 
 
 class Row(NamedTuple):
     number: int
-    """As an editor or a spreadsheet shows it."""
+    """The row's number as an editor or a spreadsheet shows it."""
     cells: list[str]
 
     @property
@@ -45,7 +45,7 @@ def split(lines: list[str], delimiter: str) -> Iterator[Row]:
                 record = lines[done : reader.line_num]
                 next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
                 if any(cell.startswith(delimiter) and "\n" in cell for cell in cells):
-                    raise csv.Error  # two ditto marks
+                    raise csv.Error  # two lone quotes (ditto marks) were read as a pair
             if any(stripped := [cell.strip() for cell in cells]):
                 yield Row(done + 1, stripped)
             done = reader.line_num
@@ -53,8 +53,8 @@ def split(lines: list[str], delimiter: str) -> Iterator[Row]:
         raise LapexError(f"row {done + 1} opens a quote (\") that isn't closed.") from None
 
 
-def _evenness(lines: list[str], delimiter: str) -> tuple[float, int]:
-    """How many rows have the usual width, from where that width settles, and the width."""
+def _delimiter_score(lines: list[str], delimiter: str) -> tuple[float, int]:
+    """Return how many rows below any titles have the commonest width, and that width."""
     rows: list[Row] = []
     with suppress(LapexError):
         rows.extend(split(lines, delimiter))
@@ -70,6 +70,6 @@ def _evenness(lines: list[str], delimiter: str) -> tuple[float, int]:
 
 def find_delimiter(lines: list[str]) -> tuple[str, int]:
     """The delimiter, and the number of columns that it gives."""
-    found = {delimiter: _evenness(lines[:SAMPLE_LINES], delimiter) for delimiter in NAMES}
+    found = {delimiter: _delimiter_score(lines[:SAMPLE_LINES], delimiter) for delimiter in NAMES}
     best = max(found, key=lambda delimiter: found[delimiter][0])
     return best, found[best][1]

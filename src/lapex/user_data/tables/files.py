@@ -1,4 +1,4 @@
-"""Opens a file of any supported format, by its contents, as numbered rows of text."""
+"""Detects a file's format from its contents, and reads it as numbered rows of text."""
 
 import codecs
 import zipfile
@@ -27,7 +27,7 @@ MARKS = {
 
 class Sheet(NamedTuple):
     rows: list[Row]
-    """Without the blank ones."""
+    """The rows that aren't blank."""
     delimiter: str
     """Empty unless the file is text."""
     note: str
@@ -36,7 +36,7 @@ class Sheet(NamedTuple):
 
 
 def open_sheet(path: Path, sheet: str | None, encoding: str | None, delimiter: str = "") -> Sheet:
-    """`delimiter` is for a text file that may have only one column."""
+    """Read a file. `delimiter` is the fallback for a text file that may have only one column."""
     try:
         if not path.is_file():
             raise LapexError("this is a folder." if path.is_dir() else "there is no such file.")
@@ -89,11 +89,8 @@ def _decode(data: bytes, given: str | None) -> tuple[str, str]:
 
 def _text(data: bytes, encoding: str | None, usual: str) -> Sheet:
     text, encoding = _decode(data, encoding)
-    if (
-        text.lstrip()[:200]
-        .lower()
-        .startswith(("{", "[{", "[\n", "<?xml", "<!doc", "<html", "%pdf"))
-    ):
+    start = text.lstrip()[:200].lower()
+    if start.startswith(("{", "[{", "[\n", "<?xml", "<!doc", "<html", "%pdf")):
         raise LapexError(f"it is JSON, XML, HTML or PDF. {FORMATS}")
     _check_limit(max(text.count("\n"), text.count("\r")), MOST_ROWS, "rows")
     lines = delimited.lines_of(text)
@@ -105,7 +102,7 @@ def _text(data: bytes, encoding: str | None, usual: str) -> Sheet:
     return Sheet(list(delimited.split(lines, delimiter)), delimiter, note)
 
 
-def _spell(cell: Any) -> str:
+def _as_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
     if isinstance(cell, float | Decimal):
@@ -138,13 +135,13 @@ def _workbook(path: Path, name: str | None) -> Sheet:
     chosen = tables[0] if tables else max(sheets, key=lambda sheet: sheet.height)
     _check_shape(chosen.total_height, chosen.total_width)
     numbered = enumerate(chosen.to_python(skip_empty_area=False), 1)
-    rows = [Row(number, [*map(_spell, cells)]) for number, cells in numbered]
+    rows = [Row(number, [*map(_as_text, cells)]) for number, cells in numbered]
     return Sheet([row for row in rows if any(row.cells)], "", f"Sheet '{chosen.name}' was read.")
 
 
-def _spell_column(column: pd.Series) -> list[str]:
+def _column_as_text(column: pd.Series) -> list[str]:
     if column.dtype == object:
-        return column.map(_spell, na_action="ignore").fillna("").tolist()
+        return column.map(_as_text, na_action="ignore").fillna("").tolist()
     text = column.astype("str")  # which keeps a float32's shortest digits
     return (TYPED + text if column.dtype.kind == "f" else text).fillna("").tolist()
 
@@ -161,7 +158,7 @@ def _parquet(path: Path) -> Sheet:
         raise LapexError(f"it is a damaged Parquet file ({error}).") from None
     named = [name for name in frame.index.names if name and name not in frame]
     frame = frame.reset_index(named) if named else frame
-    body = zip(*(_spell_column(column) for _, column in frame.items()), strict=True)
+    body = zip(*(_column_as_text(column) for _, column in frame.items()), strict=True)
     numbered = enumerate([[*map(str, frame.columns)], *body])
     rows = [Row(number, [cell.strip() for cell in cells]) for number, cells in numbered]
     return Sheet([row for row in rows if any(row.cells)], "", "It was read as Parquet.", True)

@@ -14,7 +14,7 @@ FEWEST_SUMMED = 5
 
 
 def _is_footer(body: list[Row], index: int, width: int) -> bool | None:
-    """None for a row that is one only if a row above it is."""
+    """Whether a row is a total or a note. None means that it is one only if a row above it is."""
     row = body[index]
     column, label = next((column, cell) for column, cell in enumerate(row.cells) if cell)
     if not is_word(label) or (label[0].isdecimal() and " " not in label):
@@ -28,13 +28,12 @@ def _is_footer(body: list[Row], index: int, width: int) -> bool | None:
     if row.filled == 1:  # it may as well be a row with gaps
         return is_apart or is_out_of_place or len(row.cells) < width or ":" in label or None
     is_prose = len(row.cells) != width or is_out_of_place or not any(map(is_number, row.cells))
-    return is_prose and (
-        label.endswith(":") or ": " in label or (is_apart and len(row.cells) != width)
-    )
+    is_labelled = label.endswith(":") or ": " in label
+    return is_prose and (is_labelled or (is_apart and len(row.cells) != width))
 
 
 def end_of_data(body: list[Row], width: int) -> int:
-    """Where the labelled totals and the footnotes start."""
+    """Return the index at which the labelled totals and the footnotes start."""
     end = len(body)
     for index in reversed(range(1, len(body))):
         found = _is_footer(body, index, width)
@@ -45,7 +44,7 @@ def end_of_data(body: list[Row], width: int) -> int:
 
 
 def ends_in_a_summary(frame: pd.DataFrame) -> bool:
-    """Whether the last row's numbers are the sums of the rest or, so labelled, their means."""
+    """Whether the last row holds the other rows' sums, or is labelled and holds their means."""
     numbers = frame.select_dtypes("number").astype(float)
     numbers = numbers.loc[:, numbers.iloc[-1].notna()]
     if len(frame) <= FEWEST_SUMMED or numbers.empty:

@@ -16,21 +16,20 @@ def _quoted(rows: list[Row]) -> str:
 
 
 def _split_off_extras(body: list[Row], names: list[str]) -> tuple[list[Row], list[Row]]:
-    """The data, and the rest: repeated headers, comments, footnotes and totals at the end."""
+    """Separate the data rows from repeated headers, comments, footnotes and final totals."""
     is_wide = sum(map(bool, names)) > 1
     end = end_of_data(body, len(names)) if is_wide else len(body)
     data: list[Row] = []
     extras: list[Row] = []
     for row in body[:end]:
-        is_comment = row.cells[0].startswith("#") and (
-            len(row.cells) != len(names) or row.filled == 1
-        )
+        is_misshapen = len(row.cells) != len(names) or row.filled == 1
+        is_comment = row.cells[0].startswith("#") and is_misshapen
         (extras if is_comment or (row.cells == names and is_wide) else data).append(row)
     return data, extras + body[end:]
 
 
 def _check_widths(body: list[Row], names: list[str]) -> list[list[str]]:
-    """Each row's cells, as many as there are names. Only empty cells may be lacking or extra."""
+    """Pad or cut each row to the header's width. Only empty cells may be missing or extra."""
     named = max((index + 1 for index, name in enumerate(names) if name), default=len(names))
     for row in body:
         if len(row.cells) < named or any(row.cells[len(names) :]):

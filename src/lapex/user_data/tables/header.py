@@ -1,4 +1,4 @@
-"""Finds the header among title rows, and tells it from a row of units."""
+"""Finds the header among title rows, and distinguishes it from a row of units."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ def _counts_evenly(cells: list[str]) -> bool:
 
 
 def _are_labels(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether numbers name their columns: years or an even series, unlike the rows below."""
+    """Whether numbers are column names: years or an evenly spaced series, unlike those below."""
     cells = list(filter(None, cells))
     if all(map(_is_year, cells)) and len(set(cells)) == len(cells):
         return 2 * sum(all(map(_is_year, row)) for row in below) <= len(below)
@@ -59,7 +59,7 @@ def find_header(rows: list[Row]) -> tuple[int, bool]:
         filled = row.filled - (row.cells[0] == "#" and row.filled > width)
         if row.cells[0].startswith("#") and filled > width:
             continue
-        # Of two rows that are alike, the first is a title unless the second holds units.
+        # Of two rows with equal scores, the first is a title unless the second holds units.
         score = filled <= width and 2 * filled > usual, filled, words
         is_apart = index > 0 and row.number > rows[index - 1].number + 1
         wins_tie = score == best_score and (is_apart or not _looks_like_units(row))
@@ -77,7 +77,7 @@ def are_units(body: list[Row]) -> bool:
     if len(body) < 3 or any(len(cell) > 20 or is_number(cell) for cell in body[0].cells):
         return False
     if any(cell and cell in row.cells for cell in body[0].cells for row in body[1:SAMPLE_ROWS]):
-        return False  # a row of data with gaps or slips
+        return False  # it is a row of data with gaps or typos
     columns = zip(body[0].cells, body[1].cells, body[2].cells, strict=False)
     above = [unit for unit, *below in columns if all(map(is_number, below))]
     return any(above) and not any(u[:1].isdecimal() or u.lower() in GAPS - {"", "-"} for u in above)

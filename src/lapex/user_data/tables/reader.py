@@ -1,4 +1,4 @@
-"""A user's file as a data frame, with notes on all that was assumed or left out."""
+"""Reads a user's file as a data frame, with notes on all that was assumed or left out."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,16 +37,16 @@ class TableFile:
         delimiter: str = "",
     ) -> None:
         self.path = path
-        with self.blamed():
+        with self.named_in_errors():
             opened = open_sheet(Path(path).expanduser(), sheet, encoding, delimiter)
             self.cells, notes = text_frame(opened, header)
         self.delimiter, self.notes = opened.delimiter, [opened.note, *notes]
-        self.customs: dict[str, dict[str, Any]] = {}
-        """Of each column that has been parsed: see `Column.custom`."""
+        self.styles: dict[str, dict[str, Any]] = {}
+        """The `Column.style` of each column that has been parsed."""
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Name the file in any error."""
+    def named_in_errors(self) -> Iterator[None]:
+        """Put the file's path in front of the message of any `LapexError`."""
         try:
             yield
         except LapexError as error:
@@ -81,23 +81,23 @@ class TableFile:
         return list(dict.fromkeys(found))
 
     def _proven_mark(self, columns: Iterable[Column]) -> str | None:
-        """The decimal mark of a text file, if its columns leave no doubt."""
+        """Return a text file's decimal mark, if its columns allow only one."""
         proven = {c.marks[0] for c in columns if c.is_numeric and len(c.marks) == 1}
         return proven.pop() if self.delimiter and len(proven) == 1 else None
 
     def _numbers(
         self, column: Column, decimal: str | None, known: str | None, remedy: str
     ) -> pd.Series:
-        """In a cell such as 1,234 a `known` mark decides, or else the format's custom."""
+        """Parse numbers. For a cell like 1,234 the `known` mark decides, or else the delimiter."""
         by_format = {";": {}, ",": {".": ".", ",": "."}}.get(self.delimiter, {".": "."})
         values = column.numbers(decimal, dict.fromkeys(".,", known) if known else by_format, remedy)
         name = column.cells.name
-        if "mark" in column.custom and len(column.marks) > 1 and not (decimal or known):
+        if "mark" in column.style and len(column.marks) > 1 and not (decimal or known):
             self.notes.append(
                 f"'{name}' is read with decimal points. If not so, pass decimal=comma."
             )
-        if "unit" in column.custom:
-            self.notes.append(f"'{name}' is in {column.custom['unit']}.")
+        if "unit" in column.style:
+            self.notes.append(f"'{name}' is in {column.style['unit']}.")
         return values
 
     def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
@@ -116,13 +116,13 @@ class TableFile:
         return words.map(changes).fillna(words).astype("str")
 
     def holds_words(self, name: str) -> bool:
-        """Most of its cells start with a letter or lack a digit, unlike dates, times and `<0.5`."""
+        """Whether most cells are words: they start with a letter or have no digit."""
         cells = Column(self.cells[name]).present
         is_word = cells.str.match(r"[^\W\d]") | ~cells.str.contains(r"\d")
         return is_word.mean() > 0.5 and cells[~is_word].nunique() <= FEW_VALUES
 
     def labels(self, column: pd.Series) -> pd.Series:
-        """A class column that was parsed as text. `None` and `-` may be classes, and 1.0 is 1."""
+        """Clean a text column of class labels. `None` and `-` may be classes, and 1.0 becomes 1."""
         words = column.astype("str").str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
         if (is_gap := words.str.lower().isin(NEVER_CLASSES)).any():
             self.notes.append(f"In '{column.name}', '{words[is_gap].iloc[0]}' counts as a gap.")
@@ -136,30 +136,30 @@ class TableFile:
         numbers: Sequence[str] = (),
         like: dict[str, dict[str, Any]] | None = None,
     ) -> pd.DataFrame:
-        """These columns, by row number. Those in `text` and `numbers` must be of that kind.
+        """Parse the named columns. Those in `text` and `numbers` must be of that kind.
 
-        `like` is the `customs` of a file that this one continues. They settle what is in doubt.
+        `like` holds the `styles` of the training table's columns, which settle ambiguous cells.
         """
         if decimal and decimal not in DECIMALS:
             raise unknown("decimal mark", decimal, ["point", "comma"])
         columns = {name: Column(self.cells[name]) for name in self.cells}
         proven, parsed = self._proven_mark(columns.values()), {}
-        with self.blamed():
+        with self.named_in_errors():
             for name in names:
-                column, custom = columns[name], (like or {}).get(name, {})
+                column, style = columns[name], (like or {}).get(name, {})
                 is_wanted = name in numbers and (not like or clock_times(column) is None)
                 if name in text:
                     parsed[name] = column.text().astype("category")
                 elif is_wanted or column.is_numeric:
                     remedy = "This column must hold numbers." if is_wanted else REMEDY
                     remedy += " For classes, pass task=classification." * (is_wanted and not like)
-                    known = proven or custom.get("mark")
+                    known = proven or style.get("mark")
                     parsed[name] = self._numbers(column, DECIMALS.get(decimal or ""), known, remedy)
                 else:
-                    parsed[name] = self._not_numbers(column, custom.get("day_first"))
-                self.customs[name] = column.custom
-                if like and column.custom.get("unit") not in (None, custom.get("unit")):
-                    cause = f"hasn't the unit of the training table ({custom.get('unit', 'none')})."
+                    parsed[name] = self._not_numbers(column, style.get("day_first"))
+                self.styles[name] = column.style
+                if like and column.style.get("unit") not in (None, style.get("unit")):
+                    cause = f"hasn't the unit of the training table ({style.get('unit', 'none')})."
                     raise column.fault(column.units != "", cause)
         frame = pd.DataFrame(parsed, self.cells.index)
         if ends_in_a_summary(frame):

@@ -12,7 +12,7 @@ from lapex.user_data.tables.cells import CURRENCY, GAPS, MEASURES, TYPED, folded
 UNIT = rf"{CURRENCY}|%|°[CF]?$| [A-Za-zµ][A-Za-z/²³]{{0,4}}$|(?:{MEASURES})$"
 PLAIN = str.maketrans("\u00a0\u2009\u202f’−–－．，０１２３４５６７８９", "   '---.,0123456789")
 GROUPING = {".": ",", ",": "."}
-"""By decimal mark, the mark that separates thousands."""
+"""The thousands separator that goes with each decimal mark."""
 
 SHORTEST_WORD = 2
 """Codes no longer than this, such as Aa and AA, keep their case."""
@@ -26,7 +26,7 @@ def _pattern(mark: str) -> str:
 
 
 def _bare(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The cells with plain signs and spaces and no unit, and their units."""
+    """Separate the cells from their units, and normalise their signs, digits and spaces."""
     if not cells.str.contains(r"[^-+.,\deE]|-$").any():
         return cells, cells[:0]
     text = cells.str.translate(PLAIN)
@@ -39,15 +39,15 @@ def _bare(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 class Column:
     def __init__(self, cells: pd.Series) -> None:
-        """`cells` is named, and indexed by row number."""
+        """`cells` must have the column's name, and be indexed by row number."""
         is_typed, cells = cells.str.startswith(TYPED), cells.str.removeprefix(TYPED)
         self.cells, self.present = cells, cells[~cells.str.lower().isin(GAPS)]
         self.bare, self.units = _bare(self.present)
         self.fits = {mark: self.bare.str.fullmatch(_pattern(mark)) for mark in GROUPING}
         self.is_typed = is_typed[self.bare.index] & self.fits["."]
         self.fits[","] |= self.is_typed
-        self.custom: dict[str, Any] = {}
-        """What reading it showed of its decimal `mark`, its `unit` and its order of dates."""
+        self.style: dict[str, Any] = {}
+        """What parsing found: the decimal `mark`, the `unit`, and `day_first` for dates."""
         self.is_number = self.fits["."] | self.fits[","]
 
     @property
@@ -66,7 +66,7 @@ class Column:
         return LapexError(f"row {rows[0]}, column '{self.cells.name}': '{cell}' {cause}{count}")
 
     def numbers(self, decimal: str | None, likely: dict[str, str], remedy: str) -> pd.Series:
-        """`likely` gives the decimal mark to assume for a cell such as 1,234, by the mark in it."""
+        """Parse numbers. `likely` maps the mark in a cell like 1,234 to the decimal mark to use."""
         if not self.is_number.all():
             raise self.fault(~self.is_number, f"isn't a number. {remedy}")
         units = self.units[self.units != ""]
@@ -74,7 +74,7 @@ class Column:
             judged = units if re.match(CURRENCY, units.iloc[0]) else self.units
             if (differs := judged != judged.mode()[0]).any():
                 raise self.fault(differs, f"hasn't the unit of the other cells. {remedy}")
-            self.custom["unit"] = units.iloc[0]
+            self.style["unit"] = units.iloc[0]
         mark = decimal or max(self.fits, key=lambda mark: self.fits[mark].sum())
         if not self.fits[mark].all():
             cause = f"isn't a number with '{mark}' for a decimal mark, as this column has. {remedy}"
@@ -88,7 +88,7 @@ class Column:
             mark = likely[seen]
         plain = self.bare.str.replace(f"[{GROUPING[mark]} ']", "", regex=True)
         if marked.any():
-            self.custom["mark"] = mark
+            self.style["mark"] = mark
         values = plain.str.replace(mark, ".").mask(self.is_typed, self.bare).astype("float64")
         if not np.isfinite(values).all():
             raise self.fault(~np.isfinite(values), f"is too large to compute with. {remedy}")
@@ -98,12 +98,12 @@ class Column:
         return values.reindex(self.cells.index)
 
     def text(self) -> pd.Series:
-        """Only an empty cell is a gap here, since NA and None may be names."""
+        """Return the cells as text. Only empty ones are missing, as NA and None may be names."""
         return self.cells.where(self.cells != "")
 
 
 def respellings(column: pd.Series) -> dict[str, str]:
-    """Each word → a commoner one that differs only in case, spacing or a full stop."""
+    """Map each word to a commoner one that differs only in case, spacing or a full stop."""
     commonest: dict[str, str] = {}
     words = [
         word
