@@ -17,7 +17,7 @@ from lapex.environments.robot import Robot
 
 BLOCK, CELL, WALL_HEIGHT = 2.0, 0.5, 6.0
 CORRIDOR = ((0, 0), (0, 2), (0, 4), (2, 4), (4, 4), (4, 2), (4, 0))
-"""The centres of the open blocks, from the start."""
+"""The centres of the open blocks, in order from the start to the end of the corridor."""
 WALLS = tuple(centre for centre in product(range(-2, 7, 2), repeat=2) if centre not in CORRIDOR)
 
 _PER_SIDE = round(BLOCK / CELL)
@@ -46,8 +46,8 @@ class AntMaze(Robot):
             return gymnasium.make("Ant-v5", None, None, **options).unwrapped
 
     def observe(self, info: dict[str, Any]) -> np.ndarray:
-        # The first two positions are the torso's. Gymnasium's own mean velocity reads a derived
-        # quantity, which a restored state doesn't hold.
+        # The first two positions are the torso's. Gymnasium computes its mean velocity from a
+        # derived quantity that a restored state lacks, so the velocity is computed here.
         data = self.simulator.data
         moved = data.qpos[:2] - self._before if self.elapsed else np.zeros(2)
         return np.concatenate([data.qpos, data.qvel, moved / self.simulator.dt])

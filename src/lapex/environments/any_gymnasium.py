@@ -35,7 +35,7 @@ def _check_spaces(name: str, simulator: Any) -> None:
 
 
 class AnyGymnasium(Environment):
-    """Its state is restored by replaying the episode, which is exact if it obeys its seed."""
+    """Restores a state by replaying the episode, which is exact if the seed fixes the episode."""
 
     saved = ("episode", "physics")
     rebuilds_on_reset = False
@@ -86,7 +86,7 @@ class AnyGymnasium(Environment):
     def physics(self, values: np.ndarray) -> None:
         self.episode -= 1
         self.reset()
-        if any(self.step(action)[1] for action in values):  # it didn't repeat itself
+        if any(self.step(action)[1] for action in values):  # the replay ended early, so it differed
             self.reset()
 
     @property

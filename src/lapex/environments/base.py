@@ -14,9 +14,9 @@ from lapex.settings.exploration import SimulatorSettings
 @dataclass(frozen=True)
 class Task:
     reward: Callable[[Any, Any], Any]
-    """Of actions and next states, which may be arrays or tensors with any leading axes."""
+    """Maps actions and next states (arrays or tensors, with any leading axes) to rewards."""
     scores: Callable[[np.ndarray], dict[str, float]]
-    """An episode's named scores, from its rewards."""
+    """Maps an episode's rewards to its named scores."""
 
 
 class Environment(ABC):
@@ -26,9 +26,9 @@ class Environment(ABC):
     action_size: int
     tasks: ClassVar[dict[str, Task]] = {}
     cells: ClassVar[int] = 0
-    """How many cells coverage is counted on."""
+    """The number of grid cells over which coverage is measured."""
     state_box: ClassVar[tuple[tuple[float, float], ...]] = ()
-    """Each dimension's range, if there are two and uncertainty can be drawn as a map."""
+    """The range of each dimension of a two-dimensional state, for drawing uncertainty maps."""
     rebuilds_on_reset: ClassVar[bool] = True
     """Whether each episode gets a new policy. That is too slow if episodes may be very short."""
 
@@ -44,12 +44,12 @@ class Environment(ABC):
 
     @abstractmethod
     def observe(self, info: dict[str, Any]) -> np.ndarray:
-        """The state without noise, given the simulator's latest `info`."""
+        """Return the noise-free state, given the simulator's latest `info`."""
 
     @property
     @abstractmethod
     def physics(self) -> np.ndarray:
-        """All that the simulator's next steps depend on."""
+        """The simulator's complete internal state, which determines its next steps."""
 
     @physics.setter
     @abstractmethod
@@ -58,7 +58,7 @@ class Environment(ABC):
     @property
     @abstractmethod
     def pose(self) -> np.ndarray:
-        """What a drawing needs. It starts with the `position`."""
+        """The values needed to draw the system. The first two are the `position`."""
 
     @property
     def position(self) -> np.ndarray:
@@ -67,7 +67,7 @@ class Environment(ABC):
 
     @staticmethod
     def cell_of(positions: np.ndarray) -> np.ndarray:
-        """(n, 2) → each position's cell, or -1 outside them all"""
+        """Return the grid cell of each of the positions (n, 2), or -1 if it is outside the grid."""
         return np.full(len(positions), -1)
 
     @classmethod
@@ -79,7 +79,7 @@ class Environment(ABC):
 
     @property
     def random(self) -> np.random.Generator:
-        """The one stream of start states and observation noise."""
+        """The random generator of both the start states and the observation noise."""
         return self.simulator.np_random
 
     def reset(self, seed: int | None = None) -> np.ndarray:
@@ -87,7 +87,7 @@ class Environment(ABC):
         return self._measure(self.simulator.reset(seed=seed)[1])
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
-        """The next state, and whether the episode is over. `true_state` is then without noise."""
+        """Return the noisy next state and whether the episode is over. Also sets `true_state`."""
         _, _, self.terminated, _, info = self.simulator.step(np.clip(action, -1, 1))
         self.elapsed += 1
         return self._measure(info), self.terminated or self.elapsed >= self.settings.episode_steps

@@ -9,6 +9,6 @@ from lapex.settings.exploration import SimulatorSettings
 
 
 def make_environment(settings: dict[str, Any], seed: int) -> Environment:
-    """`settings` names the `problem` and has the `simulator`'s settings. `seed` is the job's."""
+    """Build the environment `settings["problem"]`, with a seed derived from the job's `seed`."""
     simulator = SimulatorSettings.parse(settings["simulator"])
     return ENVIRONMENTS[settings["problem"]].load()(simulator, stream_seed(seed, "environment"))

@@ -1,4 +1,4 @@
-"""What the MuJoCo environments share."""
+"""The base class of the MuJoCo environments."""
 
 import logging
 
@@ -34,7 +34,7 @@ class Robot(Environment):
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
         result = super().step(action)
-        # MuJoCo answers an unstable step by resetting, which would pass for a transition.
+        # MuJoCo resets itself after an unstable step, which would look like a real transition.
         if any(self.simulator.data.warning[kind].number for kind in UNSTABLE):
             raise Diverged("The MuJoCo simulation became unstable.")
         return result

@@ -1,4 +1,4 @@
-"""Table B.1: how well a method's own model ranks its errors on the transitions of a task."""
+"""Table B.1: how well a model's uncertainty ranks its errors on the transitions of a task."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ def sparsification(by_task: dict[str, np.ndarray]) -> Results:
 
 
 class Calibration(Evaluation):
-    """The thesis's way: score the model along episodes of a policy that was learned in it."""
+    """Scores the model as the thesis does, on episodes of a policy learned inside the model."""
 
     def note(self, task: str, episode: Episode) -> None:
         pairs = errors_and_variances(self.planner.model, *episode[:3])
@@ -50,7 +50,7 @@ class Calibration(Evaluation):
         self.notes.setdefault(f"returns_{task}", []).append(float(episode.rewards.sum()))
 
     def results(self) -> Results:
-        """The returns are among the scores, to show whether the policies did their tasks."""
+        """Return the AUSE, and also the returns, which show whether the policies did the tasks."""
         notes = self.notes
         scores, arrays = sparsification({t: np.array(notes[f"pairs_{t}"]).T for t in self.tasks})
         return scores | {t: float(np.mean(notes[f"returns_{t}"])) for t in self.tasks}, arrays
@@ -81,9 +81,8 @@ class TestSetCalibration:
         self.model.fit(self.buffer, loops)
 
     def results(self) -> Results:
-        return sparsification(
-            {
-                task: errors_and_variances(self.model, *test_set.arrays().values())
-                for task, test_set in self.test_sets.items()
-            }
-        )
+        by_task = {
+            task: errors_and_variances(self.model, *test_set.arrays().values())
+            for task, test_set in self.test_sets.items()
+        }
+        return sparsification(by_task)

@@ -41,7 +41,7 @@ class CrossEntropySearch:
         self.kept.zero_()
 
     def search(self, objective: Objective) -> None:
-        """Set `action`, and move the plan on by one step. It can be replayed as a CUDA graph."""
+        """Set `action`, and shift the plan by one step. Safe to replay as a CUDA graph."""
         settings, mean, kept = self.settings, self.mean, self.kept
         spread = torch.full_like(mean, settings.spread)
         for _ in range(settings.iterations):

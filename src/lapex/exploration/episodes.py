@@ -13,14 +13,14 @@ class Episode(NamedTuple):
     actions: np.ndarray
     next_states: np.ndarray
     rewards: np.ndarray
-    """From the true states, so observation noise doesn't blur a score."""
+    """Computed from the noise-free states, so that observation noise doesn't affect scores."""
     poses: np.ndarray
 
 
 def play(
     environment: Environment, policy: Callable[[np.ndarray], np.ndarray], task: Task
 ) -> Episode:
-    """Play from the environment's present state to the episode's end, then reset it."""
+    """Run the policy from the current state to the episode's end, then reset the environment."""
     steps, over = [], False
     while not over:
         state = environment.state

@@ -29,24 +29,24 @@ class Evaluation:
         model = Dynamics(settings["evaluator"], self.environment, self.settings.model, runtime)
         self.planner = Planner(model, self.environment, buffer.size, self.settings.policy)
         self.notes: dict[str, list[Any]] = {}
-        """What `note` keeps of the episodes."""
+        """The values that `note` records from the episodes."""
 
     def run(self, loops: Loops) -> None:
         self.solve_tasks(loops, is_fitted=False)
 
     def solve_tasks(self, loops: Loops, is_fitted: bool) -> None:
-        """Algorithm 2."""
+        """Algorithm 2: learn policies for each task in the model, then run real episodes."""
         settings, environment, planner = self.settings, self.environment, self.planner
-        for trial in loops.range("policies", len(self.tasks) * settings.policies):
-            name = self.tasks[trial // settings.policies]
+        for index in loops.range("policies", len(self.tasks) * settings.policies):
+            name = self.tasks[index // settings.policies]
             task = environment.tasks[name]
-            refit = not is_fitted and (trial == 0 or not settings.share_model)
+            refit = not is_fitted and (index == 0 or not settings.share_model)
             planner.build_policy(self.buffer, environment.state, task, loops, refit)
             for _ in loops.range("episodes", settings.episodes):
                 self.note(name, play(environment, planner.agent.act, task))
 
     def note(self, task: str, episode: Episode) -> None:
-        """Keep each episode's scores, and the poses of each task's first."""
+        """Record the episode's scores, and its poses if it is the task's first episode."""
         self.notes.setdefault(f"poses_{task}", episode.poses.tolist())
         for metric, value in self.environment.tasks[task].scores(episode.rewards).items():
             self.notes.setdefault(metric, []).append(float(value))

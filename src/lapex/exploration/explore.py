@@ -1,4 +1,4 @@
-"""Algorithm 1: explore an environment. Evaluation is a job of its own, over the saved buffer."""
+"""Algorithm 1: explore an environment. A separate job evaluates the saved buffer."""
 
 from typing import Any
 
@@ -27,14 +27,13 @@ class Exploration:
         steps = self.schedule.steps
         self.buffer = Buffer(steps, self.environment.state_size, self.environment.action_size)
         self.poses = np.zeros((steps, len(self.environment.pose)))
-        """Where each step really led."""
+        """The true pose after each step."""
         self.ends = np.zeros(steps, np.int8)
         """1 where an episode ran out of steps, and 2 where the environment ended it."""
         self.snapshots: dict[str, dict[str, Any]] = {}
-        """By step."""
+        """The explorer's snapshots, by step."""
 
     def run(self, loops: Loops) -> None:
-        """Algorithm 1."""
         schedule, environment, explorer = self.schedule, self.environment, self.explorer
         for step in loops.range("exploring", schedule.steps):
             state = environment.state

@@ -1,4 +1,4 @@
-"""A value for the state in which a plan ends: how unusual the lasting part of that state is.
+"""A terminal value for plans: how novel the slowly changing part of the last state is.
 
 Training makes a network's last layer nearly blind to inputs that change the dynamics little, such
 as the robot's place in a maze. A plan that is scored by that layer alone has no reason to travel.
@@ -39,7 +39,7 @@ class HorizonValue:
         self.centre, self.whitening = torch.empty(0), torch.empty(0)
 
     def fit(self, states: Tensor, next_states: Tensor) -> None:
-        """Learn from the buffer's transitions, which are rows."""
+        """Fit on the buffer's transitions, each (rows, state size)."""
         scaler = Scaler(states.shape[1], states.device)
         scaler.fit(states)
         standardised = scaler(states).double()
@@ -51,5 +51,5 @@ class HorizonValue:
         self.whitening = (inverse_root * shares / scaler.scale).contiguous()
 
     def __call__(self, last_states: Tensor) -> Tensor:
-        """(state size, plans) → (plans,)"""
+        """Return the values (plans,) of the plans' last states (state size, plans)."""
         return (self.whitening @ (last_states - self.centre)).square_().sum(0).sqrt_()

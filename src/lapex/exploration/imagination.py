@@ -10,7 +10,7 @@ from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.utilities.base import Outcome, Reward
 
 FARTHEST = 1e3
-"""An imagined state this many standard deviations from the data has run away."""
+"""An imagined state this many standard deviations outside the data's range has diverged."""
 LARGEST_REWARD = 1e8
 CLIP_MARGIN = 0.1
 """`clip_states` keeps states within the buffer's range, widened each way by this share of it."""
@@ -22,7 +22,7 @@ class Transitions(NamedTuple):
     rewards: Tensor
     next_states: Tensor
     valid: Tensor
-    """False where the model or the reward ran away. Those rows hold harmless finite values."""
+    """False where the state or the reward diverged. Those rows hold finite placeholders."""
 
 
 class ImaginedMDP:
@@ -46,7 +46,7 @@ class ImaginedMDP:
             rewards = self.reward(
                 Outcome(self.model, states, actions, next_states, predictive, is_imagined=True)
             )
-        return _without_runaways(Transitions(states, actions, rewards, next_states, valid))
+        return _without_diverged(Transitions(states, actions, rewards, next_states, valid))
 
     def relabel(self, states: Tensor, actions: Tensor, next_states: Tensor) -> Transitions:
         """Real transitions with this MDP's reward."""
@@ -56,10 +56,10 @@ class ImaginedMDP:
             predictive = self.model.predict(states, actions)
             rewards = self.reward(Outcome(self.model, states, actions, next_states, predictive))
         valid = torch.ones_like(states[:, 0], dtype=torch.bool)
-        return _without_runaways(Transitions(states, actions, rewards, next_states, valid))
+        return _without_diverged(Transitions(states, actions, rewards, next_states, valid))
 
     def _advance(self, states: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
-        """The next states, and which of them are valid. The others stay where they were."""
+        """Return the next states and which are valid. Invalid rows keep their current state."""
         next_states = self.model.advance(states, change)
         if self.clip:
             next_states = next_states.clamp(self.low, self.high)
@@ -67,6 +67,6 @@ class ImaginedMDP:
         return torch.where(valid[:, None], next_states, states), valid
 
 
-def _without_runaways(transitions: Transitions) -> Transitions:
+def _without_diverged(transitions: Transitions) -> Transitions:
     valid = transitions.valid & (transitions.rewards.abs() < LARGEST_REWARD)
     return transitions._replace(rewards=torch.where(valid, transitions.rewards, 0.0), valid=valid)

@@ -1,4 +1,4 @@
-"""How much a model expects to learn from a step, for the explorer that plans.
+"""The information that a model expects to gain from a step, for the planning explorer.
 
 A step's information is log(1 + v / v̄). Here v is the epistemic variance of its prediction, and v̄
 is the mean of that over the buffer. The logarithm keeps one wild prediction from deciding a plan.
@@ -16,7 +16,7 @@ from lapex.exploration.dynamics import Dynamics
 
 
 class Information:
-    """Works with any method. Its variance changes only when the model is fitted again."""
+    """The information measure for any method. Variances change only when the model is refitted."""
 
     saved: tuple[str, ...] = ("mean_variance",)
 
@@ -25,7 +25,7 @@ class Information:
         self.mean_variance = torch.ones((), device=model.runtime.device)
 
     def start(self, states: Tensor, actions: Tensor) -> None:
-        """Call this after each fit, with some of the buffer's states and actions."""
+        """Compute v̄ from some of the buffer's states and actions. Call this after each fit."""
         variances = self.follow(states, actions[None])[0]
         self.mean_variance = variances.mean().clamp(min=torch.finfo(variances.dtype).tiny)
 
@@ -38,7 +38,7 @@ class Information:
         return torch.log1p(variances / self.mean_variance), last_states
 
     def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, Tensor]:
-        """As `along`, with variances in place of information."""
+        """Like `along`, but return epistemic variances in place of information."""
         rows, variances = states.T, []
         for actions in sequences:
             predictive = self.model.predict(rows, actions.T)
@@ -47,11 +47,11 @@ class Information:
         return torch.stack(variances), rows.T
 
     def observe(self, state: Tensor, action: Tensor) -> None:
-        """Take note that this real step is being made."""
+        """Account for a real step that is about to be taken. The base class ignores it."""
 
 
 class OnlineInformation(Information):
-    """For linearised last-layer Laplace, whose posterior takes in each real step at once."""
+    """The measure for linearised last-layer Laplace, which is updated after each real step."""
 
     saved = (*Information.saved, "covariance")
 
@@ -67,7 +67,7 @@ class OnlineInformation(Information):
         super().start(states, actions)
 
     def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, Tensor]:
-        """The path stays in standardised units, and its variances are found in one product."""
+        """Roll out in standardised units, and compute all the variances in one matrix product."""
         network, scaled, size = self.estimator.network, self.model.scaled, len(states)
         centre, scale = scaled.inputs.centre[:, None], scaled.inputs.scale[:, None]
         *hidden, (weight, bias) = ((layer.weight[0], layer.bias[0]) for layer in network.layers)
@@ -96,7 +96,7 @@ class OnlineInformation(Information):
 
 
 def information_of(model: Dynamics) -> Information:
-    """The online kind, if the model's posterior has the form that it needs."""
+    """Use `OnlineInformation` if the model's posterior allows it, and else `Information`."""
     estimator = model.scaled.estimator
     settings = estimator.settings
     is_plain = (settings.curvature, settings.backend, settings.test_noise) == ("full", "lapex", 0)

@@ -17,14 +17,14 @@ from lapex.settings.exploration import PolicySettings
 
 
 class Planner:
-    """A model f and a policy π, with the imagined actors that train the one inside the other."""
+    """A model f, a policy π, and the imagined actors that train the policy inside the model."""
 
     saved = ("runtime", "model", "agent", "states")
 
     def __init__(
         self, model: Dynamics, environment: Environment, real_steps: int, settings: PolicySettings
     ) -> None:
-        """`real_steps` is the most that the buffer will hold."""
+        """`real_steps` is the largest number of transitions that the buffer will hold."""
         self.model, self.settings, self.runtime = model, settings, model.runtime
         capacity = real_steps + settings.imagined_steps * settings.actors
         sizes = environment.state_size, environment.action_size
@@ -65,7 +65,7 @@ class Planner:
     def start_from_real_transitions(
         self, real: list[Tensor], reward: Reward | Task, loops: Loops
     ) -> ImaginedMDP:
-        """Start the agent anew, its memory holding the buffer relabelled with the reward."""
+        """Reset the agent, and fill its replay memory with real transitions under this reward."""
         mdp = ImaginedMDP(self.model, reward, real[0], self.settings.clip_states)
         if loops.first("new agent"):
             if not self.settings.warm_start:

@@ -1,7 +1,7 @@
 """Soft actor-critic (Haarnoja et al. 2018) with a fixed entropy weight and twin critics.
 
-The twins are two members of one network. Gradients come from the network's own backward sweep,
-and an update has fixed shapes and never waits for the device.
+The two critics are members of one network. Gradients come from `MLP`'s backward sweep, not from
+autograd. An update has fixed shapes and never waits for the device, so a CUDA graph can replay it.
 """
 
 import math
@@ -60,7 +60,7 @@ class Agent:
     def __init__(
         self, states: int, actions: int, capacity: int, settings: PolicySettings, runtime: Runtime
     ) -> None:
-        """The sizes are of a state, of an action, and of the memory in transitions."""
+        """`states` and `actions` are dimensions. The memory holds `capacity` transitions."""
         self.states, self.actions, self.settings, self.runtime = states, actions, settings, runtime
         actor = MLP.random((states, *settings.hidden, 2 * actions), "relu", 1, runtime)
         critics = MLP.random((states + actions, *settings.hidden, 1), "relu", 2, runtime)
@@ -79,7 +79,7 @@ class Agent:
         self.targets.weights.copy_(self.critics.network.weights)
 
     def forget(self, real_states: Tensor) -> None:
-        """Empty the memory, and standardise states by these from now on."""
+        """Empty the replay memory, and fit the standardisation of states to `real_states`."""
         self.scaler.fit(real_states)
         self.stored = 0
 
@@ -94,7 +94,7 @@ class Agent:
         self.stored += len(rows)
 
     def act(self, state: np.ndarray) -> np.ndarray:
-        """The policy's mean action in one real state, or with `act_with_noise` a drawn one."""
+        """Return the mean action for one real state, or a sampled one if `act_with_noise`."""
         states = self.scaler(torch.tensor(state[None], device=self.runtime.device))
         if self.settings.act_with_noise:
             action = self._draw(states).actions[0].cpu().numpy()

@@ -1,4 +1,4 @@
-"""Scores a buffer without learning a policy: by what a model can learn from it about the tasks."""
+"""Scores a buffer without a policy, by the error on task transitions of a model trained on it."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def task_errors(model: Dynamics, test_sets: dict[str, Buffer]) -> dict[str, floa
         changes.append(next_states - states)
         errors[task] = predicted - next_states
     spread = torch.cat(changes).std(0, correction=0)
-    return {task: float((own / spread).square().mean().sqrt()) for task, own in errors.items()}
+    return {task: float((error / spread).square().mean().sqrt()) for task, error in errors.items()}
 
 
 class TaskError:
@@ -50,7 +50,7 @@ class TaskError:
             "map", self.environment, DynamicsSettings.parse(settings["model"]), runtime
         )
         self.scores: dict[str, dict[str, float]] = {}
-        """By step, and then by metric."""
+        """The scores by step, and then by metric."""
 
     def run(self, loops: Loops) -> None:
         for index in loops.range("checkpoints", len(self.checkpoints)):

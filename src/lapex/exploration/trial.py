@@ -1,4 +1,4 @@
-"""Thesis section 5.3: what a dynamics model costs, its calibration, and its worth as evaluator."""
+"""Thesis section 5.3: a dynamics model's cost, calibration, and quality as an evaluator."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from lapex.runtime import Runtime
 from lapex.stopwatch import Stopwatch, typical_seconds
 
 BLOCKS, BLOCKS_PER_HELD_OUT = 200, 10
-"""Neighbouring steps are nearly the same, so blocks are held out: on HalfCheetah, episodes."""
+"""Consecutive steps are alike, so whole blocks are held out. On HalfCheetah they are episodes."""
 
 
 def split(buffer: Buffer) -> tuple[Buffer, Buffer]:

@@ -1,4 +1,4 @@
-"""How large each utility is beside SAC's entropy term, which it has to outweigh.
+"""The size of each utility compared with SAC's entropy term, which the utility must outweigh.
 
 SAC maximises the utility plus α times the policy's entropy. An action that is better by much less
 than α hardly changes the policy, which then stays as random as it began.
@@ -16,7 +16,7 @@ from lapex.registry import UTILITIES
 from lapex.settings.exploration import ExplorationSettings
 
 STARTS = 4
-"""States of the buffer that the rollouts start from."""
+"""The number of buffer states that the rollouts start from."""
 
 
 def utility_sizes(
@@ -26,9 +26,9 @@ def utility_sizes(
     buffer: Buffer,
     settings: ExplorationSettings,
 ) -> dict[str, float]:
-    """From rollouts of random actions in a fitted model, as a new policy would make them.
+    """Measure the utility along random rollouts in a fitted model, as a new policy would see it.
 
-    The spreads are standard deviations among the actors that share a start.
+    The spreads are standard deviations among the actors that share a start state.
     """
     runtime, policy = model.runtime, settings.policy
     real_states = buffer.tensors(runtime.device)[0]

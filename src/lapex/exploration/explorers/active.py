@@ -1,4 +1,4 @@
-"""The thesis's explorer: it seeks the utility in imagination before it meets it in the world."""
+"""The thesis's explorer, whose policy is trained to maximise the utility inside the model."""
 
 from functools import partial
 from typing import Any

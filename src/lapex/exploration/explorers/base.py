@@ -31,5 +31,5 @@ class Explorer:
         return self.random_action()
 
     def snapshot(self) -> dict[str, Any]:
-        """Numbers or nested lists of them for the figures. Taking one never changes the run."""
+        """Return numbers or nested lists for the figures, without affecting the run."""
         return {}

@@ -21,7 +21,7 @@ class Correlated(Explorer):
     ) -> None:
         super().__init__(environment, settings, runtime)
         self.actions = np.zeros((0, environment.action_size), np.float32)
-        """The whole of this episode's."""
+        """All the actions of the current episode."""
 
     def act(self, state: np.ndarray) -> np.ndarray:
         environment = self.environment

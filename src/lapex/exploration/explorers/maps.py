@@ -12,9 +12,9 @@ MAP_SIDE, MAP_ACTIONS = 32, 5
 
 
 def uncertainty_map(model: Dynamics, environment: Environment) -> dict[str, Any]:
-    """The epistemic variance over a grid of states, averaged over actions, as a snapshot.
+    """Compute the epistemic variance on a grid of states, averaged over actions, as a snapshot.
 
-    It is empty unless the state has two dimensions. It leaves the random stream where it was.
+    The result is empty unless the state has two dimensions. The random stream is left unchanged.
     """
     if not environment.state_box:
         return {}

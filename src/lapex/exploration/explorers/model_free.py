@@ -16,7 +16,7 @@ from lapex.randomness import stream_seed
 from lapex.runtime import Runtime
 from lapex.settings.exploration import PolicySettings
 
-OWN_EPISODES = 3
+SCORED_EPISODES = 3
 
 
 class ModelFree(Explorer):
@@ -46,8 +46,8 @@ class ModelFree(Explorer):
         return self.agent.sample_actions(states)[0].cpu().numpy()
 
     def snapshot(self) -> dict[str, Any]:
-        """The return of the agent's own policy, in an environment of its own."""
+        """Measure the return of the agent's policy in a separate copy of the environment."""
         seed = stream_seed(self.runtime.seed, "own policy", self.agent.stored)
         environment = type(self.environment)(self.environment.settings, seed)
-        episodes = [play(environment, self.agent.act, self.task) for _ in range(OWN_EPISODES)]
+        episodes = [play(environment, self.agent.act, self.task) for _ in range(SCORED_EPISODES)]
         return {"own_return": float(np.mean([episode.rewards.sum() for episode in episodes]))}

@@ -1,7 +1,7 @@
-"""lapex's own explorer, which isn't in the thesis: it plans for information before each real step.
+"""An explorer that plans for information before each real step. The thesis doesn't have it.
 
-It trains no policy. The cross-entropy method searches for the actions whose path through the model
-holds the most information, as in OPAX (Sukhija et al. 2023), which uses an ensemble.
+No policy is trained. The cross-entropy method searches for the actions whose predicted path gains
+the most information, as in OPAX (Sukhija et al. 2023), which uses an ensemble.
 """
 
 import math

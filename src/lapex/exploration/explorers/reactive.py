@@ -1,6 +1,6 @@
-"""A baseline of Figure 4.8: it learns from real transitions only, so it can't anticipate novelty.
+"""A baseline of Figure 4.8 that learns only from real transitions, so can't anticipate novelty.
 
-It gets as many updates as an active explorer.
+The policy gets as many updates as an active explorer's.
 """
 
 from lapex.exploration.buffer import Buffer

@@ -1,1 +1,1 @@
-"""Measures of novelty (thesis section 4.3.2), one to a file."""
+"""Measures of novelty (thesis section 4.3.2), one per file."""

@@ -18,10 +18,10 @@ class Outcome:
     actions: Tensor
     next_states: Tensor
     predictive: Predictive
-    """Of the standardised change of state."""
+    """The predicted distribution of the standardised change of state."""
     is_imagined: bool = False
-    """Imagined batches all have one size, so code for them is worth compiling. Real ones vary."""
+    """Imagined batches all have the same size, so compiling pays off. Real batches vary."""
 
 
 Reward = Callable[[Outcome], Tensor]
-"""One value for each transition. A utility is such a function once it is given its settings."""
+"""Returns one value per transition. A utility is a `Reward` once its settings are bound."""

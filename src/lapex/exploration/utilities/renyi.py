@@ -11,16 +11,16 @@ from lapex.settings.exploration import UtilitySettings
 
 def renyi(outcome: Outcome, settings: UtilitySettings) -> Tensor:
     predictive, ceiling = outcome.predictive, outcome.model.max_variance
-    # Tempering draws the variances together, so that disagreement about the mean counts most.
+    # Tempering makes the variances more alike, so that disagreement in the means dominates.
     tempered = ceiling - settings.tempering * (ceiling - predictive.variances)
-    # The divergence stops at log(members) once they don't overlap. Wider members reach that later.
+    # The divergence saturates at log(members) once they don't overlap. Widening delays that.
     tempered *= settings.widening
     function = outcome.model.runtime.fused(divergence) if outcome.is_imagined else divergence
     return function(predictive.means.mT, tempered.mT)
 
 
 def divergence(means: Tensor, variances: Tensor) -> Tensor:
-    """(members, dimensions, rows), of diagonal Gaussians → (rows,)"""
+    """Compute the divergence (rows,) of diagonal Gaussians (members, dimensions, rows)."""
     members, dimensions, _ = means.shape
     # The overlap D(i, j) is symmetric, so each pair is computed once and counted twice.
     i, j = torch.triu_indices(members, members, offset=1, device=means.device)

@@ -2,7 +2,7 @@
 
 With `shared_spread`, it is MAX's formula: the standard deviation over the actors of the
 standardised change of state, summed over dimensions. Every actor gets that same number. Otherwise
-each actor earns its own squared distance from the actors' mean state, in standardised units.
+each actor gets its squared distance from the actors' mean state, in standardised units.
 """
 
 from torch import Tensor
