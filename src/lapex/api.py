@@ -26,7 +26,7 @@ PREDICTION_ROWS = 2048
 
 @dataclass(frozen=True)
 class Prediction:
-    """Arrays shaped like the targets, and in their units. The last two are variances."""
+    """Arrays with the targets' shape and units. `aleatoric` and `epistemic` are variances."""
 
     mean: np.ndarray
     aleatoric: np.ndarray
@@ -35,17 +35,17 @@ class Prediction:
 
 @dataclass(frozen=True)
 class ClassPrediction:
-    """`probabilities` is (rows, classes). The next two are (rows,), in nats."""
+    """`probabilities` is (rows, classes). `aleatoric` and `epistemic` are (rows,), in nats."""
 
     probabilities: np.ndarray
     aleatoric: np.ndarray
     epistemic: np.ndarray
     classes: np.ndarray
-    """What each column of `probabilities` is of."""
+    """The class that each column of `probabilities` belongs to."""
 
     @property
     def labels(self) -> np.ndarray:
-        """Each row's likeliest class."""
+        """The most probable class of each row."""
         return self.classes[self.probabilities.argmax(1)]
 
 
@@ -67,9 +67,9 @@ class Model:
         return f"<lapex.Model {self._header['method']}, {self._header['inputs']} inputs>"
 
     def predict(self, x: Any) -> Any:
-        """A `Prediction` at the rows of x, or for a classifier a `ClassPrediction`.
+        """Return a `Prediction` for the rows of x, or a `ClassPrediction` for a classifier.
 
-        If both x and the fit's x have column names, they decide which column is which.
+        If both x and the training inputs have column names, columns are matched by name.
         """
         x = select_columns(x, self._header["columns"])
         inputs = as_matrix(encoding.encode(x, self._header["encoding"], warn=True), "x")
@@ -111,7 +111,7 @@ class Model:
 
 
 def methods(task: str | None = None) -> list[str]:
-    """The names that `fit` takes, for any task or for the one that is given."""
+    """List the method names that `fit` accepts: all, or those that support `task`."""
     if task not in (None, *TASKS):
         raise unknown("task", task, TASKS)
     return [name for name, entry in METHODS.items() if task in (None, *entry.tasks)]
@@ -132,7 +132,7 @@ def fit(
     `recipe` is "default" or "thesis" (chapter 3's settings). Keywords such as `hidden`,
     `activation`, `epochs`, `members` and `subnet_size` override it: see docs/configuration.md.
     With `task="classification"`, y is (n,) labels: numbers, booleans or text.
-    A data frame x may have columns of text and dates. A gap in x is an error unless `fill_gaps`.
+    A data frame x may hold text and dates. A missing value in x is an error unless `fill_gaps`.
     """
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
@@ -162,8 +162,8 @@ def fit(
     )
     rows = torch.tensor(inputs), torch.tensor(targets)
     model._scaled.fit(*rows, Loops())
-    if doubt := model._scaled.doubt(*rows):
-        warnings.warn(f"{method} {doubt}", stacklevel=2)
+    if warning := model._scaled.fit_warning(*rows):
+        warnings.warn(f"{method} {warning}", stacklevel=2)
     return model
 
 

@@ -1,4 +1,4 @@
-"""Failures that are explained in one message."""
+"""Errors that are shown to the user as a single message."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -36,7 +36,7 @@ class Loops:
             self.open.pop()
 
     def first(self, name: str) -> bool:
-        """True only once in the enclosing iteration, however often that is resumed."""
+        """Return True only on the first call in the enclosing iteration, even across resumes."""
         key = self._key(name)
         seen = key in self.positions
         self.positions[key] = 1

@@ -1,10 +1,10 @@
-"""Named random streams: what one draws never changes another."""
+"""Named random streams, which are independent: drawing from one never changes another."""
 
 import hashlib
 
 
 def stream_seed(seed: int, *names: object) -> int:
-    """The seed of the stream that `names` pick out within a run."""
+    """Derive the seed of the stream called `names` from a run's seed."""
     digest = hashlib.sha256("/".join(map(str, (seed, *names))).encode()).digest()
     return int.from_bytes(digest[:7])
 

@@ -1,4 +1,4 @@
-"""Where and how tensors are computed: the device, its random stream, and two accelerations."""
+"""The device, its random stream, and two accelerations: `torch.compile` and CUDA graphs."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -40,14 +40,14 @@ class Runtime:
         return torch.randint(below, shape, generator=self.generator, device=self.device)
 
     def fused(self, function: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        """A pure function of tensors, through `torch.compile` if that is on."""
+        """Compile a pure function of tensors with `torch.compile`, if `compile` is on."""
         return _compiled(function) if self.compile else function
 
     def replayed(self, step: Step) -> Step:
-        """A step of a hot loop, as a CUDA graph if those are on.
+        """Wrap the step of a hot loop in a CUDA graph, if `cuda_graphs` is on.
 
-        The step takes tensors of fixed shapes, changes other tensors only in place, and never
-        waits for the device.
+        The step must take tensors of fixed shapes, change other tensors only in place, and never
+        wait for the device.
         """
         use_graph = self.cuda_graphs and self.device.type == "cuda"
         return _Graph(step, self.generator) if use_graph else step
@@ -55,7 +55,7 @@ class Runtime:
 
 @contextmanager
 def bfloat16_products() -> Iterator[None]:
-    """A CPU that has bfloat16 rounds the factors of float32 matrix products to it."""
+    """Let a CPU that supports bfloat16 round the factors of float32 matrix products to it."""
     products: Any = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before, products.fp32_precision = products.fp32_precision, "bf16"
     try:

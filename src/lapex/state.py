@@ -16,7 +16,7 @@ from lapex.records import Arrays
 
 
 def capture(owner: Any, prefix: str = "") -> Arrays:
-    """The state of `owner`. The arrays may share its memory, so write them before it changes."""
+    """Return the state of `owner`. The arrays may share its memory, so write them at once."""
     arrays: Arrays = {}
     for name in owner.saved:
         key, value = prefix + name, getattr(owner, name)

@@ -1,4 +1,4 @@
-"""Times work in a way that other jobs on the machine hardly disturb."""
+"""Timing that is hardly affected by other jobs on the machine."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ REPEATS = 7
 
 
 class Stopwatch:
-    """Counts this process's CPU time, or on a GPU the time that passes. It survives a resume."""
+    """Measures this process's CPU time, or wall time on a GPU. The total is checkpointed."""
 
     saved = ("seconds",)
 
@@ -44,7 +44,7 @@ class Stopwatch:
 
 
 def typical_seconds(work: Callable[[], object], device: torch.device | None = None) -> float:
-    """The median of several calls."""
+    """Return the median duration of several calls of `work`."""
     watches = [Stopwatch(device) for _ in range(REPEATS)]
     for watch in watches:
         with watch.running():

@@ -95,8 +95,8 @@ def test_fge_keeps_the_low_points_of_triangular_cycles_after_the_map(path):
 def test_a_batch_ensembles_member_scales_a_shared_layers_inputs_and_outputs():
     estimator = fitted("batch_ensemble", activation="tanh", epochs=200, prior_precision=0.1)
     first, last = as_module(estimator.network)[::2]
-    for own, means in zip(estimator.found, estimator.predict(X).means, strict=True):
-        r1, s1, r2, s2, b1, b2 = own.split([2, 4, 4, 2, 4, 2])
+    for vectors, means in zip(estimator.found, estimator.predict(X).means, strict=True):
+        r1, s1, r2, s2, b1, b2 = vectors.split([2, 4, 4, 2, 4, 2])
         hidden = (((X * r1) @ first.weight.T) * s1 + first.bias + b1).tanh()
         output = ((hidden * r2) @ last.weight.T) * s2 + last.bias + b2
         torch.testing.assert_close(means, output[:, :1].detach())

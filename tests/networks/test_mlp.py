@@ -16,11 +16,11 @@ def test_outputs_and_gradients_equal_autograd(activation, hidden):
     network.weight_gradient(network.trace(x), upstream, into=gradient)
     by_input = network.input_gradient(network.trace(x), upstream)
     for member in range(3):
-        module, own = as_module(network, member), x[member].clone().requires_grad_()
-        assert_close(network(x)[member], module(own))
-        module(own).backward(upstream[member])
+        module, inputs = as_module(network, member), x[member].clone().requires_grad_()
+        assert_close(network(x)[member], module(inputs))
+        module(inputs).backward(upstream[member])
         assert_close(gradient.weights[member], flat(p.grad for p in module.parameters()))
-        assert_close(by_input[member], own.grad)
+        assert_close(by_input[member], inputs.grad)
 
 
 def test_gradient_through_a_dropout_mask_equals_autograd():

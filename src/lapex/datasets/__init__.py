@@ -1,1 +1,1 @@
-"""The regression data of chapter 3, users' tables, and the ways of splitting them."""
+"""The data sets of chapter 3 and of the survey, and their training and test splits."""

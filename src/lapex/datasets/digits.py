@@ -10,7 +10,7 @@ from lapex.records import Arrays
 
 HELD_OUT_CLASSES = (8, 9)
 SHIFTS = {"rotation": (15, 30, 45, 60, 90), "noise": (0.1, 0.2, 0.3, 0.4, 0.5)}
-"""Degrees, and standard deviations of a pixel that runs from 0 to 1."""
+"""Rotations in degrees, and standard deviations of noise on pixels that range from 0 to 1."""
 
 
 @cache
@@ -20,14 +20,14 @@ def _images() -> tuple[np.ndarray, np.ndarray]:
 
 
 def _small(images: np.ndarray) -> np.ndarray:
-    """(n, 28, 28) → (n, 196), as means of 2×2 pixels"""
+    """Downsample (n, 28, 28) images to (n, 196) by averaging blocks of 2×2 pixels."""
     return images.reshape(-1, 14, 2, 14, 2).mean((2, 4)).reshape(-1, 196)
 
 
 def split(state: int, rows: int) -> Arrays:
-    """`rows` to train on, and half as many each to validate, to test, and of unfamiliar classes.
+    """Draw `rows` training images, and half as many each for validation, test and unseen classes.
 
-    `x_rotation` and `x_noise` are the test rows at each level of those shifts.
+    `x_rotation` and `x_noise` hold the test images at each level of those shifts.
     """
     (images, labels), random = _images(), np.random.default_rng(state)
     order = random.permutation(len(labels))

@@ -1,4 +1,4 @@
-"""Which rows train and which test."""
+"""Splits of a table's rows into a training set and a test set."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def standard_splits(rows: int, count: int) -> list[Split]:
 
 
 def gap_split(feature: np.ndarray) -> Split:
-    """The middle third of a feature is the test set (Foong et al. 2019). Its gaps train."""
+    """Test on a feature's middle third (Foong et al. 2019). Rows that lack the feature train."""
     known = np.count_nonzero(~np.isnan(feature))
     shuffled = np.random.default_rng(0).permutation(len(feature))  # so that ties fall at random
     order = shuffled[feature[shuffled].argsort(kind="stable")]

@@ -1,1 +1,1 @@
-"""One file per method, behind the interface in `base`."""
+"""The uncertainty methods, one per file. All implement the interface in `base`."""

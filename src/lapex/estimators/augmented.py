@@ -10,12 +10,12 @@ COPIES = 8
 
 
 def augmented(estimator: Estimator, x: Tensor) -> Predictive:
-    """What the copies disagree on counts as aleatoric. They come in opposite pairs."""
+    """Predict from noisy copies of x in antithetic pairs. Their spread counts as aleatoric."""
     noise = estimator.runtime.normal(COPIES // 2, *x.shape, dtype=x.dtype)
     shifts = estimator.settings.test_noise * torch.cat([noise, -noise])
     generator, copies = estimator.runtime.generator, []
     before = generator.get_state()
-    for shift in shifts:  # a member that is drawn, such as a dropout mask, is the same for all
+    for shift in shifts:  # every copy gets the same random draws, such as dropout masks
         generator.set_state(before)
         copies.append(estimator.predict(x + shift))
     means = torch.stack([copy.means for copy in copies])

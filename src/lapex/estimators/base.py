@@ -22,7 +22,7 @@ class Predictive:
     means: Tensor
     """(members, rows, k)"""
     variances: Tensor
-    """Of the noise: (members, rows, k)."""
+    """The noise variances: (members, rows, k)."""
     analytic_variance: Tensor | None = None
     """The variance (rows, k) of the mean, from methods that have it in closed form."""
 
@@ -51,11 +51,11 @@ class Predictive:
 
 
 class Categorical(Predictive):
-    """A classifier's: `means` are probabilities, and `variances` (members, rows, 1) entropies."""
+    """A classifier's prediction: `means` are probabilities, `variances` entropies (last axis 1)."""
 
     @property
     def epistemic(self) -> Tensor:
-        """The mutual information of the class and the member, unless the method gives its own."""
+        """The mutual information of class and member, unless the method supplies another score."""
         if self.analytic_variance is not None:
             return self.analytic_variance
         return (entropy(self.mean) - entropy(self.means).mean(0)).clamp(min=0)
@@ -65,7 +65,7 @@ class Estimator(ABC):
     """A method built on networks that are trained to their MAP weights."""
 
     saved: tuple[str, ...] = ("network",)
-    """What prediction needs. See `lapex.state`."""
+    """The attributes that prediction needs, which are stored. See `lapex.state`."""
     units_per_output = 1
 
     def __init__(
@@ -83,11 +83,11 @@ class Estimator(ABC):
 
     @property
     def networks(self) -> int:
-        """How many networks are trained."""
+        """The number of networks to train."""
         return 1
 
     def draw_masks(self, members: int, rows: int) -> Masks:
-        """Noise on the hidden layers during training."""
+        """Draw masks, such as dropout's, that multiply the hidden layers during training."""
         return {}
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
@@ -99,24 +99,20 @@ class Estimator(ABC):
             self.trainer.fit(x, y, loops)
 
     def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
-        """The errors, aleatoric and epistemic variances (n, k) to expect had x been new rows."""
-        epistemic = self.left_out_epistemic(x).expand_as(held_out.errors)
-        return (
-            held_out.errors.flatten(0, 1),
-            held_out.variances.flatten(0, 1),
-            epistemic.flatten(0, 1),
-        )
+        """Estimate the errors, aleatoric and epistemic variances (n, k) if x were unseen data."""
+        epistemic = self.left_out_epistemic(x).expand_as(held_out.errors).flatten(0, 1)
+        return held_out.errors.flatten(0, 1), held_out.variances.flatten(0, 1), epistemic
 
     def left_out_epistemic(self, x: Tensor) -> Tensor:
         """The epistemic variance at each training row, had that row been left out."""
         return self.predict(x).epistemic
 
-    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
-        """A known way to fail that this fit shows on some of its training rows, and the remedy."""
+    def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
+        """Check the fit on these training rows for a known failure. Describe it and its remedy."""
         return None
 
     def _predict_for_sampling(self, x: Tensor) -> Predictive:
-        """A prediction whose `sample` has the right distribution. Nothing else of it need."""
+        """Return a prediction that is only valid for `sample`, and may be cheaper to compute."""
         return self.predict(x)
 
     @abstractmethod

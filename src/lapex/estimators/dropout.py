@@ -12,7 +12,7 @@ from lapex.networks.mlp import MLP, Masks
 class Dropout(Estimator):
     @property
     def layer(self) -> int:
-        """The hidden layer whose outputs are dropped. The middle of four is the second."""
+        """The hidden layer whose outputs are dropped. Of four layers, "middle" is the second."""
         last = len(self.settings.hidden) - 1
         return last if self.settings.dropout_layer == "last" else last // 2
 
@@ -22,7 +22,7 @@ class Dropout(Estimator):
         return {self.layer: kept.to(self.dtype).div_(1 - rate)}
 
     def passes(self, network: MLP, x: Tensor, count: int) -> Tensor:
-        """One network's outputs (count, rows, ·). The layers below the dropout run once."""
+        """Run `count` dropout passes: (count, rows, outputs). Layers below the dropout run once."""
         masks = self.draw_masks(count, len(x))
         values = x.mT[None]
         for index, layer in enumerate(network.layers[:-1]):

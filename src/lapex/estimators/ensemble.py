@@ -21,7 +21,7 @@ class Ensemble(Estimator):
         return held_out.as_ensemble()
 
     def _predict_for_sampling(self, x: Tensor) -> Predictive:
-        """Deals the rows out to the members at random, so each row goes through one network."""
+        """Assign the rows to members at random, so that each row goes through only one network."""
         members, rows = self.network.members, len(x)
         if type(self).predict is not Ensemble.predict:  # a subclass may predict in another way
             return self.predict(x)

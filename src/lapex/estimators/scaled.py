@@ -18,7 +18,7 @@ CHECKED_ROWS = 256
 
 
 class Scaler:
-    """Shifts and scales each column. It is the identity until it is fitted."""
+    """Standardises each column. Until `fit` is called, values pass through unchanged."""
 
     saved = ("centre", "scale")
 
@@ -47,7 +47,7 @@ class ScaledEstimator:
         self.estimator: Estimator = METHODS[method].load()(inputs, outputs, settings, runtime)
         self.inputs, self.targets = Scaler(inputs, runtime.device), Scaler(outputs, runtime.device)
         self.correction = torch.empty(0)
-        """After cross-validation: a factor for the variance head, and a term to add."""
+        """The a and c that turn the variance head's v into a·v + c. Set by cross-validation."""
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         settings, dtype = self.estimator.settings, self.estimator.dtype
@@ -58,18 +58,17 @@ class ScaledEstimator:
         x = self.inputs(x).to(dtype)
         self.estimator.fit(x, self.targets(y).to(dtype), loops)
         if (held_out := self.estimator.held_out) and not settings.classifies:
-            self.correction = fit_correction(
-                *self.estimator.on_new_rows(x[held_out.rows], held_out)
-            )
+            residuals = self.estimator.on_new_rows(x[held_out.rows], held_out)
+            self.correction = fit_correction(*residuals)
 
-    def doubt(self, x: Tensor, y: Tensor) -> str | None:
-        """Why not to trust the fit on these rows, if the method can tell."""
+    def fit_warning(self, x: Tensor, y: Tensor) -> str | None:
+        """Return a warning if the method detects a poor fit on a sample of these training rows."""
         rows, dtype = slice(None, None, math.ceil(len(x) / CHECKED_ROWS)), self.estimator.dtype
         x, y = self.inputs(x[rows]), self.targets(y[rows])
-        return self.estimator._doubt(x.to(dtype), y.to(dtype))
+        return self.estimator._fit_warning(x.to(dtype), y.to(dtype))
 
     def sample(self, x: Tensor) -> Tensor:
-        """One draw of the standardised targets for each row. It may cost less than `predict`."""
+        """Draw standardised targets once for each row, which may cost less than `predict`."""
         estimator = self.estimator
         if estimator.settings.test_noise or len(self.correction):
             return self.predict(x).sample(estimator.runtime)
@@ -77,7 +76,7 @@ class ScaledEstimator:
         return estimator._predict_for_sampling(x).sample(estimator.runtime)
 
     def predict(self, x: Tensor) -> Predictive:
-        """The distribution of the *standardised* targets, at inputs in their own units."""
+        """Predict the distribution of the *standardised* targets from unstandardised inputs."""
         estimator = self.estimator
         x, settings = self.inputs(x).to(estimator.dtype), estimator.settings
         predictive = augmented(estimator, x) if settings.test_noise else estimator.predict(x)

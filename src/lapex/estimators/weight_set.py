@@ -1,4 +1,4 @@
-"""What most of the survey's methods share: they end with a set of weights, and average over it."""
+"""Base classes of the methods that find a set of weight vectors and average their predictions."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -18,15 +18,15 @@ class WeightSet(Estimator):
     found = torch.empty(0)
     """What `find` returned."""
     starts_at_map = True
-    """Otherwise `find` trains from random weights or, if `is_warm`, from what it last found."""
+    """If False, `find` starts from random weights or, if `is_warm`, from its last result."""
 
     @abstractmethod
     def find(self, energy: Energy, steps: int) -> Tensor:
-        """The weights (count, size) to predict with. `steps` is the length of one training."""
+        """Return the weights (count, size) to predict with. One full training takes `steps`."""
 
     @property
     def weights(self) -> Tensor:
-        """A method that finds something more compact than weights expands it here."""
+        """The weights to predict with. Override this if `find` returns a more compact form."""
         return self.found
 
     @property
@@ -38,7 +38,7 @@ class WeightSet(Estimator):
         return Energy(self.network, self.heads, self.settings, self.runtime, x, y)
 
     def prepare(self, x: Tensor, y: Tensor, loops: Loops) -> None:
-        """Train to the MAP weights, or just let the pilots say how long to train."""
+        """Train to the MAP weights, or only cross-validate to choose the number of steps."""
         if self.starts_at_map or self.settings.validation_folds:
             super().fit(x, y, loops)
 
@@ -60,9 +60,9 @@ class WeightSet(Estimator):
 
 
 class Bayesian(WeightSet):
-    """It approximates p(θ | D)^(1/T) itself, the variance head's weights included.
+    """A method that approximates p(θ | D)^(1/T) over all weights, the variance head's included.
 
-    So its likelihood is the plain one, and it is neither stopped early nor corrected.
+    It therefore uses the plain likelihood (no β-NLL), no early stopping and no noise correction.
     """
 
     def energy(self, x: Tensor, y: Tensor) -> Energy:

@@ -5,17 +5,17 @@ from scipy.special import entr
 
 BINS = 15
 LEAST_PROBABILITY = 1e-12
-"""So that one certain mistake doesn't make an NLL infinite."""
+"""A floor on probabilities, so that one confident mistake doesn't make the NLL infinite."""
 
 
 def binned(confidence: np.ndarray, is_right: np.ndarray) -> np.ndarray:
-    """(3, BINS): each bin's number of rows, summed confidence, and number of right answers."""
+    """Return each bin's number of rows, summed confidence and number correct: (3, BINS)."""
     bins = np.ceil(confidence * BINS).astype(int).clip(1, BINS) - 1
     return np.array([np.bincount(bins, w, BINS) for w in (None, confidence, 1.0 * is_right)])
 
 
 def reliability(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """`binned` for the likeliest class. Sums of these pool several test sets."""
+    """Bin the predicted class's confidence. Adding such tables pools several test sets."""
     return binned(probabilities.max(1), probabilities.argmax(1) == y)
 
 
@@ -42,7 +42,7 @@ def entropies(probabilities: np.ndarray) -> np.ndarray:
 
 def auroc(usual: np.ndarray, unusual: np.ndarray) -> float:
     """The chance, in percent, that an unusual row scores above a usual one."""
-    from sklearn.metrics import roc_auc_score  # a second that the other scores needn't pay
+    from sklearn.metrics import roc_auc_score  # takes a second, and no other score needs it
 
     is_unusual = np.repeat([False, True], [len(usual), len(unusual)])
     return 100 * float(roc_auc_score(is_unusual, np.r_[usual, unusual]))

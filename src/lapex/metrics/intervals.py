@@ -1,4 +1,4 @@
-"""How often central Gaussian intervals hold the truth."""
+"""The coverage of central Gaussian prediction intervals."""
 
 import numpy as np
 from scipy.special import ndtri

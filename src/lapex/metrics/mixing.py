@@ -1,4 +1,4 @@
-"""The verdict on a sampler's diagnostics."""
+"""Convergence thresholds for the diagnostics of Markov chains."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ MOST_R_HAT, LEAST_ESS = 1.05, 100
 
 
 def complaint(diagnostics: Mapping[str, float]) -> str | None:
-    """Why the chains can't be trusted, if they can't."""
+    """Say how the diagnostics miss the thresholds, or return None if they meet them."""
     if not diagnostics or (diagnostics["r_hat"] <= MOST_R_HAT and diagnostics["ess"] >= LEAST_ESS):
         return None
     return (

@@ -35,6 +35,6 @@ def scores(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> dict[str, f
 
 
 def all_scores(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> dict[str, float]:
-    """Also the CRPS, and the percentage of points inside the 95% interval."""
+    """Return `scores`, the CRPS, and the percentage of points inside the 95% interval."""
     held = 100 * float(coverage(y, mean, variance, np.array([0.95]))[0])
     return scores(y, mean, variance) | {"crps": crps(y, mean, variance), "coverage": held}

@@ -16,7 +16,7 @@ def _remaining_error(errors: np.ndarray, ranking: np.ndarray) -> np.ndarray:
 def sparsification_curves(
     errors: np.ndarray, uncertainty: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """From absolute errors (n,): the curve ranked by uncertainty, and the oracle's, by error."""
+    """Return two curves of the absolute errors (n,): ranked by uncertainty, and by error."""
     return _remaining_error(errors, uncertainty), _remaining_error(errors, errors)
 
 

@@ -10,8 +10,8 @@ BINS, MOST_PAIRS = 20, 200
 def state_coverage(states: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
     """The percentage of a grid from low to high that states (n, d) visit.
 
-    In a grid of many dimensions every state has a cell to itself. So the grid is over two
-    dimensions at a time, and the result is the mean over pairs. Constant dimensions don't count.
+    On a grid of many dimensions, every state would have a separate cell. So the result is the
+    mean over grids of two dimensions at a time. Constant dimensions are left out.
     """
     varies = high > low
     shares = (states[:, varies] - low[varies]) / (high - low)[varies]

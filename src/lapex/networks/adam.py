@@ -9,8 +9,8 @@ from torch import Tensor
 class Adam:
     """The kernel behind `torch.optim.Adam(fused=True)`, called directly.
 
-    The class around that kernel imports TorchDynamo, which costs each job seconds, and adds
-    more Python time to a step than a small network's update takes.
+    The torch class imports TorchDynamo, which costs each job seconds. Its Python overhead per
+    step is also longer than a small network's update.
     """
 
     saved = ("first_moment", "second_moment", "steps")
@@ -27,7 +27,7 @@ class Adam:
             getattr(self, name).zero_()
 
     def step(self, gradient: Tensor, decay: float = 0.0, members: slice = slice(0, None)) -> None:
-        """Descend `gradient + decay * weights`. A step may go group by group, from member 0."""
+        """Descend `gradient + decay * weights`. If members step in groups, begin at member 0."""
         if members.start == 0:
             self.steps += 1
         torch._fused_adam_(

@@ -1,4 +1,4 @@
-"""Two ways down an energy: in cycles that leave snapshots, and through a reparameterisation."""
+"""Minimisers of an `Energy`: cyclic learning rates, and Adam on reparameterised weights."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -11,7 +11,7 @@ from lapex.networks.training import falling
 
 
 def _per_row(gradient: Tensor, energy: Energy) -> Tensor:
-    """On the scale that `gradient_clip` is meant for, and clipped."""
+    """Divide a gradient by the number of rows, as `gradient_clip` assumes, and clip it."""
     clip = energy.settings.gradient_clip or torch.inf
     return (gradient / energy.rows).clamp_(-clip, clip).contiguous()
 
@@ -19,7 +19,7 @@ def _per_row(gradient: Tensor, energy: Energy) -> Tensor:
 def cycles(
     energy: Energy, start: Tensor, steps: int, count: int, schedule: Callable[[float], float]
 ) -> Tensor:
-    """The weights (count, members, size) at the ends of `count` cycles that share the steps.
+    """Run `count` cycles of Adam in `steps` steps. Return their ends (count, members, size).
 
     `schedule` maps the share of a cycle that has passed to a factor for the learning rate.
     """
@@ -34,7 +34,7 @@ def cycles(
 
 
 def minimising(energy: Energy, parameters: Sequence[Tensor], steps: int) -> Iterator[None]:
-    """Annealed Adam. In each round, backpropagate a loss on U's scale into the parameters."""
+    """Run annealed Adam. The loop's body must backpropagate a loss on the scale of U."""
     rate = energy.settings.learning_rate
     optimisers = [Adam(tensor.detach(), rate) for tensor in parameters]
     for tensor in parameters:
@@ -52,6 +52,6 @@ def minimising(energy: Energy, parameters: Sequence[Tensor], steps: int) -> Iter
 
 
 def backpropagate(energy: Energy, weights: Tensor, penalty: Tensor) -> None:
-    """Of the mean −log p(D | θ) over differentiable weights (draws, size), plus a penalty."""
+    """Backpropagate a penalty plus the mean of −log p(D | θ) over weights (draws, size)."""
     gradient = energy.data_gradient(weights.detach()) / len(weights)
     torch.autograd.backward([weights, penalty], [gradient, None])

@@ -18,7 +18,7 @@ CHUNK_ROWS = 4096
 
 @dataclass
 class Energy:
-    """Its methods take any number of weight vectors, (members, size), of the network's shape."""
+    """The energy of a data set. Methods take a batch of weight vectors, (members, size)."""
 
     network: MLP
     heads: Heads
@@ -34,10 +34,10 @@ class Energy:
         batches = math.ceil(self.rows / self.batch_size)
         counted = batches if self.settings.prior_counted == "per_batch" else 1
         self.prior: float | Tensor = self.settings.scaled_prior * counted
-        """The precision of the Gaussian prior, or (members, 1) of them."""
+        """The precision of the Gaussian prior: one number, or one per member, (members, 1)."""
 
     def batch(self, members: int) -> tuple[Tensor, Tensor]:
-        """Rows drawn with replacement, and afresh for each member."""
+        """Draw a separate batch of rows for each member, with replacement."""
         picked = self.runtime.integers(self.rows, members, self.batch_size)
         return mixed(self.x[picked], self.y[picked], self.settings.mixup, self.runtime)
 
@@ -63,7 +63,7 @@ class Energy:
         return (self.prior * weights.square()).sum(1) / 2
 
     def exactly(self, weights: Tensor) -> tuple[Tensor, Tensor]:
-        """U, in float64, and ∇U, over all the rows."""
+        """Compute U (in float64) and ∇U on all the rows."""
         value, gradient = self.of_prior(weights.double()), self.prior * weights
         for x, y in zip(self.x.split(CHUNK_ROWS), self.y.split(CHUNK_ROWS), strict=True):
             output, part = self._backward(weights, x, y)

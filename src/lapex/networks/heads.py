@@ -1,4 +1,4 @@
-"""The likelihoods: a Gaussian with its own variance head (thesis 2.2.2), or a softmax."""
+"""The likelihoods: a Gaussian with a variance head (thesis section 2.2.2), or a softmax."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class GaussianHeads:
     """Weights each term of the loss by its variance to this power (β-NLL, Seitzer et al. 2022)."""
 
     def moments(self, output: Tensor) -> tuple[Tensor, Tensor]:
-        """(..., 2k) → the mean and the variance, each (..., k)"""
+        """Split the output (..., 2k) into the mean and the variance, each (..., k)."""
         mean, log_variance = output.chunk(2, -1)
         if self.log_variance_range:
             low, high = self.log_variance_range
@@ -44,15 +44,15 @@ class GaussianHeads:
 
 
 def entropy(probabilities: Tensor) -> Tensor:
-    """(..., classes) → (..., 1)"""
+    """The entropy (..., 1) of probabilities (..., classes)."""
     return torch.special.entr(probabilities).sum(-1, keepdim=True)
 
 
 class SoftmaxHead:
-    """The same methods for classes. A target is a row of probabilities, usually a single 1."""
+    """The categorical likelihood. A target is a row of probabilities, usually one-hot."""
 
     def moments(self, output: Tensor) -> tuple[Tensor, Tensor]:
-        """(..., classes) → the probabilities, and in a variance's place their entropy"""
+        """Return the probabilities (..., classes), and their entropy in place of a variance."""
         probabilities = output.softmax(-1)
         return probabilities, entropy(probabilities)
 

@@ -20,11 +20,11 @@ from lapex.runtime import Runtime
 
 
 class Activation(NamedTuple):
-    """`apply` and `chain` may overwrite their first argument, which saves a pass over memory."""
+    """An activation. Both functions may overwrite their first argument, to save memory traffic."""
 
     apply: Callable[[Tensor], Tensor]
     chain: Callable[[Tensor, Tensor], Tensor]
-    """A signal times the slope, given the tensor that `apply` was called on."""
+    """Multiplies a gradient by the derivative, given the tensor that `apply` was called on."""
 
 
 SHARPNESS = 4
@@ -63,12 +63,12 @@ class Layer(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What a forward pass leaves for the backward sweep."""
+    """The intermediate values of a forward pass, which the backward sweep needs."""
 
     inputs: list[Tensor]
-    """Of each layer: (members, inputs, rows)."""
+    """Each layer's inputs: (members, inputs, rows)."""
     hidden: list[Tensor]
-    """Of each hidden layer, for `Activation.chain`."""
+    """The tensor that each hidden layer's activation was applied to, for `Activation.chain`."""
     masks: Masks
     output: Tensor
     """(members, rows, outputs)"""
@@ -81,7 +81,7 @@ def weight_count(sizes: Sequence[int]) -> int:
 class MLP:
     saved = ("weights",)
     heads = 2
-    """The outputs are this many equal parts, and the first is the mean."""
+    """The outputs are split into this many equal parts, of which the first is the mean."""
 
     def __init__(self, sizes: Sequence[int], activation: str, weights: Tensor) -> None:
         """`sizes` runs from the inputs to the outputs, and `weights` is (members, size)."""
@@ -116,7 +116,7 @@ class MLP:
                 tensor.mul_(layer.weight.shape[2] ** -0.5)
 
     def with_weights(self, weights: Tensor) -> "MLP":
-        """The same architecture as a view of other weights."""
+        """Return a network of the same architecture that uses `weights` without copying them."""
         return type(self)(self.sizes, self.activation_name, weights)
 
     def _enter(self, x: Tensor) -> Tensor:
@@ -157,12 +157,12 @@ class MLP:
             torch.sum(signal, 2, keepdim=True, out=bias)
 
     def input_gradient(self, trace: Trace, output_gradient: Tensor) -> Tensor:
-        """(members, rows, outputs) → (members, rows, inputs)"""
+        """Backpropagate a gradient (members, rows, outputs) to (members, rows, inputs)."""
         *_, (_, signal) = self.sweep(trace, output_gradient)
         return batched_product(self.layers[0].weight.mT, signal).mT
 
 
 class OneHeadedMLP(MLP):
-    """A classifier's: all its outputs are logits."""
+    """A classifier's network, all of whose outputs are logits."""
 
     heads = 1

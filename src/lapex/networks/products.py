@@ -11,7 +11,7 @@ from torch import Tensor
 def batched_product(left: Tensor, right: Tensor, out: Tensor | None = None) -> Tensor:
     """(batch, n, inner) and (batch, inner, m) → (batch, n, m). A batch of 1 is broadcast."""
     if left.shape[-1] == 1:
-        # The result's layout decides how later sums round, so it is the one that bmm gives.
+        # Memory layout affects the rounding of later sums, so match the layout that bmm gives.
         return torch.mul(left, right, out=out) if out is not None else (left * right).contiguous()
     product = torch.bmm if len(left) == len(right) else torch.matmul
     return product(left, right, out=out)

@@ -21,7 +21,7 @@ CACHED_WEIGHTS = 500_000
 
 
 def member_groups(network: MLP) -> list[tuple[slice, MLP]]:
-    """Views of a few members each: on a CPU, a group's whole step then stays in the cache."""
+    """Split the members into groups small enough for a training step to fit in a CPU's cache."""
     size = network.members
     if network.weights.is_cpu:
         size = max(1, CACHED_WEIGHTS // network.weights.shape[1]) * torch.get_num_threads()
@@ -30,7 +30,7 @@ def member_groups(network: MLP) -> list[tuple[slice, MLP]]:
 
 
 def falling(share: float) -> float:
-    """From 1 to 0 along half a cosine, as `share` goes from 0 to 1."""
+    """Cosine decay from 1 to 0, as `share` goes from 0 to 1."""
     return (1 + math.cos(math.pi * share)) / 2
 
 
@@ -56,14 +56,14 @@ class Trainer:
         if settings.anneal:
             self.optimiser.rate = torch.tensor(settings.learning_rate, device=runtime.device)
         self.order = torch.empty(0)
-        """This epoch's rows: (members, batches, batch size)."""
+        """The row indices of the current epoch: (members, batches, batch size)."""
         self.trained = False
         groups = member_groups(network)
         scratch = torch.empty_like(groups[0][1].weights)
         self.groups = [(g, part, part.with_weights(scratch[: part.members])) for g, part in groups]
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
-        """Train on x (rows, inputs) and y (rows, k). Each member has its own order of rows."""
+        """Train on x (rows, inputs) and y (rows, k), shuffling separately for each member."""
         settings, rows = self.settings, len(x)
         if loops.first("initialise"):
             if self.trained and not settings.warm_start:

@@ -1,8 +1,8 @@
-"""Training that cross-validation stops, and a correction of the variance head from the same folds.
+"""Early stopping by cross-validation, and a correction of the variance head from the same folds.
 
-A variance head learns the training residuals, which are smaller than those of new rows. So pilot
-networks train beside the real ones, in the same batched step, each without one fold of the rows.
-Their errors on those folds say when to stop, and how far to widen the head's variance.
+A variance head learns the training residuals, which are smaller than those of new rows. So extra
+"pilot" networks train in the same batched step as the real ones, each without one fold of the rows.
+Their errors on those folds decide when to stop, and how much to widen the head's variance.
 """
 
 from collections.abc import Callable
@@ -15,17 +15,17 @@ from torch import Tensor
 from lapex.networks.training import Trainer, check_finite
 
 REPLICAS = 2
-"""Pilots for each fold. Two are the fewest that show how much networks disagree."""
+"""The number of pilots per fold. At least two are needed to measure their disagreement."""
 CHECKS, EARLIEST_SHARE = 10, 0.02
-"""The pilots are scored this often, at geometric intervals from this share of the steps."""
+"""The pilots are scored `CHECKS` times, at geometric intervals from this share of the steps."""
 TOLERANCE = 0.06
-"""The last check within this many nats of the best is kept: the pilots, with fewer rows and no
-posterior, overfit sooner than the networks they stand for."""
+"""The last check within this many nats of the best is kept. The pilots have fewer rows and no
+posterior, so they overfit sooner than the real networks."""
 AVERAGED_SHARE, AVERAGED_STEPS = 0.1, 200
-"""Weights are a moving average over this share of the steps so far, but no more than so many."""
+"""The weights' moving average spans this share of the steps so far, up to `AVERAGED_STEPS`."""
 SCORED_ROWS = 4000
 LEAST_SCALE = 0.25
-"""Of the head's variance. Otherwise a wide posterior could explain all of the noise away."""
+"""A floor on the factor a of `fit_correction`, so a wide posterior can't absorb all the noise."""
 
 
 class HeldOut(NamedTuple):
@@ -37,7 +37,7 @@ class HeldOut(NamedTuple):
     variances: Tensor
     """(replicas, rows, k)"""
     steps: int = 0
-    """How long they had trained."""
+    """The number of steps that the pilots had trained for."""
 
     def as_ensemble(self) -> tuple[Tensor, Tensor, Tensor]:
         """The errors, aleatoric and epistemic variances (rows, k) of the replicas together."""
@@ -45,9 +45,10 @@ class HeldOut(NamedTuple):
 
 
 def fit_correction(errors: Tensor, variances: Tensor, epistemic: Tensor) -> Tensor:
-    """(2, k): the a and c that make errors (rows, k) likeliest under N(0, a·v + c + epistemic).
+    """Find the a and c, (2, k), that maximise the likelihood N(errors; 0, a·v + c + epistemic).
 
-    These are the minorise-maximise updates for variance components (Zhou et al. 2019).
+    Here v is `variances`, (rows, k). The iteration is the minorise-maximise algorithm for
+    variance components (Zhou et al. 2019).
     """
     squares = errors.double().square() + 1e-30
     parts = torch.stack([variances.double(), torch.ones_like(squares)])
@@ -72,7 +73,7 @@ def _class_loss(held_out: HeldOut, y: Tensor) -> float:
 
 
 def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int], Tensor]:
-    """Step → each member's rows (members, size). It runs through its pool in shuffled passes."""
+    """Return a function from a step to row indices (members, size), from each member's pool."""
     length = min(map(len, pools))
     size = min(size, length)
     per_pass, order = length // size, torch.empty(0)
@@ -90,7 +91,7 @@ def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int]
 
 
 def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
-    """Train `own`'s network from scratch on all of x and y, for as long as the pilots advise."""
+    """Train the given trainer's network from scratch on all rows, stopping by cross-validation."""
     network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
     members = network.members + folds * REPLICAS
     joint = network.random(network.sizes, network.activation_name, members, runtime, x.dtype)

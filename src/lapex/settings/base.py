@@ -1,4 +1,4 @@
-"""What all settings share: they are frozen, and a mistake is named with its nearest fix."""
+"""The base class of all settings. They are frozen, and errors suggest the nearest valid name."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Self, get_args, get_origin
@@ -18,7 +18,7 @@ Keys = tuple[str, ...]
 
 
 def optional(default: Any) -> Any:
-    """A setting that is stored only where it isn't `default`, so files without it still match."""
+    """Declare a setting that is stored only if it isn't `default`, so older files still match."""
     return Field(default, exclude_if=lambda value: value == default)
 
 
@@ -35,11 +35,11 @@ class Settings(BaseModel):
 
     @classmethod
     def parse(cls, values: Any, name: Callable[[Keys], str] = ".".join) -> Self:
-        """Validate `values`. `name` says what to call a key in the error's message."""
+        """Validate `values`. `name` formats the path of a key for the error message."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            # A misspelt key is also a missing one, and the misspelling says more.
+            # A misspelt key also causes a missing one. The misspelling is the more useful error.
             faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
             raise LapexError(_explain(cls, faults[0], name)) from None
 

@@ -1,1 +1,1 @@
-"""Methods built on the iterates of a constant learning rate."""
+"""Methods that average the weights visited while training at a constant learning rate."""

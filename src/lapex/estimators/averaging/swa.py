@@ -8,7 +8,7 @@ from lapex.networks.energy import Energy
 
 
 def iterates(start: Tensor, energy: Energy, steps: int) -> Tensor:
-    """(snapshots, members, size), from half a training more at a constant learning rate."""
+    """Return (snapshots, members, size) weights from `steps / 2` more steps at a constant rate."""
     return cycles(energy, start, steps // 2, energy.settings.snapshots, lambda _: 1.0)
 
 

@@ -1,6 +1,6 @@
 """BatchEnsemble (Wen et al. 2020).
 
-Member m has the weights W ∘ sₘrₘᵀ in each layer, and biases of its own. W is shared, so a member
+Member m has the weights W ∘ sₘrₘᵀ in each layer, and separate biases. W is shared, so a member
 adds only a few vectors.
 """
 
@@ -17,18 +17,18 @@ from lapex.runtime import Runtime
 
 
 def first_vectors(network: MLP, members: int, runtime: Runtime) -> tuple[Tensor, Tensor]:
-    """Each member's r and s of all layers, as random signs, and its offsets from the biases."""
+    """Initialise each member's factors r and s to random signs, and its bias offsets to zero."""
     units = sum(network.sizes[1:])
     signs = 2 * runtime.integers(2, members, sum(network.sizes[:-1]) + units) - 1
     return signs.to(network.weights.dtype), network.weights.new_zeros(members, units)
 
 
 def member_weights(shared: MLP, factors: Tensor, offsets: Tensor) -> Tensor:
-    """(members, size), from vectors laid out as `first_vectors` gives them."""
+    """Expand factors and offsets, laid out as by `first_vectors`, to weights (members, size)."""
     vectors = factors.split([size for pair in pairwise(shared.sizes) for size in pair], 1)
-    own = zip(vectors[::2], vectors[1::2], offsets.split(list(shared.sizes[1:]), 1), strict=True)
+    layers = zip(vectors[::2], vectors[1::2], offsets.split(list(shared.sizes[1:]), 1), strict=True)
     parts = []
-    for (weight, bias), (r, s, offset) in zip(shared.layers, own, strict=True):
+    for (weight, bias), (r, s, offset) in zip(shared.layers, layers, strict=True):
         parts += [(weight * s[:, :, None] * r[:, None]).flatten(1), bias[..., 0] + offset]
     return torch.cat(parts, 1)
 
@@ -38,7 +38,7 @@ class BatchEnsemble(WeightSet):
 
     @property
     def vectors(self) -> tuple[Tensor, Tensor]:
-        """The factors and the offsets that were found."""
+        """The fitted rank-1 factors and bias offsets."""
         units = sum(self.network.sizes[1:])
         return self.found[:, :-units], self.found[:, -units:]
 

@@ -12,6 +12,5 @@ class DropoutEnsemble(Dropout, Ensemble):
     def predict(self, x: Tensor) -> Predictive:
         count = self.settings.samples_each(self.networks)
         networks = map(self.network.with_weights, self.network.weights.split(1))
-        return Predictive(
-            *self.heads.moments(torch.cat([self.passes(n, x, count) for n in networks]))
-        )
+        outputs = torch.cat([self.passes(network, x, count) for network in networks])
+        return Predictive(*self.heads.moments(outputs))

@@ -1,7 +1,7 @@
 """Fast geometric ensembling (Garipov et al. 2018).
 
 From the MAP weights, short triangular cycles of the learning rate walk along a path of low loss.
-The weights at each cycle's lowest rate are a member.
+The weights at the lowest rate of each cycle become one member.
 """
 
 from torch import Tensor
@@ -11,7 +11,7 @@ from lapex.networks.descent import cycles
 from lapex.networks.energy import Energy
 
 LOWEST, HIGHEST = 0.01, 2
-"""Times `learning_rate`."""
+"""The range of the learning rate, as multiples of `learning_rate`."""
 
 
 def triangle(share: float) -> float:

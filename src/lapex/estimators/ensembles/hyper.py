@@ -1,9 +1,9 @@
 """Hyperparameter ensembles (Wenzel et al. 2020).
 
-A random search trains networks with their own prior precision and dropout rate. Members are picked
-from them greedily, with replacement, by the ensemble's NLL on held-out rows. Each pick's settings
-then train a network on all the rows, from new initial weights. A warm start keeps the picks, and
-trains their networks further.
+A random search trains candidate networks with different prior precisions and dropout rates.
+Members are picked from them greedily, with replacement, by the ensemble's NLL on held-out rows.
+A new network is then trained on all the rows with each pick's hyperparameters. A warm start keeps
+the picks, and trains their networks further.
 """
 
 from dataclasses import replace
@@ -23,7 +23,7 @@ PRIOR_RANGE, HIGHEST_RATE = 10.0, 0.3
 
 
 def pick_greedily(losses: Tensor, count: int) -> list[int]:
-    """From each candidate's NLL (candidates, rows): those that in turn help the mixture most."""
+    """Greedily pick the candidates that lower the mixture's NLL most, given (candidates, rows)."""
     picks: list[int] = []
     so_far = torch.full_like(losses[0], -torch.inf)
     for _ in range(count):
@@ -36,11 +36,11 @@ def pick_greedily(losses: Tensor, count: int) -> list[int]:
 class HyperEnsemble(WeightSet):
     saved = (*WeightSet.saved, "picked")
     picked = torch.empty(0)
-    """The members' choices."""
+    """Each member's hyperparameters, encoded as for `train`."""
     starts_at_map = False
 
     def train(self, energy: Energy, choices: Tensor, steps: int) -> Tensor:
-        """A network for each row of `choices`, which are two numbers in [0, 1]."""
+        """Train one network per row of `choices`: a prior precision and dropout rate in [0, 1]."""
         hidden, rates = self.settings.hidden, HIGHEST_RATE * choices[:, 1, None, None]
 
         def draw_masks(members: int, rows: int) -> Masks:

@@ -1,6 +1,6 @@
 """Snapshot ensembles (Huang et al. 2017): one training gives M members.
 
-Its learning rate falls along a cosine M times, and the weights at the end of each fall are kept.
+The learning rate follows M cosine decays, and the weights at the end of each one are kept.
 """
 
 from torch import Tensor
@@ -11,7 +11,7 @@ from lapex.networks.energy import Energy
 from lapex.networks.training import falling
 
 PEAK = 2
-"""Times `learning_rate`, so that the mean rate is the usual one."""
+"""The peak as a multiple of `learning_rate`, chosen so that the mean rate is `learning_rate`."""
 
 
 class SnapshotEnsemble(WeightSet):

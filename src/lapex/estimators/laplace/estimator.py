@@ -24,7 +24,7 @@ from lapex.networks.heads import GaussianHeads
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
-MOST_OVERRULED = 0.1
+MOST_CHANGED_LABELS = 0.1
 
 
 class Laplace(Estimator):
@@ -52,7 +52,7 @@ class Laplace(Estimator):
 
     @abstractmethod
     def choose(self, data: tuple[Tensor, Tensor] | None = None) -> Subset:
-        """The Bayesian weights. Without the data, any subset of the right size."""
+        """Select the weights to be Bayesian. Without data, any subset of the right size will do."""
 
     @property
     def weighting(self) -> GaussianHeads | None:
@@ -70,7 +70,7 @@ class Laplace(Estimator):
         )
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
-        if loops.first("check memory"):  # before the training, which a refusal would waste
+        if loops.first("check memory"):  # fail before any time is spent on training
             self._posterior(self.choose()).curvature.check_memory()
         super().fit(x, y, loops)
         for _ in loops.range("posterior", 1):
@@ -103,15 +103,15 @@ class Laplace(Estimator):
         """In a linear model, leaving a row out divides its variance by 1 − its leverage."""
         output, variance = self.posterior.linearised(x)
         noise = self.noise**2 * (self.heads.moments(output)[1][0] if self.weighting else 1)
-        variance = variance / self.settings.temperature  # or the correction would undo it
+        variance = variance / self.settings.temperature  # else the noise correction undoes it
         return variance / (1 - variance / noise).clamp(min=0.01).to(variance.dtype)
 
-    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
-        """The bridge divides by each logit's variance, so it favours a class that has little."""
+    def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
+        """Warn if the bridge changes many labels, as it favours classes of low logit variance."""
         if self.sampled or not self.settings.classifies or self.settings.link != "bridge":
             return None
         differs = self.predict(x).mean.argmax(1) != self.network(x)[0].argmax(1)
-        if (share := float(differs.double().mean())) <= MOST_OVERRULED:
+        if (share := float(differs.double().mean())) <= MOST_CHANGED_LABELS:
             return None
         return (
             f"has a bridge that overrules the network's class on {share:.0%} of the training rows. "

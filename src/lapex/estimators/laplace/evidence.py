@@ -10,17 +10,17 @@ from torch import Tensor
 from lapex.networks.adam import Adam
 
 LogEvidence = Callable[[Tensor, Tensor], Tensor]
-"""Of the prior precision (1,) and the noise's standard deviation (noises,)."""
+"""A function of the prior precision (1,) and the noise's standard deviation (noises,)."""
 
 THESIS_START, THESIS_RATE = 1.0, 0.1
 """The thesis starts both logarithms at 1, and moves them with Adam at this rate."""
 
 LOG_BOUNDS = (math.log(1e-8), math.log(1e12))
-"""Data that are fitted exactly have their optimum at zero noise, and stop here instead."""
+"""Bounds on both logarithms. Without them, exactly fitted data would drive the noise to zero."""
 
 
 def maximise(log_evidence: LogEvidence, steps: int | None, zeros: Tensor) -> tuple[Tensor, Tensor]:
-    """The prior precision and noise after `steps` of Adam, or at convergence if that is None.
+    """Return the prior precision and noise after `steps` of Adam, or at convergence if None.
 
     `zeros` has one entry for each hyperparameter.
     """
@@ -42,7 +42,7 @@ def maximise(log_evidence: LogEvidence, steps: int | None, zeros: Tensor) -> tup
 
 
 def _converge(function: Callable[[Tensor], tuple[Tensor, Tensor]], start: Tensor) -> Tensor:
-    from scipy.optimize import minimize  # half a second that the thesis's recipe needn't pay
+    from scipy.optimize import minimize  # takes half a second, and the thesis's recipe skips it
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient = function(start.new_tensor(point))

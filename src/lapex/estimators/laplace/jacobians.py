@@ -1,7 +1,7 @@
 """The Jacobian of the mean with respect to a subset of the weights (thesis equation 3.5).
 
-In an MLP, ∂fₖ/∂W[u, i] = signal[u, k] · input[i]. One backward sweep over all the outputs at once
-and two gathers give just the subset's entries. The other weights' are never formed.
+In an MLP, ∂fₖ/∂W[u, i] = signal[u, k] · input[i], where the signal is ∂fₖ/∂(pre-activation u).
+One backward sweep gives the signals of all outputs. Only the subset's entries are then formed.
 """
 
 from collections.abc import Iterator
@@ -15,16 +15,16 @@ from lapex.networks.mlp import Trace
 
 
 def inputs_with_bias(trace: Trace, layer: int) -> Tensor:
-    """(inputs + 1, rows)"""
+    """A layer's inputs with a row of ones for the bias: (inputs + 1, rows)."""
     return functional.pad(trace.inputs[layer][0], (0, 0, 0, 1), value=1.0)
 
 
 def signals(
     subset: Subset, trace: Trace, lowest_units: Tensor | None = None
 ) -> Iterator[tuple[int, Tensor]]:
-    """Each layer's ∂f/∂(pre-activations), (units, k, rows), down to the subset's lowest layer.
+    """Yield each layer's ∂f/∂(pre-activations), (units, k, rows), down to the subset's lowest.
 
-    That layer has only the rows in `lowest_units`, if they are given.
+    If `lowest_units` is given, the lowest layer's signal covers only those units.
     """
     network, outputs, rows = subset.network, subset.outputs, trace.output.shape[1]
     last = len(network.layers) - 1

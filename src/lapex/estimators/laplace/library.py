@@ -1,4 +1,4 @@
-"""The same posteriors in laplace-torch: Table 3.1's backend, and our oracle and yardstick."""
+"""Posteriors from laplace-torch: Table 3.1's backend, and the reference in tests and timings."""
 
 import warnings
 from itertools import pairwise
@@ -37,7 +37,7 @@ def mean_module(network: MLP) -> nn.Sequential:
 def library_posterior(subset: Subset, curvature: str = "full", **options: Any) -> Any:
     """An unfitted laplace-torch posterior over the same weights."""
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from laplace import Laplace  # about ten seconds
+        from laplace import Laplace  # this import takes about ten seconds
 
     if subset.is_last_layer:
         weights = "last_layer"
@@ -50,7 +50,7 @@ def library_posterior(subset: Subset, curvature: str = "full", **options: Any) -
 
 
 def batches(x: Tensor, y: Tensor, size: int) -> DataLoader[tuple[Tensor, ...]]:
-    # A generator of its own keeps the loader from drawing on torch's global one.
+    # A separate generator keeps the loader from drawing on torch's global one.
     return DataLoader(TensorDataset(x, y), batch_size=size, generator=torch.Generator())
 
 

@@ -15,13 +15,12 @@ DRAWS, DRAWS_FOR_INFORMATION = 256, 32
 def monte_carlo(
     mean: Tensor, covariance: Tensor, runtime: Runtime, draws: int = DRAWS
 ) -> Predictive:
-    """The rows share their noise, so that a row's result doesn't depend on the others."""
+    """Sample the logits. All rows share the draws, so no row's result depends on the others."""
     precise = covariance.double()
     diagonal = precise.diagonal(dim1=1, dim2=2)
     jitter = 1e-5 * diagonal.amax(1, keepdim=True) + 1e-30
-    root = torch.linalg.cholesky_ex(precise + jitter.expand_as(diagonal).diag_embed()).L.to(
-        mean.dtype
-    )
+    jittered = precise + jitter.expand_as(diagonal).diag_embed()
+    root = torch.linalg.cholesky_ex(jittered).L.to(mean.dtype)
     noise = runtime.normal(mean.shape[1], draws // 2, dtype=mean.dtype)
     logits = mean[..., None] + root @ torch.cat([noise, -noise], 1)
     return Predictive(*SoftmaxHead().moments(logits.permute(2, 0, 1)))
@@ -34,7 +33,7 @@ def _with_information(probabilities: Tensor, information: Tensor) -> Predictive:
 
 
 def probit(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
-    """softmax(μₖ / √(1 + π Σₖₖ / 8)). It has no mutual information, so that is from draws."""
+    """Compute softmax(μₖ / √(1 + π Σₖₖ / 8)). The mutual information is estimated by sampling."""
     shrunk = mean * (1 + math.pi / 8 * covariance.diagonal(dim1=1, dim2=2)).rsqrt()
     drawn = Categorical(**vars(monte_carlo(mean, covariance, runtime, DRAWS_FOR_INFORMATION)))
     return _with_information(shrunk.softmax(1), drawn.epistemic)

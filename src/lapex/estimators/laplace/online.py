@@ -1,4 +1,4 @@
-"""A last-layer posterior that takes in new rows one at a time, without a refit.
+"""A last-layer posterior that is updated with one new row at a time, without a refit.
 
 The mean is linear in the last layer's weights, so a new row with features φ adds φφᵀ / σ² to the
 posterior precision, whatever its target is. By the Sherman-Morrison formula the covariance Σ then
@@ -22,11 +22,11 @@ class OnlineCovariance:
         """(blocks, features, features)"""
 
     def variance(self, features: Tensor) -> Tensor:
-        """φᵀΣφ: (features, rows) → (blocks, rows)"""
+        """Compute φᵀΣφ (blocks, rows) from the features φ (features, rows)."""
         return (self.roots @ features).square_().sum(1)
 
     def observe(self, features: Tensor, noise_variance: Tensor) -> None:
-        """Take in one row's features (features, 1), whose noise has this variance (blocks,)."""
+        """Update with one row's features (features, 1) and its noise variance (blocks,)."""
         # This is Potter's form of the rank-one update.
         projected, noise = self.roots @ features, noise_variance[:, None, None]
         total = projected.square().sum(1, keepdim=True) + noise

@@ -16,7 +16,7 @@ from lapex.estimators.laplace.subset import Subset, mean_weights
 from lapex.networks.heads import GaussianHeads
 
 CHUNK_VALUES = 5_000_000
-"""Rows go through in chunks whose largest temporary has about this many values."""
+"""Rows are processed in chunks whose largest temporary has about this many values."""
 
 SHAPES: dict[str, type[Curvature]] = {"full": Dense, "kronecker": Kronecker, "diagonal": Diagonal}
 
@@ -30,9 +30,9 @@ class Posterior:
         weighting: GaussianHeads | None = None,
         rows: int | None = None,
     ) -> None:
-        """With `weighting`, the noise variance is σ² times the variance head's, not σ² alone.
+        """`rows` is the number of training rows. If there are few, a low-rank form is used.
 
-        `rows` is how many it will be fitted on, which allows a shortcut if they are few.
+        With `weighting`, the noise variance is σ² times the variance head's output, not σ² alone.
         """
         self.subset, self.network, self.weighting = subset, subset.network, weighting
         has_blocks = curvature == "full" and subset.is_last_layer and self.network.heads > 1
@@ -47,7 +47,7 @@ class Posterior:
         return max(1, CHUNK_VALUES // self.curvature.values_per_row)
 
     def fit(self, x: Tensor, y: Tensor) -> None:
-        """One pass over x (rows, inputs) and y (rows, k), for all that the evidence needs."""
+        """Accumulate the terms of the evidence in one pass over x (rows, inputs), y (rows, k)."""
         self.curvature.check_memory()
         self.curvature.start()
         self.rows = len(x)
@@ -59,7 +59,7 @@ class Posterior:
             self.curvature.add(trace, self.observe(trace.output[0], y[chunk]))
 
     def observe(self, output: Tensor, y: Tensor) -> Tensor | None:
-        """Add some rows to the likelihood, and return the roots of their weights, (k, rows)."""
+        """Add rows to the likelihood. Return the square roots of their GGN weights, (k, rows)."""
         errors, root_weights = (output[:, : self.subset.outputs] - y).T.double(), None
         if self.weighting:
             root_weights = self.weighting.moments(output)[1].rsqrt().T
@@ -80,18 +80,18 @@ class Posterior:
         log_determinant = self.curvature.log_determinant(prior_precision, noise**-2)
         return log_likelihood + (log_prior.sum() - log_determinant) / 2
 
-    def likeliest(self, steps: int | None) -> tuple[Tensor, Tensor]:
+    def maximise_evidence(self, steps: int | None) -> tuple[Tensor, Tensor]:
         start = self.curvature.zeros(1 + self.curvature.noises)
         return evidence.maximise(self.log_evidence, steps, start)
 
     def tune(
         self, steps: int | None, prior_scale: float = 1.0, temperature: float = 1.0
     ) -> tuple[Tensor, Tensor]:
-        """Factorise at the prior precision and noise that the evidence picks, and return them.
+        """Find the prior precision and noise that maximise the evidence, and factorise there.
 
-        `prior_scale` then multiplies the prior's deviation, and `temperature` the covariance.
+        `prior_scale` multiplies the prior's standard deviation, and `temperature` the covariance.
         """
-        prior_precision, noise = self.likeliest(steps)
+        prior_precision, noise = self.maximise_evidence(steps)
         prior_precision = prior_precision / prior_scale**2
         self.factorise(prior_precision / temperature, noise * temperature**0.5)
         return prior_precision, noise

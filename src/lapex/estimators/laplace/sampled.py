@@ -7,13 +7,13 @@ from lapex.estimators.laplace.subset import Part, Subset
 from lapex.networks.mlp import Layer
 
 DENSE_SHARE = 1 / 16
-"""Where more of a layer's weights than this are sampled, copies are faster than corrections."""
+"""If more than this share of a layer's weights is sampled, copying the layer is faster."""
 
 
 class SampledNetworks:
     """Networks that differ from the MAP one by `deviations` (samples, subset size).
 
-    Layers below the subset run once. Above, a layer with few sampled weights applies the shared
+    Layers below the subset run only once. A layer with few sampled weights applies the MAP
     weights and adds a sparse correction.
     """
 
@@ -29,14 +29,11 @@ class SampledNetworks:
                 both[:, part.units, part.inputs] += values
                 self.copies[index] = Layer(both[..., :-1].contiguous(), both[..., -1:].contiguous())
             else:
-                # A bias reads input 0 with a multiplier of zero, and adds its deviation alone.
+                # A bias is treated as a weight of zero on input 0, plus its deviation.
                 is_bias = part.inputs == weight.shape[2]
                 part = part._replace(inputs=part.inputs * ~is_bias)
-                self.corrections[index] = (
-                    part,
-                    (values * ~is_bias)[..., None],
-                    (values * is_bias)[..., None],
-                )
+                of_weights, of_biases = values * ~is_bias, values * is_bias
+                self.corrections[index] = part, of_weights[..., None], of_biases[..., None]
         self.samples = len(deviations)
 
     def __call__(self, x: Tensor) -> Tensor:

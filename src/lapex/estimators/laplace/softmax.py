@@ -20,7 +20,7 @@ class SoftmaxPosterior(Posterior):
     def log_likelihood(self, noise: Tensor) -> Tensor:
         return -self.loss
 
-    def likeliest(self, steps: int | None) -> tuple[Tensor, Tensor]:
+    def maximise_evidence(self, steps: int | None) -> tuple[Tensor, Tensor]:
         start = self.curvature.zeros(1)
         one = start + 1
         best, _ = evidence.maximise(lambda prior, _: self.log_evidence(prior, one), steps, start)

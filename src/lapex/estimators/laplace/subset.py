@@ -27,7 +27,7 @@ class Part(NamedTuple):
     """A subset's weights in one layer. Weight i joins `inputs[i]` to `units[i]`."""
 
     span: slice
-    """Their place in the subset."""
+    """The positions of these weights within the subset."""
     units: Tensor
     inputs: Tensor
     """A bias is the weight of one more input, which is always 1."""
@@ -38,7 +38,7 @@ class Subset:
         self.network, self.indices = network, indices.sort().values
         self.size, self.outputs = len(indices), mean_sizes(network)[-1]
         self.parts: dict[int, Part] = {}
-        """By layer, for the layers that have any."""
+        """By layer index. Layers without a Bayesian weight are absent."""
         offset = start = 0
         for layer, (inputs, units) in enumerate(pairwise(mean_sizes(network))):
             stop = int((self.indices < offset + (inputs + 1) * units).sum())
@@ -55,7 +55,7 @@ class Subset:
         self.lowest_units, self.lowest_rows = self.parts[self.lowest].units.unique(
             return_inverse=True
         )
-        """The distinct units of the lowest layer, and each weight's place among them."""
+        """The subset's distinct units in its lowest layer, and each weight's index among them."""
 
     @classmethod
     def everything(cls, network: MLP) -> "Subset":

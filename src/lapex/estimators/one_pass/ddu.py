@@ -1,8 +1,8 @@
 """Deep deterministic uncertainty (Mukhoti et al. 2021).
 
-A softmax network has each hidden layer's spectral norm bounded. Its entropy is the aleatoric part.
-Its last features z get the density q(z) = Σ_c q(c) N(z; μ_c, Σ_c), and the epistemic score is how
-far log q(z) falls below its highest value on the training rows.
+A softmax network is trained with a bound on each hidden layer's spectral norm. The softmax entropy
+is the aleatoric part. The last features z are given the density q(z) = Σ_c q(c) N(z; μ_c, Σ_c).
+The epistemic score is how far log q(z) falls below its highest value on the training rows.
 """
 
 import torch
@@ -16,7 +16,7 @@ from lapex.networks.energy import Energy
 from lapex.networks.mlp import MLP
 
 JITTER = 1e-3
-"""Times the features' mean variance, on each Σ_c's diagonal. A small class has no full rank."""
+"""This share of the mean feature variance is added to Σ_c's diagonal, as Σ_c may be singular."""
 
 
 def bounded(network: MLP, norms: list[Tensor], bound: float) -> Tensor:
@@ -48,9 +48,8 @@ class DDU(WeightSet):
         exact = [torch.linalg.matrix_norm(layer.weight[0], 2) for layer in network.layers[:-1]]
         weights = bounded(self.network.with_weights(raw), exact, bound)
         if weights.isfinite().all():
-            self.fit_density(
-                self.network.with_weights(weights).trace(energy.x).inputs[-1][0].T, energy.y
-            )
+            features = self.network.with_weights(weights).trace(energy.x).inputs[-1][0].T
+            self.fit_density(features, energy.y)
         return weights
 
     def fit_density(self, features: Tensor, y: Tensor) -> None:
@@ -58,16 +57,15 @@ class DDU(WeightSet):
         classes = [precise[members] for members in (y.T > 0) if members.any()]
         self.centres = torch.stack([rows.mean(0) for rows in classes])
         covariances = torch.stack([torch.atleast_2d(rows.T.cov(correction=0)) for rows in classes])
-        covariances.diagonal(dim1=1, dim2=2).add_(
-            JITTER * precise.var(0, correction=0).mean() + 1e-12
-        )
+        jitter = JITTER * precise.var(0, correction=0).mean() + 1e-12
+        covariances.diagonal(dim1=1, dim2=2).add_(jitter)
         self.whitenings = torch.linalg.cholesky(covariances).inverse().contiguous()
         sizes = precise.new_tensor([len(rows) for rows in classes])
         self.log_heights = sizes.log() + self.whitenings.diagonal(dim1=1, dim2=2).log().sum(1)
         self.log_heights -= self.log_density(features).max()
 
     def log_density(self, features: Tensor) -> Tensor:
-        """(rows, features) → (rows,), relative to the densest training row's."""
+        """Compute log q (rows,) of features (rows, features), relative to the training maximum."""
         whitened = (features.double() - self.centres[:, None]) @ self.whitenings.mT
         return (self.log_heights[:, None] - whitened.square().sum(2) / 2).logsumexp(0)
 

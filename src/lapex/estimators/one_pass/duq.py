@@ -4,7 +4,7 @@ K_c(x) = exp(−‖W_c f(x) − e_c‖² / 2nσ²) is the closeness to class c's
 its training rows. The loss is each K_c's binary cross-entropy, plus λ (‖∇ₓ Σ_c K_c‖ − 1)², which
 keeps the features sensitive to the input.
 
-The probabilities are the K_c over their sum, and the epistemic score is −log max K_c.
+The probabilities are the normalised K_c, and the epistemic score is −log max K_c.
 """
 
 import torch
@@ -23,17 +23,17 @@ class DUQ(Estimator):
     saved = (*Estimator.saved, "centroids")
     centroids = torch.empty(0)
     units_per_output = 16
-    """n: the last layer holds every class's W_c."""
+    """The embedding size n. The last layer holds the W_c of all the classes."""
 
     def embed(self, weights: Tensor, x: Tensor) -> Tensor:
-        """(rows, classes, n)"""
+        """Compute W_c f(x) for every class: (rows, classes, n)."""
         return self.network.with_weights(weights)(x)[0].unflatten(1, (self.outputs, -1))
 
     def log_kernels(self, embedded: Tensor) -> Tensor:
         return (embedded - self.centroids).square().mean(2) / (-2 * self.settings.length_scale**2)
 
     def loss(self, weights: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-        """Its mean over the rows, and their embeddings."""
+        """Return the mean loss over the rows, and the rows' embeddings."""
         embedded = self.embed(weights, x.requires_grad_())
         near = self.log_kernels(embedded)
         far = (1e-6 - near.expm1()).log()
@@ -44,7 +44,7 @@ class DUQ(Estimator):
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         energy = Energy(self.network, self.heads, self.settings, self.runtime, x, y)
         weights = self.network.weights.clone()
-        # The centroids start apart, and as if each had one row in a batch.
+        # The centroids start at random points, each with the weight of one row per batch.
         sums = self.runtime.normal(self.outputs, self.units_per_output, dtype=self.dtype)
         counts, self.centroids = torch.ones_like(sums[:, :1]), sums.clone()
         for _ in minimising(energy, [weights], self.settings.steps_for(len(x))):

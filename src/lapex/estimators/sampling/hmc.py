@@ -2,8 +2,8 @@
 
 θ′ = ∂H/∂r and r′ = −∂H/∂θ, for H = U(θ)/T + ½ rᵀM⁻¹r, with a Metropolis test after each path.
 The chains start from separate MAP fits. Those lie far from the bulk of the posterior, so cheap
-Langevin steps take them towards it first. Pyro moves the chains as one system, whose energy is
-their sum, so that one batched gradient serves all. They share a step size and the test.
+Langevin steps move them towards it first. Pyro treats all chains as one system with the summed
+energy, so one batched gradient serves them all. They share the step size and the Metropolis test.
 """
 
 from typing import Any
@@ -33,13 +33,13 @@ class _Potential(torch.autograd.Function):
 
 
 class _Kernel(pyro.infer.HMC):
-    """Pyro fixes a path's length, so a small step has no bound on its cost. This fixes the cost."""
+    """Fixes the number of leapfrog steps. Pyro fixes the path length, whose cost is unbounded."""
 
     leapfrog_steps = 1
 
     @property
     def num_steps(self) -> int:
-        """Around `leapfrog_steps`, since one length could resonate with the motion."""
+        """Vary the count around `leapfrog_steps`, since a fixed count could cause periodicity."""
         return max(1, round(self.leapfrog_steps * (0.5 + float(torch.rand(())))))
 
 
@@ -47,13 +47,13 @@ class HMC(SGLD):
     saved = (*SGLD.saved, "chain_diagnostics")
     chain_diagnostics: dict[str, float] | None = None
 
-    def watched(self, output: Tensor) -> Tensor:
-        """The means, or the centred logits, which unlike probabilities never round to 0 or 1."""
+    def mixing_quantities(self, output: Tensor) -> Tensor:
+        """Return the means, or else centred logits, as probabilities can round to 0 or 1."""
         if self.settings.classifies:
             return output - output.mean(2, keepdim=True)
         return self.heads.moments(output)[0]
 
-    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
+    def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
         reason = complaint(self.chain_diagnostics or {})
         return reason and f"hasn't mixed: {reason}. Raise `leapfrog_steps` and `iterations`."
 
@@ -65,7 +65,7 @@ class HMC(SGLD):
         start = super().find(energy, LANGEVIN_TRAININGS * steps)[-settings.chains :]
         kernel.initial_params = point = {"θ": start}
 
-        # Many weights give one function, so mixing is judged on predictions, in and near the data.
+        # Many weights give the same function, so judge mixing on predictions in and near the data.
         probes = energy.x[runtime.integers(energy.rows, PROBES)]
         far = probes[::2]
         far += energy.x.std(0, correction=0) * runtime.normal(*far.shape, dtype=self.dtype)
@@ -81,7 +81,7 @@ class HMC(SGLD):
                 point = kernel.sample(point)
                 weights = point["θ"].detach()
                 if iteration >= 0:
-                    traces.append(self.watched(self.outputs_at(probes, weights)))
+                    traces.append(self.mixing_quantities(self.outputs_at(probes, weights)))
                 if iteration in kept:
                     draws.append(weights.clone())
         self.chain_diagnostics = diagnose(torch.stack(traces, 1).flatten(2))

@@ -9,10 +9,10 @@ STUCK = 1e6
 
 
 def diagnose(traces: Tensor) -> dict[str, float]:
-    """From (chains, draws, quantities): the worst and the median split R-hat and sample size."""
+    """Compute the worst and median split R-hat and ESS of traces (chains, draws, quantities)."""
     traces = traces.double().cpu()
     r_hat = split_gelman_rubin(traces).nan_to_num(STUCK, STUCK)
-    moves = traces.var(1).amin(0) > 0  # one that doesn't would spoil the others' estimates
+    moves = traces.var(1).amin(0) > 0  # a constant trace would spoil the other estimates
     size = torch.zeros_like(r_hat)
     if moves.any():
         size[moves] = effective_sample_size(traces[..., moves]).nan_to_num(0).abs()

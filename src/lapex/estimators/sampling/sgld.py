@@ -11,13 +11,13 @@ from lapex.estimators.weight_set import Bayesian
 from lapex.networks.energy import Energy
 
 MEMORY = 200
-"""The mean square is over about this many steps."""
+"""The moving average of the squared gradient spans about this many steps."""
 BURN_IN = 1 / 4
 
 
 class SGLD(Bayesian):
     friction = 1.0
-    """The share of the velocity that each step forgets. Langevin dynamics keeps none."""
+    """The share of the velocity that is lost in each step. Langevin dynamics loses all of it."""
 
     @property
     def networks(self) -> int:
@@ -34,9 +34,8 @@ class SGLD(Bayesian):
         for done in range(1, burn_in + count * thinning + 1):
             gradient = energy.gradient(weights)
             mean_square.lerp_(gradient.square(), 1 / min(done, MEMORY))
-            step = (
-                (mean_square + energy.prior).rsqrt_().mul_(self.friction * self.settings.step_size)
-            )
+            step = (mean_square + energy.prior).rsqrt_()
+            step *= self.friction * self.settings.step_size
             noise = self.runtime.normal(*weights.shape, dtype=self.dtype)
             velocity.mul_(1 - self.friction).addcmul_(step, gradient, value=-1)
             weights += velocity.addcmul_(self.noise_variance(step, mean_square).sqrt_(), noise)

@@ -1,7 +1,7 @@
 """Variational dropout (Kingma et al. 2015), with a rate for each weight (Molchanov et al. 2017).
 
 θᵢ = μᵢ (1 + √αᵢ ε) is Gaussian dropout, and the α are learned under the log-uniform prior. The
-Gaussian prior only shapes the MAP weights that it starts from.
+Gaussian prior affects only the MAP weights from which the fit starts.
 """
 
 from torch import Tensor

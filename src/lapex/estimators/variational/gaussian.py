@@ -1,4 +1,4 @@
-"""A trainable diagonal Gaussian, which the variational methods put over different things."""
+"""A trainable diagonal Gaussian, used as the variational distribution q."""
 
 import torch
 from torch import Tensor
@@ -7,7 +7,7 @@ from lapex.runtime import Runtime
 
 FIRST_LOG_DEVIATION = -4.0
 SPEED = 4
-"""A log-deviation has farther to go than a weight, so Adam moves it this much faster."""
+"""A log standard deviation has farther to go than a weight, so it moves this many times faster."""
 
 
 class DiagonalGaussian:
@@ -21,12 +21,12 @@ class DiagonalGaussian:
         return FIRST_LOG_DEVIATION + SPEED * self.parameters[1]
 
     def draw(self, count: int) -> Tensor:
-        """(count, components, size), differentiable in the parameters."""
+        """Draw (count, components, size) samples that are differentiable in the parameters."""
         noise = self.runtime.normal(count, *self.mean.shape, dtype=self.mean.dtype)
         return torch.addcmul(self.mean, self.log_deviation.exp(), noise)
 
     def divergence(self, centre: float, precision: float | Tensor, temperature: float) -> Tensor:
-        """E[−log p] − T·H[q] for a Gaussian prior p, which at T = 1 is KL(q ‖ p) and a constant."""
+        """E[−log p] − T·H[q] for a Gaussian prior p. At T = 1 this is KL(q ‖ p) + a constant."""
         log_deviation = self.log_deviation
         squares = (self.mean - centre).square() + (2 * log_deviation).exp()
         return (precision / 2 * squares - temperature * log_deviation).sum() / len(self.mean)

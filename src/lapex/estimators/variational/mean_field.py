@@ -13,7 +13,7 @@ from lapex.networks.heads import entropy
 
 DRAWS_PER_STEP = 2
 MOST_NOISE = 0.9
-"""As a share of the targets' variance or entropy."""
+"""A fit gets a warning if its noise exceeds this share of the targets' variance or entropy."""
 
 
 class MeanField(Bayesian):
@@ -26,8 +26,8 @@ class MeanField(Bayesian):
             backpropagate(energy, q.draw(DRAWS_PER_STEP)[:, 0], self.divergence(q, energy))
         return q.draw(self.settings.samples)[:, 0]
 
-    def _doubt(self, x: Tensor, y: Tensor) -> str | None:
-        """With many weights to a row, staying near the prior costs less than fitting the data."""
+    def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
+        """Warn if q stayed near the prior, as happens with many more weights than rows."""
         variation = entropy(y.mean(0)) if self.settings.classifies else y.var(0, correction=0)
         if not 0 < MOST_NOISE * variation.mean() < self.predict(x).aleatoric.mean():
             return None

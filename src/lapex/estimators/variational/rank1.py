@@ -14,13 +14,13 @@ from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 
 PRIOR_DEVIATION = 0.3
-"""Of each entry of r and s, around 1."""
+"""The prior standard deviation of each entry of r and s. The prior mean is 1."""
 
 
 class Rank1(Bayesian, BatchEnsemble):
     saved = (*BatchEnsemble.saved, "q_parameters")
     q_parameters = torch.empty(0)
-    """For a warm start."""
+    """The parameters of q, kept for a warm start."""
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, shared = self.settings, self.network.weights.clone()

@@ -1,1 +1,1 @@
-"""The shapes that the curvature may take (thesis section 3.1.2), one to a file."""
+"""The structures of the curvature matrix (thesis section 3.1.2), one per file."""

@@ -1,4 +1,4 @@
-"""What every shape of curvature does.
+"""The interface that all curvature structures share.
 
 The generalised Gauss-Newton matrix is G = Σₙ Σₖ τₖ wₙₖ Jₙₖ Jₙₖᵀ, where τₖ = 1/σₖ² is the noise
 precision of output k and wₙₖ an optional weight. The posterior precision is H = G + δI. The sums
@@ -21,19 +21,19 @@ from lapex.runtime import Runtime
 
 
 class Curvature(ABC):
-    """Call `add` for each chunk of rows, then `log_determinant` freely, then `factorise`."""
+    """A curvature matrix. Call `add` on each chunk, `log_determinant` to tune, then `factorise`."""
 
     def __init__(self, subset: Subset, noises: int, weighted: bool) -> None:
         """`noises` is 1 if the outputs share a noise scale, and k if they don't."""
         self.subset, self.noises, self.weighted = subset, noises, weighted
         self.device, self.dtype = subset.network.weights.device, subset.network.weights.dtype
         self.factors: list[Tensor] = []
-        """The posterior covariance, in whatever form `variance` and `colour` need."""
+        """The posterior covariance, in the form that this structure's methods need."""
 
     @property
     @abstractmethod
     def peak_values(self) -> int:
-        """How many float64 values fitting holds at most."""
+        """The largest number of float64 values that fitting holds at once."""
 
     @property
     def values_per_row(self) -> int:
@@ -61,7 +61,7 @@ class Curvature(ABC):
         """The diagonal of Jᵀ H⁻¹ J (thesis equation 3.6): (rows, k)."""
 
     def covariance(self, trace: Trace) -> Tensor:
-        """All of Jᵀ H⁻¹ J, (rows, k, k), for the shapes that a classifier may have."""
+        """The whole of Jᵀ H⁻¹ J: (rows, k, k). Only structures used by classifiers need it."""
         raise NotImplementedError
 
     @abstractmethod
@@ -75,10 +75,10 @@ class Curvature(ABC):
         return torch.zeros(shape, dtype=torch.float64, device=self.device)
 
     def by_noise(self, values: Tensor, root_weights: Tensor | None) -> Tensor:
-        """(n, k, rows), weighted → (noises, n, the columns that share each noise scale)
+        """Weight (n, k, rows) values, and group them by noise scale: (noises, n, columns).
 
         A softmax's weights are its probabilities p. Its Hessian is diag(p) − ppᵀ, which equals
-        Σₖ pₖ (eₖ − p)(eₖ − p)ᵀ, so its values are centred on their mean under p.
+        Σₖ pₖ (eₖ − p)(eₖ − p)ᵀ, so the values are first centred on their mean under p.
         """
         if root_weights is not None:
             if self.subset.network.heads == 1:
@@ -97,11 +97,11 @@ class Curvature(ABC):
 
 
 class Layerwise(Curvature):
-    """A shape under which the outputs are sums of independent parts, one for each unit."""
+    """A structure in which the outputs are sums of independent terms, one for each unit."""
 
     @abstractmethod
     def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
-        """For each layer, the parts' directions (units, k, rows) and variances (units, rows)."""
+        """Yield each layer's terms: directions (units, k, rows) and variances (units, rows)."""
 
     def variance(self, trace: Trace) -> Tensor:
         total = trace.output.new_zeros(self.subset.outputs, trace.output.shape[1])
@@ -134,13 +134,13 @@ class Spectrum:
 
 
 def decompose(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    """Eigendecomposition of a positive semi-definite matrix, less its rounding below zero."""
+    """Eigendecompose a positive semi-definite matrix, clamping negative rounding errors to 0."""
     values, vectors = torch.linalg.eigh(matrix)
     return values.clamp(min=0), vectors
 
 
 def gram(columns: Tensor, weights: Tensor | None = None) -> Tensor:
-    """(n, k, rows), with weights (n, rows) → Σₙ wₙ cₙcₙᵀ for each row: (rows, k, k)"""
+    """Compute Σₙ wₙ cₙcₙᵀ (rows, k, k) from columns c (n, k, rows) and weights w (n, rows)."""
     weighted = columns if weights is None else columns * weights[:, None]
     return batched_product(weighted.permute(2, 1, 0), columns.permute(2, 0, 1))
 

@@ -13,7 +13,7 @@ BLOCK = 128
 
 
 class Dense(Curvature):
-    """The one factor is the upper triangular R with H⁻¹ = RᵀR."""
+    """Stores the covariance as one factor, the upper triangular R with H⁻¹ = RᵀR."""
 
     @property
     def peak_values(self) -> int:
@@ -40,7 +40,7 @@ class Dense(Curvature):
                 precision.diagonal().add_(prior_precision)
                 factor, failed = torch.linalg.cholesky_ex(precision)
             if not failed:
-                # d log det H = tr(H⁻¹ dH), so this term carries the gradient and adds nothing.
+                # d log det H = tr(H⁻¹ dH), so `linear` supplies the gradient. Its value cancels.
                 inverse = torch.cholesky_inverse(factor)
                 folded = 2 * inverse.tril(-1) + inverse.diagonal().diag()
                 traces = self.spectrum.sums.flatten(1) @ folded.flatten()

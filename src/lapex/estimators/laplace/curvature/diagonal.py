@@ -1,4 +1,4 @@
-"""The diagonal of the GGN. A squared Jacobian entry is a squared signal times a squared input."""
+"""The diagonal of the GGN, from the squares of each layer's inputs and backward signals."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from lapex.networks.mlp import Trace
 
 
 class Diagonal(Layerwise):
-    """The one factor is each weight's variance."""
+    """Stores the covariance as one factor, the variance of each weight."""
 
     @property
     def peak_values(self) -> int:

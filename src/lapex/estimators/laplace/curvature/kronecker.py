@@ -1,7 +1,7 @@
 """Kronecker-factored curvature (Ritter et al. 2018): one block for each whole layer.
 
 A layer's weights have the block B ⊗ A, where A is the mean outer product of its inputs and B the
-summed outer product of its signals. Its biases have the block B, as in laplace-torch.
+summed outer product of its backward signals. Its biases have the block B, as in laplace-torch.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from lapex.networks.products import batched_product
 
 
 class Kronecker(Layerwise):
-    """Each layer has three factors: B's eigenvectors, A's, and the variances along their pairs."""
+    """Stores three factors per layer: the eigenvectors of B and of A, and each pair's variance."""
 
     @property
     def shapes(self) -> dict[int, tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""The full GGN when the data have far fewer values than there are weights, and share one noise.
+"""The full GGN for one noise scale, when there are far fewer target values than weights.
 
 G = JJᵀ then has the rank of J, so its eigenvectors come from a QR decomposition of J and a small
 eigenproblem. Outside their span the posterior is the prior. The result equals `Dense`'s.
@@ -41,7 +41,7 @@ class LowRank(Dense):
         return [factor.to(self.dtype).contiguous() for factor in factors]
 
     def _split(self, trace: Trace) -> tuple[Tensor, Tensor]:
-        """The Jacobian along the eigenvectors, and the rest. A difference of norms would cancel."""
+        """Split the Jacobian along and across the eigenvectors, which avoids cancellation."""
         columns = jacobian(self.subset, trace).flatten(1)
         inside = self.factors[0].T @ columns
         return inside, columns.addmm_(self.factors[0], inside, alpha=-1)
