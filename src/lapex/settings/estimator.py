@@ -12,9 +12,7 @@ from lapex.settings.base import Count, NonNegative, Positive, Settings, optional
 Task = Literal["regression", "classification"]
 
 
-class EstimatorSettings(Settings):
-    """The defaults are those of `lapex.fit`. The studies set every value in YAML."""
-
+class _Network(Settings):
     task: Task = optional("regression")
     hidden: tuple[Count, ...] = (50, 50)
     activation: Literal["sharp_swish", "swish", "tanh", "relu"] = "sharp_swish"
@@ -24,6 +22,8 @@ class EstimatorSettings(Settings):
     precision: Literal["float32", "float64"] = "float32"
     mixed_precision: bool = optional(False)
 
+
+class _Training(Settings):
     epochs: Count = 1000
     max_steps: Count | None = 4000
     batch_size: Count | None = None
@@ -37,13 +37,17 @@ class EstimatorSettings(Settings):
     warm_start: bool = False
     validation_folds: Annotated[int, Field(ge=2)] | None = 5
     mixup: NonNegative = optional(0.0)
+
+
+class _Prediction(Settings):
     test_noise: NonNegative = optional(0.0)
     temperature: Positive = optional(1.0)
-
     members: Annotated[int, Field(ge=2)] = 10
     dropout_rate: Annotated[float, Field(gt=0, lt=1)] = 0.1
     dropout_layer: Literal["last", "middle"] = "last"
 
+
+class _Laplace(Settings):
     subnet_size: Count = 1000
     subnet_selection: Literal["magnitude", "variance"] = "magnitude"
     curvature: Literal["full", "kronecker", "diagonal"] = "full"
@@ -53,6 +57,8 @@ class EstimatorSettings(Settings):
     backend: Literal["lapex", "laplace_torch"] = "lapex"
     link: Literal["probit", "bridge", "mc"] = optional("probit")
 
+
+class _SampledWeights(Settings):
     samples: Annotated[int, Field(ge=2)] = 100
     chains: Annotated[int, Field(ge=2)] = 4
     iterations: Annotated[int, Field(ge=4)] | None = None
@@ -60,9 +66,17 @@ class EstimatorSettings(Settings):
     step_size: Positive = 0.002
     snapshots: Annotated[int, Field(ge=2)] = 20
     rank: Count = 10
+
+
+class _OnePass(Settings):
     length_scale: Positive = 0.5
     gradient_penalty: NonNegative = 0.05
     spectral_bound: Positive = 3.0
+
+
+# Pydantic collects fields from the last base to the first, and they are stored in that order.
+class EstimatorSettings(_OnePass, _SampledWeights, _Laplace, _Prediction, _Training, _Network):
+    """The defaults are those of `lapex.fit`. The studies set every value in YAML."""
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
@@ -80,7 +94,7 @@ class EstimatorSettings(Settings):
         return self.prior_precision / self.prior_scale**2
 
     def batch_for(self, rows: int) -> int:
-        """Left open, the batch grows with the table, so that the steps see enough of it."""
+        """The batch size. If unset, it grows with the table, so that the steps see enough rows."""
         return min(self.batch_size or min(max(64, rows // 64), 512), rows)
 
     def steps_for(self, rows: int) -> int:
@@ -88,11 +102,11 @@ class EstimatorSettings(Settings):
         return min(steps, self.max_steps or steps)
 
     def samples_each(self, members: int) -> int:
-        """`samples` shared among several members."""
+        """The number of samples per member, when `samples` is divided among `members`."""
         return math.ceil(self.samples / members)
 
     def iterations_for(self, rows: int) -> int:
-        """HMC's. Left open, they follow the length of a training."""
+        """The number of HMC iterations. If unset, it grows with the number of training steps."""
         return self.iterations or max(8, self.steps_for(rows) // 20)
 
     def check_method(self, method: str) -> None:
@@ -126,7 +140,7 @@ class EstimatorSettings(Settings):
                 raise LapexError(f"{method} has no `{option}`. These do: {', '.join(takers)}.")
 
     def used_by(self, method: str) -> dict[str, Any]:
-        """The settings without those that only other methods read."""
+        """The settings to store for a method: all but those that only other methods declare."""
         special = {name for entry in METHODS.values() for name in entry.reads}
         return self.model_dump(mode="json", exclude=special - set(METHODS[method].reads))
 
