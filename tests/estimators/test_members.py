@@ -12,10 +12,8 @@ PLAIN = {"log_variance_range": None, "hidden": (8, 8, 8, 8)}
 
 
 def test_an_ensemble_has_the_moments_of_its_mixture():
-    ensemble, x = (
-        Ensemble(2, 1, EstimatorSettings(members=4, **PLAIN), Runtime(0)),
-        torch.randn(5, 2),
-    )
+    ensemble = Ensemble(2, 1, EstimatorSettings(members=4, **PLAIN), Runtime(0))
+    x = torch.randn(5, 2)
     outputs = torch.stack([as_module(ensemble.network, member)(x) for member in range(4)], 1)
     parts = torch.distributions.Normal(outputs[..., 0], (outputs[..., 1] / 2).exp())
     mixture = torch.distributions.MixtureSameFamily(

@@ -17,10 +17,8 @@ MOST_STATE_VALUES = 1000
 
 
 def _check_spaces(name: str, simulator: Any) -> None:
-    for role, space in (
-        ("states", simulator.observation_space),
-        ("actions", simulator.action_space),
-    ):
+    spaces = {"states": simulator.observation_space, "actions": simulator.action_space}
+    for role, space in spaces.items():
         if not (isinstance(space, Box) and np.issubdtype(space.dtype, np.floating)):
             raise LapexError(
                 f"The {role} of {name} are {str(space)[:80]}. explore needs continuous states and "
@@ -63,9 +61,8 @@ class AnyGymnasium(Environment):
         self.episode += 1
         self.elapsed, self.terminated = 0, False
         self.actions: list[np.ndarray] = []
-        self.observation, info = self.simulator.reset(
-            seed=stream_seed(self.seed, self.episode) % 2**31
-        )
+        episode_seed = stream_seed(self.seed, self.episode) % 2**31
+        self.observation, info = self.simulator.reset(seed=episode_seed)
         return self._measure(info)
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:

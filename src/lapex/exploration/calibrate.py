@@ -20,9 +20,8 @@ CURVE_POINTS = 200
 
 def errors_and_variances(model: Dynamics, *transitions: np.ndarray) -> np.ndarray:
     """Each transition's mean absolute error and mean total variance, standardised: (2, rows)."""
-    states, actions, next_states = (
-        torch.tensor(array, device=model.runtime.device) for array in transitions
-    )
+    device = model.runtime.device
+    states, actions, next_states = (torch.tensor(array, device=device) for array in transitions)
     predictive = model.predict(states, actions)
     errors = (predictive.mean - model.change(states, next_states)).abs().mean(1)
     variances = (predictive.aleatoric + predictive.epistemic).mean(1)
@@ -70,12 +69,9 @@ class TestSetCalibration:
     ) -> None:
         self.buffer, self.runtime = buffer, runtime
         self.test_sets = {task: test_sets[task] for task in settings["tasks"]}
-        self.model = Dynamics(
-            settings["method"],
-            make_environment(settings, runtime.seed),
-            DynamicsSettings.parse(settings["model"]),
-            runtime,
-        )
+        environment = make_environment(settings, runtime.seed)
+        model_settings = DynamicsSettings.parse(settings["model"])
+        self.model = Dynamics(settings["method"], environment, model_settings, runtime)
 
     def run(self, loops: Loops) -> None:
         self.model.fit(self.buffer, loops)

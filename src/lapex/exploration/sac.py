@@ -24,8 +24,6 @@ LOG_SPREAD_RANGE = (-20.0, 2.0)
 
 
 class Learner:
-    """A network with its optimiser."""
-
     saved = ("network", "optimiser")
 
     def __init__(self, network: MLP, rate: float) -> None:
@@ -126,9 +124,8 @@ class Agent:
     def update(self, rows: Tensor) -> None:
         """One step each for the critics, the actor and the targets, on these rows of the memory."""
         batch = self.memory.index_select(0, rows)
-        pairs, next_states, rewards, valid = batch.split(
-            [self.states + self.actions, self.states, 1, 1], 1
-        )
+        widths = [self.states + self.actions, self.states, 1, 1]
+        pairs, next_states, rewards, valid = batch.split(widths, 1)
         weights = valid / valid.sum().clamp_(min=1)
         if self.settings.standardise_rewards:
             rewards = rewards - (weights * rewards).sum()

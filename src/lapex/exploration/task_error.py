@@ -46,9 +46,8 @@ class TaskError:
         self.tasks: list[str] = settings["tasks"]
         self.checkpoints = [step for step in settings["checkpoints"] if step <= buffer.size]
         self.environment = make_environment(settings, runtime.seed)
-        self.model = Dynamics(
-            "map", self.environment, DynamicsSettings.parse(settings["model"]), runtime
-        )
+        model_settings = DynamicsSettings.parse(settings["model"])
+        self.model = Dynamics("map", self.environment, model_settings, runtime)
         self.scores: dict[str, dict[str, float]] = {}
         """The scores by step, and then by metric."""
 

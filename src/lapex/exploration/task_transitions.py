@@ -65,9 +65,8 @@ class TaskTransitions:
         self.environment = environment = make_environment(settings, runtime.seed)
         capacity = self.settings.episodes * environment.settings.episode_steps
         sizes = environment.state_size, environment.action_size
-        self.test_sets = BuffersByTask(
-            {task: Buffer(capacity, *sizes) for task in environment.tasks}
-        )
+        buffers = {task: Buffer(capacity, *sizes) for task in environment.tasks}
+        self.test_sets = BuffersByTask(buffers)
         self.returns: dict[str, list[float]] = {task: [] for task in environment.tasks}
 
     def run(self, loops: Loops) -> None:

@@ -82,9 +82,8 @@ def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int]
         nonlocal order
         if step % per_pass == 0:
             draws = trainer.runtime.uniform(len(pools), max(map(len, pools)))
-            order = torch.stack(
-                [p[d[: len(p)].argsort()[:length]] for p, d in zip(pools, draws, strict=True)]
-            )
+            shuffled = [p[d[: len(p)].argsort()] for p, d in zip(pools, draws, strict=True)]
+            order = torch.stack([pool[:length] for pool in shuffled])
         return order[:, step % per_pass * size :][:, :size]
 
     return rows

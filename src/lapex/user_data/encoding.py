@@ -82,7 +82,6 @@ def encode(x: Any, rules: list[Rule] | None, warn: bool = False) -> Any:
     for (name, column), rule in zip(table.items(), rules, strict=True):
         if warn and "levels" in rule and (others := set(_labels(column)) - set(rule["levels"])):
             message = f"'{name}' has values that were rare or absent in training, such as "
-            warnings.warn(
-                f"{message}'{min(others)}'. They count as none of the rest.", stacklevel=3
-            )
+            message += f"'{min(others)}'. They are encoded as none of the known values."
+            warnings.warn(message, stacklevel=3)
     return apply(table, rules)

@@ -117,9 +117,8 @@ def _as_classes(column: pd.Series, notes: list[str]) -> pd.Series:
 
 def load(options: TableOptions) -> UserTable:
     file = TableFile(options.data, options.sheet, options.header, options.encoding)
-    targets, text, dropped, kept = map(
-        file.find, (options.target, options.text, options.drop, options.keep)
-    )
+    named = options.target, options.text, options.drop, options.keep
+    targets, text, dropped, kept = map(file.find, named)
     if both := [name for name in targets if name in text + dropped]:
         raise LapexError(f"'{both[0]}' is a target, so it can't be in text= or drop=.")
     names = [name for name in file.cells if name not in dropped]

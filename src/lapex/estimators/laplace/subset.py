@@ -52,9 +52,8 @@ class Subset:
                 )
             offset, start = offset + (inputs + 1) * units, stop
         self.lowest = min(self.parts)
-        self.lowest_units, self.lowest_rows = self.parts[self.lowest].units.unique(
-            return_inverse=True
-        )
+        lowest_part = self.parts[self.lowest]
+        self.lowest_units, self.lowest_rows = lowest_part.units.unique(return_inverse=True)
         """The subset's distinct units in its lowest layer, and each weight's index among them."""
 
     @classmethod

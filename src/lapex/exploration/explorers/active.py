@@ -24,9 +24,8 @@ class Active(Explorer):
         self, environment: Environment, settings: dict[str, Any], runtime: Runtime
     ) -> None:
         super().__init__(environment, settings, runtime)
-        model = Dynamics(
-            settings["method"], environment, DynamicsSettings.parse(settings["model"]), runtime
-        )
+        model_settings = DynamicsSettings.parse(settings["model"])
+        model = Dynamics(settings["method"], environment, model_settings, runtime)
         policy = PolicySettings.parse(settings["policy"])
         self.planner = Planner(model, environment, settings["schedule"]["steps"], policy)
         self.utility = partial(

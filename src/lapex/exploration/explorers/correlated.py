@@ -26,8 +26,7 @@ class Correlated(Explorer):
     def act(self, state: np.ndarray) -> np.ndarray:
         environment = self.environment
         if environment.elapsed == 0 or not len(self.actions):
-            white = self.random.standard_normal(
-                (environment.settings.episode_steps, environment.action_size)
-            )
+            shape = environment.settings.episode_steps, environment.action_size
+            white = self.random.standard_normal(shape)
             self.actions = coloured(white, PINK).clip(-1, 1).astype(np.float32)
         return self.actions[environment.elapsed]

@@ -35,9 +35,8 @@ class Planned(Explorer):
     ) -> None:
         super().__init__(environment, settings, runtime)
         self.runtime, self.settings = runtime, PlannerSettings.parse(settings["planner"])
-        self.model = Dynamics(
-            settings["method"], environment, DynamicsSettings.parse(settings["model"]), runtime
-        )
+        model_settings = DynamicsSettings.parse(settings["model"])
+        self.model = Dynamics(settings["method"], environment, model_settings, runtime)
         self.information = information_of(self.model)
         self.value = HorizonValue(self.settings.value_lag)
         self.search = CrossEntropySearch(environment.action_size, self.settings, runtime)

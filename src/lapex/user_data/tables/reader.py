@@ -187,9 +187,7 @@ def read_table(
     """
     file = TableFile(path, sheet, header, encoding)
     dropped = file.find(drop)
-    frame = file.parse(
-        [name for name in file.cells if name not in dropped], decimal, file.find(text)
-    )
-    frame = frame.reset_index(drop=True)
+    names = [name for name in file.cells if name not in dropped]
+    frame = file.parse(names, decimal, file.find(text)).reset_index(drop=True)
     frame.attrs["notes"] = file.notes
     return frame

@@ -105,10 +105,7 @@ class Column:
 def respellings(column: pd.Series) -> dict[str, str]:
     """Map each word to a commoner one that differs only in case, spacing or a full stop."""
     commonest: dict[str, str] = {}
-    words = [
-        word
-        for word in column.value_counts().index
-        if len(word) > SHORTEST_WORD or folded(word) == "no"
-    ]
+    by_frequency = column.value_counts().index
+    words = [word for word in by_frequency if len(word) > SHORTEST_WORD or folded(word) == "no"]
     usual = {word: commonest.setdefault(folded(word).removesuffix("."), word) for word in words}
     return {word: spelling for word, spelling in usual.items() if word != spelling}
