@@ -17,10 +17,8 @@ MOST_STATE_VALUES = 1000
 
 
 def _check_spaces(name: str, simulator: Any) -> None:
-    for role, space in (
-        ("states", simulator.observation_space),
-        ("actions", simulator.action_space),
-    ):
+    spaces = {"states": simulator.observation_space, "actions": simulator.action_space}
+    for role, space in spaces.items():
         if not (isinstance(space, Box) and np.issubdtype(space.dtype, np.floating)):
             raise LapexError(
                 f"The {role} of {name} are {str(space)[:80]}. explore needs continuous states and "
@@ -35,7 +33,7 @@ def _check_spaces(name: str, simulator: Any) -> None:
 
 
 class AnyGymnasium(Environment):
-    """Its state is restored by replaying the episode, which is exact if it obeys its seed."""
+    """Restores a state by replaying the episode, which is exact if the seed fixes the episode."""
 
     saved = ("episode", "physics")
     rebuilds_on_reset = False
@@ -63,9 +61,8 @@ class AnyGymnasium(Environment):
         self.episode += 1
         self.elapsed, self.terminated = 0, False
         self.actions: list[np.ndarray] = []
-        self.observation, info = self.simulator.reset(
-            seed=stream_seed(self.seed, self.episode) % 2**31
-        )
+        episode_seed = stream_seed(self.seed, self.episode) % 2**31
+        self.observation, info = self.simulator.reset(seed=episode_seed)
         return self._measure(info)
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -86,7 +83,7 @@ class AnyGymnasium(Environment):
     def physics(self, values: np.ndarray) -> None:
         self.episode -= 1
         self.reset()
-        if any(self.step(action)[1] for action in values):  # it didn't repeat itself
+        if any(self.step(action)[1] for action in values):  # the replay ended early, so it differed
             self.reset()
 
     @property

@@ -1,4 +1,4 @@
-"""The thesis's explorer: it seeks the utility in imagination before it meets it in the world."""
+"""The thesis's explorer, whose policy is trained to maximise the utility inside the model."""
 
 from functools import partial
 from typing import Any
@@ -24,9 +24,8 @@ class Active(Explorer):
         self, environment: Environment, settings: dict[str, Any], runtime: Runtime
     ) -> None:
         super().__init__(environment, settings, runtime)
-        model = Dynamics(
-            settings["method"], environment, DynamicsSettings.parse(settings["model"]), runtime
-        )
+        model_settings = DynamicsSettings.parse(settings["model"])
+        model = Dynamics(settings["method"], environment, model_settings, runtime)
         policy = PolicySettings.parse(settings["policy"])
         self.planner = Planner(model, environment, settings["schedule"]["steps"], policy)
         self.utility = partial(

@@ -21,13 +21,12 @@ class Correlated(Explorer):
     ) -> None:
         super().__init__(environment, settings, runtime)
         self.actions = np.zeros((0, environment.action_size), np.float32)
-        """The whole of this episode's."""
+        """All the actions of the current episode."""
 
     def act(self, state: np.ndarray) -> np.ndarray:
         environment = self.environment
         if environment.elapsed == 0 or not len(self.actions):
-            white = self.random.standard_normal(
-                (environment.settings.episode_steps, environment.action_size)
-            )
+            shape = environment.settings.episode_steps, environment.action_size
+            white = self.random.standard_normal(shape)
             self.actions = coloured(white, PINK).clip(-1, 1).astype(np.float32)
         return self.actions[environment.elapsed]
