@@ -169,9 +169,9 @@ PROBLEMS = Registry(
     boston_resampled=Entry("lapex.datasets.boston", "split", "Boston, fresh splits"),
     boston_standard=Entry("lapex.datasets.boston", "standard_split", "Boston, standard splits"),
 )
-YARDSTICK = "boston_standard"
+UCI_BENCHMARK = "boston_standard"
 """This problem isn't in the thesis. It measures the recipe that `compare` uses."""
-THESIS_PROBLEMS = [name for name in PROBLEMS if name != YARDSTICK]
+THESIS_PROBLEMS = [name for name in PROBLEMS if name != UCI_BENCHMARK]
 
 ENVIRONMENTS = Registry(
     "environment",

@@ -11,7 +11,7 @@ import lapex
 from lapex.estimators.sampling.mixing import diagnose
 from lapex.estimators.variational.dropout import log_uniform_divergence
 from lapex.estimators.variational.rank1 import PRIOR_DEVIATION
-from lapex.metrics.mixing import complaint
+from lapex.metrics.mixing import convergence_warning
 
 pytestmark = pytest.mark.filterwarnings("ignore:hmc hasn't mixed")
 
@@ -101,9 +101,9 @@ def test_diagnostics_match_an_autoregressions_theory_and_catch_chains_that_diffe
     chains = signal.lfilter([1], [1, -0.8], RANDOM.normal(size=(4, 5000, 3)), axis=1)
     mixed = diagnose(torch.tensor(chains))
     assert mixed["ess_median"] == pytest.approx(20_000 * 0.2 / 1.8, rel=0.2)
-    assert complaint(mixed) is None
+    assert convergence_warning(mixed) is None
     chains[0] += 3
-    assert "R-hat is 1.3" in complaint(diagnose(torch.tensor(chains)))
+    assert "R-hat is 1.3" in convergence_warning(diagnose(torch.tensor(chains)))
 
 
 def test_hmc_warns_of_a_short_run_keeps_its_diagnostics_and_spares_the_global_stream(tmp_path):

@@ -75,7 +75,7 @@ def test_new_rows_are_read_in_the_style_of_the_training_file(tmp_path):
     def read(text, columns=slice(None)):
         (tmp_path / "new").write_text(text)
         features = table.features.iloc[:, columns]
-        return new_rows.read(tmp_path / "new", None, table.customs, options, features)[0]
+        return new_rows.read(tmp_path / "new", None, table.file_style, options, features)[0]
 
     rows = read("w;n;day;q\n2;1.250;05/04/2024;GOOD\n3;2.000;06/04/2024;Average")
     assert rows.iloc[0].tolist() == [2, 1250, pd.Timestamp(2024, 4, 5), "Good"] and len(rows) == 2

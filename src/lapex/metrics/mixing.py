@@ -5,7 +5,7 @@ from collections.abc import Mapping
 MOST_R_HAT, LEAST_ESS = 1.05, 100
 
 
-def complaint(diagnostics: Mapping[str, float]) -> str | None:
+def convergence_warning(diagnostics: Mapping[str, float]) -> str | None:
     """Say how the diagnostics miss the thresholds, or return None if they meet them."""
     if not diagnostics or (diagnostics["r_hat"] <= MOST_R_HAT and diagnostics["ess"] >= LEAST_ESS):
         return None

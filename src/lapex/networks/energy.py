@@ -58,13 +58,13 @@ class Energy:
         """An unbiased estimate of ∇U."""
         return self.data_gradient(weights).add_(self.prior * weights)
 
-    def of_prior(self, weights: Tensor) -> Tensor:
+    def prior_energy(self, weights: Tensor) -> Tensor:
         """−log p(θ), up to a constant: (members,)."""
         return (self.prior * weights.square()).sum(1) / 2
 
     def exactly(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         """Compute U (in float64) and ∇U on all the rows."""
-        value, gradient = self.of_prior(weights.double()), self.prior * weights
+        value, gradient = self.prior_energy(weights.double()), self.prior * weights
         for x, y in zip(self.x.split(CHUNK_ROWS), self.y.split(CHUNK_ROWS), strict=True):
             output, part = self._backward(weights, x, y)
             value += self.heads.loss(output, y).sum(1, dtype=torch.float64)

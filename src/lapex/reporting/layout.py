@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from lapex.metrics.mixing import complaint
+from lapex.metrics.mixing import convergence_warning
 from lapex.reporting.names import explorer_label, label, order
 
 NOT_RUN = "not run"
@@ -118,7 +118,9 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
 def mixing_notes(results: pd.DataFrame) -> list[str]:
     worst, found = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
     for (_, problem, *entry), own in worst.groupby(["scale", "problem", "method", "utility"]):
-        reason = complaint(dict(zip(own.metric.str.removesuffix("_worst"), own.value, strict=True)))
+        reason = convergence_warning(
+            dict(zip(own.metric.str.removesuffix("_worst"), own.value, strict=True))
+        )
         verdict = f"hasn't mixed: {reason}. Take its results as rough" if reason else "has mixed"
         found.append(f"{explorer_label(*entry)} on {label(problem)} {verdict}.")
     return found

@@ -35,16 +35,16 @@ def _as_known(words: pd.Series, known: pd.Series) -> pd.Series:
 def read(
     path: str,
     sheet: str | None,
-    customs: dict[str, Any],
+    file_style: dict[str, Any],
     options: TableOptions,
     features: pd.DataFrame,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Read the feature columns, indexed by row number, with notes on how they were read."""
-    file = _open(path, sheet, options, customs["delimiter"] if features.shape[1] == 1 else "")
+    file = _open(path, sheet, options, file_style["delimiter"] if features.shape[1] == 1 else "")
     names = {file.find([name])[0]: name for name in features}
     text = [found for found, name in names.items() if encoding.is_text(features[name])]
     numbers = [found for found, name in names.items() if features[name].dtype.kind in "if"]
-    like = {found: customs["columns"][name] for found, name in names.items()}
+    like = {found: file_style["columns"][name] for found, name in names.items()}
     frame = file.parse(list(names), options.decimal, text, numbers, like)
     for column in set(names) - {*text, *numbers}:
         if frame[column].dtype.kind != "M" and frame[column].count():
@@ -54,7 +54,7 @@ def read(
     return frame.rename(columns=names), [f"{path}: {note}" for note in file.notes]
 
 
-def remarks(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
+def row_warnings(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
     """Describe, for each new row, the cells that are missing or hold a new text value."""
     found = pd.Series("", rows.index)
     for name, column in rows.items():

@@ -33,7 +33,7 @@ class UserTable:
     targets: pd.DataFrame
     """`features` and `targets` are indexed by row number in the file."""
     notes: list[str]
-    customs: dict[str, Any]
+    file_style: dict[str, Any]
     """The file's delimiter and column styles, for reading a file of new rows in the same way."""
 
     @property
@@ -174,6 +174,6 @@ def load(options: TableOptions) -> UserTable:
             notes.append(f"'{name}' has few values. If they are classes, pass task=classification.")
     if repeats := frame[[*features, *targets]].duplicated().sum():
         notes.append(f"Rows that repeat another, and so may flatter random splits: {repeats:,}.")
-    customs = {"delimiter": file.delimiter, "columns": file.styles}
+    file_style = {"delimiter": file.delimiter, "columns": file.styles}
     answers = answers if classifies else answers.astype(np.float64)
-    return UserTable(features, answers, notes + _encoding_notes(features), customs)
+    return UserTable(features, answers, notes + _encoding_notes(features), file_style)

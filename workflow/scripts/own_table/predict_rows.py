@@ -20,11 +20,11 @@ with job_log(snakemake):
     x, y = stored_table.read(snakemake.input.table)
     options = TableOptions.parse(snakemake.params.options)
     rows, _ = new_rows.read(**snakemake.params.new_rows, options=options, features=x)
-    remarks, parts = new_rows.remarks(rows, x), []
+    row_warnings, parts = new_rows.row_warnings(rows, x), []
     for method, path in zip(snakemake.params.methods, snakemake.input.models, strict=True):
         prediction = predict(load(path), rows) | {"rows": rows.index.to_numpy()}
         part = row_predictions(method, list(y), prediction, classes_of(y))
-        parts.append(part.assign(note=part.row.map(remarks)))
-    if count := (remarks != "").sum():
+        parts.append(part.assign(note=part.row.map(row_warnings)))
+    if count := (row_warnings != "").sum():
         log.warning("Rows with a gap or an unseen value, which the `note` column names: %d.", count)
     write_csv(snakemake.output[0], pd.concat(parts))

@@ -54,6 +54,6 @@ class BatchEnsemble(WeightSet):
             vectors = [*first_vectors(self.network, self.settings.members, self.runtime)]
         for _ in minimising(energy, [shared, *vectors], steps):
             weights = member_weights(self.network.with_weights(shared), *vectors)
-            backpropagate(energy, weights, energy.of_prior(weights).mean())
+            backpropagate(energy, weights, energy.prior_energy(weights).mean())
         self.network.weights.copy_(shared)
         return torch.cat(vectors, 1)

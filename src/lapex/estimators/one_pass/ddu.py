@@ -43,7 +43,7 @@ class DDU(WeightSet):
                     normalize(weight @ (vector @ weight), dim=0, out=vector)
                 norms.append((vector @ weight).norm())
             weights = bounded(network, norms, bound)
-            backpropagate(energy, weights, energy.of_prior(raw).sum())
+            backpropagate(energy, weights, energy.prior_energy(raw).sum())
         network = self.network.with_weights(raw.nan_to_num())  # a divergence is caught below
         exact = [torch.linalg.matrix_norm(layer.weight[0], 2) for layer in network.layers[:-1]]
         weights = bounded(self.network.with_weights(raw), exact, bound)

@@ -50,7 +50,7 @@ class DUQ(Estimator):
         for _ in minimising(energy, [weights], self.settings.steps_for(len(x))):
             (inputs,), (targets,) = energy.batch(1)
             loss, embedded = self.loss(weights, inputs, targets)
-            (len(x) * loss + energy.of_prior(weights).sum()).backward()
+            (len(x) * loss + energy.prior_energy(weights).sum()).backward()
             is_seen = CENTROID_RATE * targets.any(0)[:, None].to(self.dtype)
             sums.lerp_((targets[..., None] * embedded).sum(0), is_seen)
             counts.lerp_(targets.sum(0)[:, None], is_seen)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from lapex.estimators.sampling.mixing import diagnose
 from lapex.estimators.sampling.sgld import SGLD
-from lapex.metrics.mixing import complaint
+from lapex.metrics.mixing import convergence_warning
 from lapex.networks.energy import Energy
 
 PROBES, LANGEVIN_TRAININGS = 64, 3
@@ -54,7 +54,7 @@ class HMC(SGLD):
         return self.heads.moments(output)[0]
 
     def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
-        reason = complaint(self.chain_diagnostics or {})
+        reason = convergence_warning(self.chain_diagnostics or {})
         return reason and f"hasn't mixed: {reason}. Raise `leapfrog_steps` and `iterations`."
 
     def find(self, energy: Energy, steps: int) -> Tensor:

@@ -33,7 +33,7 @@ class Rank1(Bayesian, BatchEnsemble):
         precision = (PRIOR_DEVIATION * settings.prior_scale) ** -2
         for _ in minimising(energy, [shared, offsets, *q.parameters], steps):
             weights = member_weights(self.network.with_weights(shared), q.draw(1)[0], offsets)
-            prior = energy.of_prior(shared).sum() + energy.of_prior(offsets).mean()
+            prior = energy.prior_energy(shared).sum() + energy.prior_energy(offsets).mean()
             backpropagate(energy, weights, prior + q.divergence(1, precision, settings.temperature))
         self.network.weights.copy_(shared)
         self.q_parameters = torch.stack(q.parameters)

@@ -35,6 +35,6 @@ class Subspace(Bayesian):
 
         for _ in minimising(energy, [mean, triangle], steps):
             weights, entropy = draw(DRAWS_PER_STEP), SPEED * triangle.trace()
-            penalty = energy.of_prior(weights).mean() - self.settings.temperature * entropy
+            penalty = energy.prior_energy(weights).mean() - self.settings.temperature * entropy
             backpropagate(energy, weights, penalty)
         return draw(self.settings.samples)

@@ -54,7 +54,7 @@ class Comparison(UserStudy):
         self.new_digest, self.new_notes = "", list[str]()
         if "predict" in given:
             path, sheet = relative(str(given["predict"])), given.get("predict_sheet")
-            self.new_rows = {"path": path, "sheet": sheet, "customs": table.customs}
+            self.new_rows = {"path": path, "sheet": sheet, "file_style": table.file_style}
             rows, self.new_notes = new_rows.read(
                 **self.new_rows, options=options, features=table.features
             )

@@ -2,7 +2,7 @@
 
 from lapex.randomness import split_state
 from lapex.records import Arrays
-from lapex.registry import PROBLEMS, YARDSTICK
+from lapex.registry import PROBLEMS, UCI_BENCHMARK
 
 
 def split(problem: str, seed: int) -> Arrays:
@@ -10,4 +10,4 @@ def split(problem: str, seed: int) -> Arrays:
     make_split = PROBLEMS[problem].load()
     if problem.endswith("_resampled"):
         return make_split(split_state(seed))
-    return make_split(seed) if problem == YARDSTICK else make_split()
+    return make_split(seed) if problem == UCI_BENCHMARK else make_split()

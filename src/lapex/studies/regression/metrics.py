@@ -2,13 +2,13 @@
 
 from lapex.metrics.regression import all_scores, scores
 from lapex.records import Arrays
-from lapex.registry import YARDSTICK
+from lapex.registry import UCI_BENCHMARK
 
 
 def score(problem: str, saved: Arrays) -> dict[str, float]:
     """`saved` holds one seed's predictions and targets."""
     columns = saved["y_test"], saved["mean"], saved["aleatoric"] + saved["epistemic"]
-    found = (all_scores if problem == YARDSTICK else scores)(*columns)
+    found = (all_scores if problem == UCI_BENCHMARK else scores)(*columns)
     if (inside := saved.get("in_distribution")) is not None:
         for suffix, rows in (("in", inside), ("out", ~inside)):
             part = scores(*(column[rows] for column in columns))

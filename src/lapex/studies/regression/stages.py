@@ -9,7 +9,7 @@ from lapex.pipeline.stage import Stage
 from lapex.registry import (
     METHODS,
     PROBLEMS,
-    YARDSTICK,
+    UCI_BENCHMARK,
     Entry,
 )
 
@@ -36,7 +36,7 @@ class TrainEstimator(Stage):
     def settings(self) -> dict[str, Any]:
         problem, method, config = self.file.problem, self.file.method, self.call.config
         estimator = config.regression.estimator_for(problem, method)
-        if problem == YARDSTICK:
+        if problem == UCI_BENCHMARK:
             estimator = config.compare.estimator.used_by(method)
         return {"problem": problem, "method": method, "utility": "", "estimator": estimator}
 

@@ -7,7 +7,7 @@ from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.study import Section, Study
-from lapex.registry import YARDSTICK
+from lapex.registry import UCI_BENCHMARK
 from lapex.studies.regression.settings import RegressionSettings
 from lapex.studies.regression.stages import ComputeMetrics, IllustrateCurvature, TrainEstimator
 
@@ -27,7 +27,7 @@ def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
     uci = call.config.compare.yardstick
     for problems, methods, seeds in (
         (settings.problems, settings.methods, settings.seeds),
-        ([YARDSTICK], uci.methods, range(uci.splits)),
+        ([UCI_BENCHMARK], uci.methods, range(uci.splits)),
     ):
         for problem, method, stage in product(problems, methods, ("predictions", "metrics")):
             yield RunFile(call.scale, problem, method, name_seeds(selection.seeds or seeds), stage)

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.registry import YARDSTICK
+from lapex.registry import UCI_BENCHMARK
 from lapex.reporting import scores, statistics
 from lapex.reporting.layout import Column, Panel
 
@@ -14,7 +14,7 @@ CAPTION = (
     "the UCI benchmarks, as means with 95% intervals. Look at the NLL: Gal's grid-searched MC "
     f"dropout has {PUBLISHED_NLL:.2f} on the same splits."
 )
-READS = runs_of([YARDSTICK], "metrics")
+READS = runs_of([UCI_BENCHMARK], "metrics")
 SCORES = "yardstick"
 
 gather = scores.gather_from_headers
@@ -30,4 +30,4 @@ def panels(results: pd.DataFrame) -> list[Panel]:
         "ause": "AUSE",
     }
     columns = [Column(name, m, digits=1 if m == "coverage" else 2) for m, name in names.items()]
-    return [Panel("Standard splits", YARDSTICK, columns)]
+    return [Panel("Standard splits", UCI_BENCHMARK, columns)]

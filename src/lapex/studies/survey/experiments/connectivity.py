@@ -38,7 +38,7 @@ def run(bench: Bench) -> dict[str, Any]:
         steps = 0 if path is line else ensemble.settings.steps_for(energy.rows)
         for _ in minimising(energy, [bend], steps):  # the mean energy along the path
             weights = path(energy.runtime.uniform(DRAWS_PER_STEP, 1), start, bend, end)
-            backpropagate(energy, weights, energy.of_prior(weights).mean())
+            backpropagate(energy, weights, energy.prior_energy(weights).mean())
         along = ensemble.network.with_weights(path(found["t"][:, None], start, bend, end))
         found[f"loss.{name}"] = ensemble.heads.loss(along(energy.x), energy.y).mean(1)
         tests = along(bench.x_test).softmax(2)
