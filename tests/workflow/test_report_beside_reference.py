@@ -12,7 +12,9 @@ from lapex.workflow import report, report_inputs, so_far
 from lapex.workflow.catalogue import make_plan
 
 
-@pytest.mark.parametrize(("scale", "note"), [("laptop", ""), ("thesis", "(laptop) ")])
+@pytest.mark.parametrize(
+    ("scale", "note"), [("laptop", ""), pytest.param("thesis", "(laptop) ", marks=pytest.mark.slow)]
+)
 def test_a_cell_shows_the_users_value_and_the_references(scale, note, tmp_path, monkeypatch):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/reference").symlink_to(ROOT / "results/reference")
