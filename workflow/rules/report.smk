@@ -156,7 +156,7 @@ rule write_report:
         **LIGHT,
     params:
         context=lambda wildcards: report_inputs.context(plan, wildcards.folder),
-        code=code_of("report/write_report.py", data="*/templates/*.*"),
+        code=code_of("report/write_report.py", *catalogue.DECLARATIONS, data="*/templates/*.*"),
     script:
         "../scripts/report/write_report.py"
 

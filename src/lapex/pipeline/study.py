@@ -6,6 +6,7 @@ from importlib import import_module
 from importlib.resources import files
 from typing import Any
 
+from lapex.errors import LapexError
 from lapex.pipeline.call import Call, UserTarget
 from lapex.pipeline.runs import RunFile
 from lapex.pipeline.selection import Selection
@@ -65,6 +66,11 @@ class Study:
     """Picks the settings that the report compares with the thesis scale's, if not all of them."""
     is_in_thesis: bool = False
     user_target: UserTarget | None = None
+
+    def __post_init__(self) -> None:
+        listed = {stem for section in self.sections for stem in section.stems}
+        for stem in listed - {*self.items("tables"), *self.items("figures")}:
+            raise LapexError(f"The {self.name} study has no {stem}.py in its tables/ or figures/.")
 
     @property
     def has_claims(self) -> bool:

@@ -14,8 +14,8 @@ from lapex.pipeline.study import Item, Study
 from lapex.settings.base import Settings
 from lapex.settings.compute import Compute
 
-_FOLDERS = [folder.name for folder in iter_modules(studies.__path__)]
-STUDIES: list[Study] = [import_module(f"lapex.studies.{name}.study").STUDY for name in _FOLDERS]
+DECLARATIONS = [f"lapex.studies.{folder.name}.study" for folder in iter_modules(studies.__path__)]
+STUDIES: list[Study] = [import_module(module).STUDY for module in DECLARATIONS]
 STUDIES.sort(key=lambda study: study.position)
 
 TABLES = {stem: item for study in STUDIES for stem, item in study.items("tables").items()}

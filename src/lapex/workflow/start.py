@@ -88,13 +88,10 @@ def repeating_command(workflow: Any, plan: Plan, target: str) -> str:
     """The command that repeats a user's study."""
     settings = workflow.config_settings
     words = [target, "--cores", "all"]
-    for option, values in (
-        ("--configfile", settings.configfiles),
-        ("--config", settings.config_args),
-    ):
-        words += (
-            [option, *map(relative if option == "--configfile" else str, values)] if values else []
-        )
+    if settings.configfiles:
+        words += ["--configfile", *map(relative, settings.configfiles)]
+    if settings.config_args:
+        words += ["--config", *settings.config_args]
     return f"{plan.command} {shlex.join(words)}"
 
 
