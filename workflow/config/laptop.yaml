@@ -11,7 +11,7 @@ all_environments:
       max_steps: 200
       batch_size: 128
       learning_rate: 0.003
-      warm_start: true
+      warm_start: true # a short rebuild can't learn from scratch
       members: 5
       samples: 5
       subnet_size: 200
@@ -26,16 +26,17 @@ all_environments:
       target_rate: 0.02
       entropy_weight: 0.1
       warm_start: true
-      branch_share: 0.75
-      standardise_rewards: true
-      clip_states: true
-      imagined_only: false
+      branch_share: 0.75 # short rollouts reach further when they start from states in the buffer
+      standardise_rewards: true # one entropy weight must suit utilities of very different sizes
+      clip_states: true # a small model's rollouts diverge, and SAC exploits that
+      imagined_only: false # a short rebuild imagines too few steps to learn from those alone
     utility:
+      # MAX's trajectory utility gives every actor the same reward, which standardising would erase.
       shared_spread: false
   evaluation:
     policies: 1
     episodes: 10
-    share_model: true
+    share_model: true # with one policy per task, because the evaluator is most of the cost
     model:
       hidden: [200, 200, 200]
       max_steps: 5000
@@ -49,7 +50,7 @@ all_environments:
       branch_share: 1
       clip_states: true
   calibration:
-    transitions: task_planner
+    transitions: task_planner # a policy that is learned in a small model doesn't do the task
     max_steps: 5000
 
 environments:
@@ -64,6 +65,7 @@ environments:
 
   half_cheetah:
     checkpoints: [4000, 10000, 20000]
+    # To save time, only the rows that Figure 4.8 draws are evaluated before the last checkpoint.
     early_returns: &headline
       - ensemble-renyi
       - laplace_subnet_mc-entropy
@@ -72,7 +74,7 @@ environments:
     reference: {evaluated_seeds: 5, headline_explorers: *headline, headline_seeds: 25}
     exploration:
       rebuild_every: 500
-      rebuild_on_reset: false
+      rebuild_on_reset: false # episodes are short, and the policy is warm-started
       baseline_entropy_weight: 0.5
       policy:
         episodes: 12
@@ -81,14 +83,16 @@ environments:
         learning_rate: 0.003
         discount: 0.95
         target_rate: 0.05
+        # Without these two, the small evaluator learns no running from an explorer's buffer.
         entropy_weight: 0.5
         act_with_noise: true
     evaluation:
       model:
         hidden: [160, 160, 160, 160]
-        mixed_precision: true
+        mixed_precision: true # about 1.5 times as fast on a CPU with bfloat16
         max_steps: 10000
         learning_rate: 0.006
+        # Without these two, SAC exploits the model's errors and the real cheetah stands still.
         anneal: true
         prior_precision: 30
       policy:
@@ -104,8 +108,10 @@ environments:
 
   ant_maze:
     exploration:
+      # The Rényi utility saturates at log(members) once the members don't overlap, which five small
+      # networks reach almost everywhere. Wider variances overlap for longer.
       utility: {widening: 10}
-      planner: {value_weight: 0.3}
+      planner: {value_weight: 0.3} # the model's variance hardly depends on the ant's position
 
 compute:
   use_gpu: false # networks this small are faster side by side on the CPU

@@ -42,7 +42,7 @@ all_environments: # chapter 4; `environments` below adds to this
   seeds: [0, 1, 2]
   early_returns: null # the explorers that are evaluated before the last checkpoint; null is all
   calibrate: false
-  reference: # the committed study, whose seeds count from 0
+  reference: # the number of seeds in the committed runs, counted from 0
     seeds: 3
     evaluated_seeds: 3 # of those, the ones that get the evaluator and Table S.2
     headline_explorers: [] # these get more seeds, which are evaluated at the last checkpoint
@@ -50,7 +50,7 @@ all_environments: # chapter 4; `environments` below adds to this
   exploration: # Algorithm 1
     warmup_steps: 256 # random steps at the start
     rebuild_every: 25 # real steps between policies
-    rebuild_on_reset: true # whether one is also built when an episode ends
+    rebuild_on_reset: true # whether a policy is also built when an episode ends
     snapshot_every: 2000 # real steps between uncertainty maps, and model-free SAC's own scores
     model: &model
       hidden: [512, 512, 512, 512]
@@ -107,16 +107,16 @@ all_environments: # chapter 4; `environments` below adds to this
       samples: 64 # sequences tried in each iteration
       iterations: 2 # before each real step
       elites: 8 # the best sequences, whose mean and spread the next iteration draws from
-      kept: 3 # of those, the ones that compete again
+      kept: 3 # of those, the ones that are carried into the next iteration
       spread: 1 # of the first iteration's actions
       noise_exponent: 0.25 # their power falls as 1 / frequency to this power
       value_weight: 0 # of the value of the state in which a plan ends; 0 leaves it out
-      value_lag: 30 # that value counts the part of the state that persists over this many steps
+      value_lag: 30 # that value uses the part of the state that changes little in this many steps
     utility:
       tempering: 0.1 # for Rényi; 1 leaves the variances as they are
       widening: 1 # a departure if above 1: multiplies Rényi's variances, so that it saturates later
       variance_floor: 1.0e-12 # for entropy
-      shared_spread: true # MAX's trajectory utility; false gives each actor its own share
+      shared_spread: true # MAX's trajectory utility; false: each actor's squared distance from the mean
     baseline_entropy_weight: 0.2 # for trajectory variance and prediction error
   evaluation: # Algorithm 2, always with an ensemble
     policies: 3 # for each task
@@ -159,7 +159,7 @@ all_environments: # chapter 4; `environments` below adds to this
       anneal: true
       prior_precision: 30
   trials: # Table S.2
-    buffer: ensemble-renyi # the explorer whose buffer the models share; without it, none is tried
+    buffer: ensemble-renyi # the models share this explorer's buffer, so it must be in `explorers`
     methods: []
 
 environments:
@@ -280,7 +280,7 @@ survey: # not in the thesis; see docs/survey.md
     anneal: true
     prior_precision: 1
     nll_beta: 0
-    validation_folds: null # the tuning has validation rows of its own
+    validation_folds: null # the tuning has a separate validation set
     members: 5
     samples: 30
     subnet_size: 200
@@ -301,7 +301,7 @@ survey: # not in the thesis; see docs/survey.md
     laplace_last_mc: *passes
     laplace_subnet_mc: *passes
     hmc: {iterations: 300, leapfrog_steps: 256, samples: 200}
-    digits/hmc: {iterations: 50, leapfrog_steps: 32} # eight times this doesn't mix either
+    digits/hmc: {iterations: 50, leapfrog_steps: 32} # short, since longer chains don't mix here either
     digits/laplace_full: &kronecker {curvature: kronecker}
     digits/laplace_full_mc: *kronecker
   tuned: prior_precision # on each problem and seed, by the NLL of validation rows
@@ -313,7 +313,7 @@ compare: # your own table, at any scale but smoke; see docs/your-problem.md
   splits: 10 # random ones
   gap_splits: 3 # one for each of this many features
   estimator: {} # over the defaults of lapex.fit
-  yardstick: # Table S.1
+  yardstick: # Table S.1: the default recipe on Boston's standard UCI splits
     methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
     splits: 20
 
@@ -321,7 +321,7 @@ explore: # your own environment, at any scale but smoke
   explorers: [ensemble-renyi, laplace_subnet-entropy] # beside random actions
   seeds: [0, 1, 2]
   checkpoints: 4 # evenly spaced
-  simulator: {episode_steps: 1000, observation_noise: 0} # its own time limit holds too
+  simulator: {episode_steps: 1000, observation_noise: 0} # the environment's time limit also applies
   exploration:
     steps: 2000
     warmup_steps: 100
