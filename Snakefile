@@ -1,4 +1,4 @@
-# Every table, figure and the report of the thesis. README.md lists the targets.
+# Every table, figure and the report of the thesis. docs/reproducing.md lists the targets.
 
 from snakemake.utils import min_version
 
