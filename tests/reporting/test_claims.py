@@ -6,10 +6,11 @@ import pytest
 from scipy import stats
 
 from lapex.reporting import scores
-from lapex.reporting.claim import Side
-from lapex.reporting.statistics import summarise
+from lapex.reporting.claim import Claim, Contrast, Side
+from lapex.reporting.statistics import runs_to_settle, summarise
 from lapex.reporting.verdicts import judge, verdicts
 from lapex.settings.names import split_explorer
+from lapex.studies.exploration.claims import ACTIVE
 from lapex.workflow.claims import CLAIMS, in_words
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
@@ -158,3 +159,123 @@ def test_with_no_effect_a_claim_is_rarely_given_a_verdict():
     claim, random = BY_NAME["laplace_leads_on_boston"], np.random.default_rng(0)
     found = [judge(claim, made_up(claim, 0, noise=1, random=random))["verdict"] for _ in range(200)]
     assert found.count("inconclusive") >= 190
+
+
+def runs_of(problem="p", metric="x", step=None, **by_explorer):
+    return scores.as_frame(
+        [
+            ("laptop", problem, *split_explorer(explorer), seed, metric, step, value)
+            for explorer, values in by_explorer.items()
+            for seed, value in enumerate(values)
+        ]
+    )
+
+
+def above_zero(*sides, **options):
+    """A claim that each side's mean is positive. A side is some explorers, with spaces between."""
+    contrasts = tuple(Contrast(Side("p", tuple(side.split()), "x"), 0.0) for side in sides)
+    return Claim("name", "", "", "", "", contrasts, **options)
+
+
+def test_a_side_is_the_mean_of_its_explorers_on_the_seeds_that_all_of_them_have():
+    runs = runs_of(a=[1, 2, 3, 99], b=[2, 3, 4, 99], c=[9, 10, 11], d=[50, 51, 52, 53])
+    row = judge(above_zero("d", "a b c"), runs)
+    low, high = stats.ttest_1samp([4, 5, 6], 0).confidence_interval(0.975)  # one of two intervals
+    assert [row[key] for key in ("effect", "low", "high", "runs")] == pytest.approx(
+        [5, low, high, 3]
+    )
+
+
+def test_one_contrast_with_too_few_runs_leaves_the_claim_open():
+    runs = runs_of(a=[5, 5.01, 5.02], b=[9, 9.01])
+    assert judge(above_zero("a", "b"), runs)["verdict"] == "inconclusive"
+
+
+def test_each_problem_has_its_own_last_checkpoint():
+    runs = pd.concat([runs_of(step=10, a=[5, 5.1, 5.2]), runs_of("longer", step=20, a=[0, 0, 0])])
+    assert judge(above_zero("a"), runs)["verdict"] == "supported"
+
+
+@pytest.mark.parametrize(
+    ("means", "options", "deciding_gap"),
+    [
+        ((1, 2), {}, 1),  # both must be shown
+        ((1, 2), {"margin": 0.5}, 1.5),
+        ((-1, -2, 3), {}, -2),  # one is enough to contradict it
+        ((1, 2, -3), {"one_is_enough": True}, 2),
+        ((-1, -2), {"one_is_enough": True}, -1),
+    ],
+)
+def test_the_runs_to_settle_give_the_deciding_contrast_its_power(means, options, deciding_gap):
+    runs = runs_of(**{f"m{n}": mean + np.array([-4, 0, 4]) for n, mean in enumerate(means)})
+    needed = judge(above_zero(*runs.method.unique(), **options), runs)["runs_to_settle"]
+    critical = stats.t.isf(0.025 / len(means), needed - 1)
+    power = stats.nct.sf(critical, needed - 1, abs(deciding_gap) / 4 * needed**0.5)
+    assert power == pytest.approx(0.8, abs=0.015)
+
+
+def test_no_number_of_runs_settles_a_tiny_gap():
+    assert runs_to_settle(0.01, 1, 1) == np.inf
+
+
+def test_the_lead_ruled_out_is_the_lowest_upper_end():
+    row = judge(above_zero("wide", "narrow"), runs_of(wide=[-9, 1, 11], narrow=[0, 1, 2]))
+    expected = stats.ttest_1samp([0, 1, 2], 0).confidence_interval(0.975).high
+    assert row["lead_ruled_out"] == pytest.approx(expected)
+
+
+def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
+    """`made_up` reads a contrast's direction from the claim, so it can't notice a reversed one."""
+
+    def falling(problem, metric, explorers, top=0, gap=1):
+        values = {name: [top - gap * rank] * 3 for rank, name in enumerate(explorers)}
+        return runs_of(problem, metric, **values)
+
+    def rising(problem, metric, explorers):
+        return falling(problem, metric, explorers, gap=-1)
+
+    methods = "laplace_subnet laplace_full ensemble laplace_last map dropout"
+    runs = [
+        rising(problem, metric, methods.split())
+        for problem in ("simulated", "simulated_resampled", "boston", "boston_resampled")
+        for metric in ("nll", "nll_out", "ause_sum")
+    ]
+    favourite_first = sorted(ACTIVE, key=lambda name: name != "laplace_subnet_mc-entropy")
+    rivals = ["ensemble-renyi_reactive", "ensemble-prediction_error_reactive", "random", "sac"]
+    calibrated = ["ensemble", "laplace_subnet_mc", "laplace_last_mc", "dropout"]
+    by_calibration = [f"{m}-{utility}" for m in calibrated for utility in ("renyi", "entropy")]
+    renyi_first = sorted(ACTIVE, key=lambda name: "renyi" not in name)
+    runs += [
+        falling("ant_maze", "coverage", [*renyi_first, "random"], top=81),
+        falling("half_cheetah", "average", favourite_first + rivals),
+        falling("half_cheetah", "average_own", ["sac"], top=-20),
+        rising("half_cheetah", "task_error", favourite_first + rivals),
+        rising("half_cheetah", "average_ause_sum", by_calibration),
+    ]
+    rankings = [claim for claim in CLAIMS if claim.contrasts[0].larger.problem != "benchmark"]
+    found = verdicts(rankings, pd.concat(runs))
+    assert list(found.claim[found.verdict != "supported"]) == []
+
+
+def test_random_splits_get_nadeau_and_bengios_interval():
+    values = np.array([1.0, 2, 4, 8, 9])
+    cell = summarise(runs_of(a=values), test_share=0.2).iloc[0]
+    error = np.sqrt((1 / 5 + 20 / 80) * values.var(ddof=1))  # 20 test rows and 80 training rows
+    assert (cell.low, cell.high) == pytest.approx(stats.t.interval(0.95, 4, values.mean(), error))
+
+
+@pytest.mark.parametrize(
+    ("metric", "least", "most"),
+    [("success", 0, 100), ("rmse", 0, None), ("acceptance", None, 1), ("running", None, None)],
+)
+def test_an_interval_is_cut_to_its_metrics_range(metric, least, most):
+    values = np.array([0.1, 0.5, 0.9]) * (most or 1)
+    cell = summarise(runs_of(metric=metric, a=values)).iloc[0]
+    expected = np.clip(stats.ttest_1samp(values, 0).confidence_interval(), least, most)
+    assert [cell.low, cell.high] == pytest.approx(expected)
+
+
+def test_mixing_is_judged_by_the_worst_seed():
+    runs = [runs_of(metric="r_hat", hmc=[1, 1.4, 1.1]), runs_of(metric="ess", hmc=[300, 20, 90])]
+    cells = summarise(pd.concat(runs)).set_index("metric").value
+    assert (cells["r_hat_worst"], cells["ess_worst"]) == (1.4, 20)
