@@ -91,12 +91,41 @@ def test_each_method_has_a_colour_of_its_own():
     )
 
 
-@pytest.mark.parametrize(("flags", "expected"), [([119, 300], (120, 100)), ([], (500, 0))])
+def explored(explorer=("random", ""), diverged=(), **arrays):
+    header = evaluation(0, None, explorer, {"schedule": {"steps": 500}}, diverged).header
+    return Record("exploration", header, arrays)
+
+
+def values_of(runs, metric, **options):
+    found = scores.gather(runs, **options)
+    return found[found.metric == metric].set_index("step").value.to_dict()
+
+
+@pytest.mark.parametrize(("flags", "expected"), [([119, 300], [120, 100, 2]), ([], [500, 0, 0])])
 def test_steps_to_flag_counts_a_run_that_never_arrives_as_its_whole_length(flags, expected):
     ends = np.zeros(500, np.int8)
     ends[49], ends[flags] = 1, 2  # 1 is an episode that only ran out of steps
-    header = {"scale": "laptop", "problem": "mountain_car", "method": "random", "utility": ""}
-    header |= {"seeds": [0], "diverged": [], "settings": {"schedule": {"steps": 500}}}
-    run = Record("exploration", header, {"ends": ends, "coverage": np.ones(500)})
+    run = explored(ends=ends, coverage=np.arange(1, 501) / 10)
     found = scores.gather([run]).set_index("metric").value
-    assert (found["steps_to_flag"], found["arrived"]) == expected
+    assert found[["steps_to_flag", "arrived", "flags", "coverage"]].tolist() == [*expected, 50]
+
+
+def test_a_diverged_run_has_coverage_only_at_the_checkpoints_that_it_reached():
+    diverged = [{"seed": 0, "step": 300}]
+    run = explored(diverged=diverged, ends=np.zeros(300), coverage=np.arange(1, 301) / 10)
+    steps = {"laptop": [100, 300, 500]}
+    assert values_of([run], "coverage", coverage_steps=steps) == {100: 10, 300: 30}
+    assert set(scores.gather([run]).metric) == {"planned", "diverged"}
+
+
+def test_sacs_own_returns_and_task_errors_are_means_over_its_two_runs():
+    runs = []
+    for task, returns, error in (("running", [2, 10], 0.25), ("flipping", [4, 30], 0.75)):
+        run = explored(("sac", task), snapshot_steps=[250, 500], own_return=returns)
+        scored = {"scores": {"500": {"task_error": error}}, "test_set": "same"}
+        runs += [run, Record("task_error", run.header | scored)]
+    assert values_of(runs, "average_own") == {250: 3, 500: 20}
+    assert values_of(runs, "task_error") == {500: 0.5}
+    runs[-1].header["test_set"] = "another"
+    with pytest.raises(LapexError, match="different task transitions"):
+        scores.gather(runs)

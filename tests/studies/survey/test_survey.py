@@ -1,5 +1,7 @@
 """The survey's data, its tuning, and what is computed from its runs."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from scipy import stats
 
 import lapex
 from lapex import records, state
+from lapex.api import ClassPrediction
 from lapex.datasets import digits, moons, simulated
 from lapex.errors import LapexError
 from lapex.loops import Loops
@@ -16,7 +19,7 @@ from lapex.registry import METHODS
 from lapex.studies.survey import leaderboard
 from lapex.studies.survey.entry import Entry
 from lapex.studies.survey.experiments import blends, connectivity, width
-from lapex.studies.survey.scores import distance, error_split
+from lapex.studies.survey.scores import distance, error_split, gather
 
 
 def test_every_method_is_entered_with_the_same_network_and_budget():
@@ -86,7 +89,66 @@ def test_the_distance_and_the_error_split_match_simulation():
     assert distance(band, other) == pytest.approx(np.mean((first - second) ** 2) ** 0.5, rel=0.01)
     y = random.normal(simulated.true_mean(x), simulated.true_noise(x), 200_000)
     errors = y - random.normal(1.5, 3**0.5, 200_000)
-    assert sum(error_split(band).values()) == pytest.approx(np.mean(errors**2), rel=0.01)
+    split = error_split(band)
+    assert sum(split.values()) == pytest.approx(np.mean(errors**2), rel=0.01)
+    assert (split["variance"], split["noise"]) == pytest.approx((3, y.var()), rel=0.01)
+
+
+def survey_run(method, problem, mean=(0, 0), utility="", **scores):
+    header = {"scale": "laptop", "method": method, "utility": utility, "seeds": [0]}
+    header |= {"settings": {}, "diverged": []}
+    header["results"] = [{"problem": problem, "seed": 0, "scores": scores}]
+    band = dict.fromkeys(["x", "aleatoric", "epistemic"], np.ones(2)) | {"mean": np.array(mean)}
+    return records.Record("entry", header, records.grouped(f"{problem}.0", band))
+
+
+def test_distances_are_means_along_x_from_plain_hmc():
+    entries = [("hmc", (1, 1), ""), ("hmc", (1, 11), "cold"), ("map", (0, 4), "")]
+    found = gather([survey_run(method, "simulated", *rest) for method, *rest in entries])
+    assert found.value[found.metric == "hmc_distance"].tolist() == [0, 5, 2]
+
+
+def test_a_distance_is_not_reported_as_a_part_of_the_entropy():
+    scores = {"epistemic_in": 1, "auroc_epistemic": 90}
+    found = gather([survey_run(method, "digits", **scores) for method in ("ddu", "ensemble")])
+    assert found.groupby("method").metric.agg(set).to_dict() == {
+        "ddu": {"auroc_epistemic"},
+        "ensemble": set(scores),
+    }
+
+
+def competed(monkeypatch, predict, data):
+    model = SimpleNamespace(predict=predict, diagnostics={})
+    monkeypatch.setattr(leaderboard, "fitted", lambda *_: model)
+    monkeypatch.setattr(leaderboard, "typical_seconds", lambda _: 0)
+    data = data | {"x_validation": data["x_test"], "y_validation": data["y_test"]}
+    return leaderboard.compete("map", data, 0, [{}]).scores
+
+
+def test_a_regressor_is_scored_in_and_out_of_distribution_with_both_variances(monkeypatch):
+    def predict(x):
+        return SimpleNamespace(mean=x[:, 0], aleatoric=np.ones(len(x)), epistemic=x[:, 0] ** 2)
+
+    data = simulated.split()
+    found, x = competed(monkeypatch, predict, data), data["x_test"][:, 0]
+    losses, inside = -stats.norm(x, np.hypot(1, x)).logpdf(data["y_test"]), data["in_distribution"]
+    expected = losses.mean(), losses[inside].mean(), losses[~inside].mean()
+    assert (found["nll"], found["nll_in"], found["nll_out"]) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_classifier_that_doubts_unfamiliar_rows_has_an_auroc_above_chance(monkeypatch):
+    def predict(x):
+        """A row holds its probability of class 1, and its epistemic score."""
+        parts = {"classes": None, "aleatoric": x[:, 0], "epistemic": x[:, 1]}
+        return ClassPrediction(probabilities=np.c_[1 - x[:, 0], x[:, 0]], **parts)
+
+    x = np.array([[0.1, 1], [0.8, 3]])
+    data = {"x_test": x, "y_test": np.array([0, 1]), "x_unfamiliar": np.array([[0.4, 2], [0.5, 4]])}
+    data |= {f"x_{shift}": [x, x[::-1]] for shift in digits.SHIFTS}
+    expected = {"auroc": 100, "auroc_epistemic": 75, "epistemic_in": 2, "epistemic_out": 3}
+    expected |= {"accuracy": 100, "accuracy_rotation": 50}
+    found = competed(monkeypatch, predict, data)
+    assert {metric: found[metric] for metric in expected} == expected
 
 
 def test_paths_join_their_ends_through_the_bend():
