@@ -3,17 +3,19 @@
 import numpy as np
 import pytest
 import torch
-from explorations import CPU, exploration, finished
+from explorations import CPU, exploration, finished, short_study
 from scipy import signal
 
 from lapex.estimators.laplace.online import OnlineCovariance
 from lapex.exploration.cross_entropy import CrossEntropySearch
+from lapex.exploration.explore import Exploration
 from lapex.exploration.horizon_value import HorizonValue, persistence
 from lapex.exploration.information import Information, OnlineInformation
 from lapex.exploration.noise import coloured
 from lapex.loops import Loops
 from lapex.runtime import Runtime
 from lapex.settings.exploration import SearchSettings
+from lapex.studies.exploration import slices
 
 PLANNER = "laplace_last-information_planned"
 
@@ -75,15 +77,30 @@ def test_the_fast_path_equals_the_models_own_predictions(rebuilt):
     torch.testing.assert_close(online.follow(starts, sequences), expected, rtol=1e-3, atol=1e-5)
 
 
-def test_a_real_step_lowers_its_own_variance_as_bayes_rule_says(rebuilt):
-    online, state, action = rebuilt.explorer.information, 5 * torch.randn(19), torch.ones(6)
+def test_information_is_the_log_of_one_plus_the_variance_over_the_buffers_mean(rebuilt):
+    online, model = rebuilt.explorer.information, rebuilt.explorer.model
+    states, actions, _ = rebuilt.buffer.tensors(CPU)
+    online.start(states.T, actions.T)
+    usual, far = (model.predict(s, actions).epistemic.mean(1) for s in (states, 3 * states))
+    found = online.along(3 * states.T, actions.T[None])[0][0]
+    torch.testing.assert_close(found, (1 + far / usual.mean()).log(), rtol=1e-3, atol=0)
 
-    def variance():
-        return online.follow(state[:, None], action[None, :, None])[0].item()
 
-    before, noise = variance(), online.estimator.noise.item() ** 2
+@pytest.mark.parametrize(("weighted", "temperature"), [(False, 1), (True, 0.25)])
+def test_a_real_step_lowers_its_own_variance_as_bayes_rule_says(weighted, temperature):
+    settings = slices.exploration(short_study(), "half_cheetah", PLANNER)
+    settings["model"] |= {"curvature_weighted": weighted, "temperature": temperature}
+    run = Exploration(settings, Runtime(0))
+    for _ in range(30):
+        before, action = run.environment.state, run.explorer.random_action()
+        run.buffer.add(before, action, run.environment.step(action)[0])
+    run.explorer.rebuild(run.buffer, Loops())
+    online, state, action = run.explorer.information, 5 * torch.randn(19), torch.ones(6)
+    before = online.model.predict(state[None], action[None])
+    noise = temperature * online.estimator.noise**2 * (before.aleatoric if weighted else 1)
     online.observe(state, action)
-    assert variance() == pytest.approx(1 / (1 / before + 1 / noise), rel=1e-3)
+    after = online.follow(state[:, None], action[None, :, None])[0].item()
+    assert after == pytest.approx((1 / (1 / before.epistemic + 1 / noise)).mean().item(), rel=1e-3)
 
 
 @pytest.mark.parametrize("method", ["laplace_last", "laplace_subnet", "ensemble"])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from explorations import assert_resumes_exactly, exploration, finished, short_study
+from explorations import CPU, assert_resumes_exactly, exploration, finished, short_study
 
 from lapex.environments.factory import make_environment
 from lapex.exploration.buffer import Buffer
@@ -13,6 +13,8 @@ from lapex.exploration.calibrate import TestSetCalibration as Calibration
 from lapex.exploration.episodes import play
 from lapex.exploration.task_error import TaskError, task_errors
 from lapex.exploration.task_transitions import TaskTransitions
+from lapex.metrics.sparsification import ause, ause_sum
+from lapex.metrics.state_coverage import state_coverage
 from lapex.runtime import Runtime
 from lapex.studies.exploration import slices
 
@@ -72,6 +74,23 @@ def test_a_checkpoints_score_sees_only_the_steps_before_it(planned):
         for own in (buffer, Buffer.from_arrays(buffer.arrays(), 40))
     )
     assert cut == {"40": whole["40"]} and whole["70"] != whole["40"]
+    needed = np.concatenate([own.states for own in planned[1].test_sets.values()])
+    visited = np.r_[buffer.states[:40], buffer.next_states[:40]]
+    assert whole["40"]["state_coverage"] == state_coverage(visited, needed.min(0), needed.max(0))
+
+
+def test_calibration_ranks_standardised_errors_by_the_total_variance(planned):
+    buffer, test_sets = planned[1].test_sets["running"], planned[1].test_sets
+    settings = slices.calibration(short_study(), "half_cheetah", "ensemble-renyi")
+    work = finished(Calibration(settings, buffer, Runtime(0), test_sets))
+    states, actions, after = test_sets["flipping"].tensors(CPU)
+    p = work.model.predict(states, actions)
+    errors = (work.model.advance(states, p.mean) - after).abs() / work.model.scaled.targets.scale
+    pair = errors.mean(1).numpy(), (p.variances.mean(0) + p.means.var(0, correction=0)).mean(1)
+    found = work.results()[0]
+    assert (found["flipping_ause"], found["flipping_ause_sum"]) == pytest.approx(
+        (ause(*pair), ause_sum(*pair)), rel=1e-4
+    )
 
 
 def test_the_jobs_on_the_test_set_resume_bit_for_bit(planned):

@@ -15,14 +15,14 @@ from lapex.registry import PLANNED, UTILITIES
 from lapex.settings.exploration import UtilitySettings
 
 
-def utility(name, means, variances, next_states=None, **settings):
+def utility(name, means, variances, next_states=None, states=0, **settings):
     model = SimpleNamespace(
         max_variance=math.exp(-1),
         runtime=runtime.Runtime(0),
         state_scale=2.0,
         change=lambda before, after: after - before,
     )
-    outcome = Outcome(model, 0, None, next_states, Predictive(means, variances))
+    outcome = Outcome(model, states, None, next_states, Predictive(means, variances))
     return UTILITIES[name].load()(outcome, UtilitySettings(**settings))
 
 
@@ -52,29 +52,44 @@ def test_tempered_renyi_equals_numerical_integration(count, widening):
     assert value == pytest.approx(entropies[0] - np.mean(entropies[1:]), abs=1e-6)
 
 
+def test_renyi_in_two_dimensions_equals_numerical_integration_for_each_row():
+    means, variances = torch.randn(3, 4, 2).double(), 0.2 + torch.rand(3, 4, 2).double()
+    x = np.linspace(-10, 10, 101)
+    marginals = stats.norm(means[..., None], variances.sqrt()[..., None]).pdf(x)
+    densities = marginals[:, :, 0, :, None] * marginals[:, :, 1, None, :]
+
+    def entropy(density):
+        return -np.log(np.trapezoid(np.trapezoid(density**2, x), x))
+
+    expected = entropy(densities.mean(0)) - entropy(densities).mean(0)
+    assert utility("renyi", means, variances, tempering=1).numpy() == pytest.approx(expected)
+
+
 def test_renyi_stays_finite_in_many_dimensions_of_small_variance():
     value = divergence(torch.randn(32, 31, 4), torch.full((32, 31, 4), 1e-6))
     assert value.tolist() == pytest.approx([math.log(32)] * 4, abs=1e-3)
 
 
 def test_entropy_and_variance_are_those_of_the_members():
-    means = torch.randn(6, 1, 3).double()
-    spread = means[:, 0].numpy().var(0)
-    gaussian = stats.multivariate_normal(cov=np.diag(spread))
-    assert utility("entropy", means, means.exp()).item() == pytest.approx(gaussian.entropy())
-    assert utility("variance", means, means.exp()).item() == pytest.approx(spread.sum())
+    means = torch.randn(6, 2, 3).double()
+    spread = means.numpy().var(0)
+    entropies = [stats.multivariate_normal(cov=np.diag(row)).entropy() for row in spread]
+    assert utility("entropy", means, means.exp()).tolist() == pytest.approx(entropies)
+    assert utility("variance", means, means.exp()).tolist() == pytest.approx(spread.sum(1))
     floored = utility("entropy", members(1, 1), members(1, 1), variance_floor=1e-8)
     assert floored.item() == pytest.approx(stats.norm(scale=1e-4).entropy())
 
 
 def test_baseline_utilities():
     states, means = torch.randn(50, 3), torch.tensor([1.0, 3.0]).view(2, 1, 1).expand(2, 50, 3)
-    spread = utility("trajectory_variance", means, means, states).mean().item()
+    before = torch.randn(50, 3)
+    inputs, changes = (means, means, states, before), (states - before).numpy()
+    spread = utility("trajectory_variance", *inputs).mean().item()
     assert spread == pytest.approx((states.numpy() / 2).var(0).mean())
-    shared = utility("trajectory_variance", means, means, states, shared_spread=True)
-    assert shared.tolist() == pytest.approx([states.numpy().std(0).sum()] * 50)
-    errors = utility("prediction_error_reactive", means, means, states)
-    assert errors.numpy() == pytest.approx(((states.numpy() - 2) ** 2).mean(1))
+    shared = utility("trajectory_variance", *inputs, shared_spread=True)
+    assert shared.tolist() == pytest.approx([changes.std(0).sum()] * 50)
+    errors = utility("prediction_error_reactive", *inputs)
+    assert errors.numpy() == pytest.approx(((changes - 2) ** 2).mean(1))
 
 
 @pytest.mark.parametrize("setting", UtilitySettings.model_fields)
