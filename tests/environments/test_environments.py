@@ -87,6 +87,26 @@ def test_the_car_reaches_the_flag_by_swinging_and_not_by_pushing():
     assert (task.scores(swung.rewards)["success"], swung.rewards.sum()) == (100, 100)
     assert (task.scores(pushed.rewards)["success"], len(pushed.rewards)) == (0, 500)
     assert task.scores(np.eye(101)[100]) == {"success": 100, "success_100": 0}
+    assert task.scores(np.eye(101)[99]) == {"success": 100, "success_100": 100}
+    around_the_flag = car.simulator.goal_position + np.array([[-1e-6, 0], [1e-6, 0]])
+    assert task.reward(None, around_the_flag).tolist() == [0, 100]
+
+
+def test_an_episodes_score_is_the_sum_of_gymnasiums_rewards_whatever_the_noise():
+    cheetah, theirs = build(HalfCheetah, noise=1, steps=20), gymnasium.make("HalfCheetah-v5")
+    theirs.reset(seed=0)
+    task, planned = cheetah.tasks["running"], actions(cheetah, 20)
+    episode = play(cheetah, lambda _: planned[cheetah.elapsed], task)
+    total = sum(theirs.step(action)[1] for action in planned)
+    assert task.scores(episode.rewards) == {"running": pytest.approx(total)}
+
+
+def test_the_cars_coverage_is_the_share_of_a_histogram_that_is_filled_so_far():
+    space = gymnasium.make("MountainCarContinuous-v0").observation_space
+    positions = np.random.default_rng(0).uniform(space.low, space.high, (300, 2))
+    box = np.c_[space.low, space.high]
+    expected = [100 * (np.histogram2d(*positions[:n].T, 20, box)[0] > 0).mean() for n in (50, 300)]
+    assert MountainCar.coverage(positions)[[49, 299]] == pytest.approx(expected)
 
 
 def test_every_cell_centre_makes_full_coverage():
