@@ -9,8 +9,10 @@ from torch.testing import assert_close
 
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
+from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from lapex.estimators.laplace.subset import Subset
 from lapex.networks.heads import GaussianHeads
+from lapex.networks.mlp import OneHeadedMLP
 from lapex.runtime import Runtime
 
 EXACT = {"rtol": 1e-10, "atol": 1e-10}
@@ -207,6 +209,25 @@ def test_chunks_add_up_to_the_whole(monkeypatch):
     posterior = fitted(Subset.everything(network), x, y)
     assert 1 < posterior.chunk_rows < 10
     assert_close(posterior.linearised(x)[1].flatten(), (jacobian @ expected @ jacobian.T).diag())
+
+
+@pytest.mark.parametrize("likelihood", ["plain", "weighted", "softmax"])
+def test_the_evidence_counts_every_chunk(likelihood, monkeypatch):
+    network, (x, y) = two_headed(2, (5,), 3), data(12, 2, 3)
+    weighting = GaussianHeads(None) if likelihood == "weighted" else None
+    posterior = Posterior(Subset.everything(network), weighting=weighting)
+    if likelihood == "softmax":
+        network = OneHeadedMLP.random((2, 5, 3), "tanh", 1, Runtime(0), torch.float64)
+        posterior, y = (
+            SoftmaxPosterior(Subset.everything(network)),
+            torch.eye(3).double()[y.argmax(1)],
+        )
+    evidences = []
+    for rows in (12, 5):
+        monkeypatch.setattr(Posterior, "chunk_rows", rows)
+        posterior.fit(x, y)
+        evidences.append(posterior.log_evidence(2 * ONE, ONE))
+    assert_close(*evidences, **EXACT)
 
 
 @pytest.mark.parametrize("rows", [1, 6])
