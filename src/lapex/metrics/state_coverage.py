@@ -11,7 +11,8 @@ def state_coverage(states: np.ndarray, low: np.ndarray, high: np.ndarray) -> flo
     """The percentage of a grid from low to high that states (n, d) visit.
 
     On a grid of many dimensions, every state would have a separate cell. So the result is the
-    mean over grids of two dimensions at a time. Constant dimensions are left out.
+    mean over grids of two dimensions at a time. Constant dimensions are left out. A state
+    outside the range counts for the nearest cell on the border.
     """
     varies = high > low
     shares = (states[:, varies] - low[varies]) / (high - low)[varies]
