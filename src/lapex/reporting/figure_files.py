@@ -29,8 +29,13 @@ class FigureModule(Protocol):
 def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder: str) -> None:
     """Write the PNG, the PDF and the CSV of a figure of figures/<folder>."""
     style.use_style()
-    has_data = runs or module.READS is no_runs
-    figure = module.draw(runs) if has_data else style.message("Not run")
+    try:
+        if not runs and module.READS is not no_runs:
+            raise style.NothingToDraw("Not run")
+        figure = module.draw(runs)
+    except style.NothingToDraw as reason:
+        figure = Figure((style.WIDTH, 0.7))
+        figure.text(0.5, 0.5, str(reason), ha="center", va="center", fontsize=13, color="#555555")
     scale = scale_note([folder, *(run.header["scale"] for run in runs)])
     lost = [e["seed"] for run in runs if run.kind == "experiment" for e in run.header["diverged"]]
     note = f" Seeds that diverged, and are left out: {', '.join(map(str, lost))}." * bool(lost)

@@ -18,6 +18,10 @@ WIDTH = 10.0
 """The width of every figure, in inches."""
 
 
+class NothingToDraw(Exception):
+    """Raised while drawing a figure that has no data. The message is shown in place of it."""
+
+
 def use_style() -> None:
     sns.set_theme(style="ticks", context="paper", font_scale=1.1, font="DejaVu Sans")
     matplotlib.rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
@@ -57,10 +61,3 @@ def name_of(run: Record) -> str:
 def by_seed(run: Record) -> Iterator[dict[str, Any]]:
     """The test predictions of each of a regression run's seeds that didn't diverge."""
     return filter(None, map(run.group, run.header["seeds"]))
-
-
-def message(text: str) -> Figure:
-    """What stands in for a figure that has nothing to draw."""
-    figure = Figure((WIDTH, 0.7))
-    figure.text(0.5, 0.5, text, ha="center", va="center", fontsize=13, color="#555555")
-    return figure

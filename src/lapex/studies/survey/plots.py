@@ -41,7 +41,10 @@ def place(method: str, option: str) -> tuple[int, int, str]:
 def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arrays]]]:
     """By family, the runs that have the problem, each with its seeds' arrays."""
     ordered = sorted(runs, key=lambda run: place(run.header["method"], run.header["utility"]))
-    return [(run, seeds) for run in ordered if (seeds := list(by_seed(run, problem).values()))]
+    found = [(run, seeds) for run in ordered if (seeds := list(by_seed(run, problem).values()))]
+    if not found:
+        raise style.NothingToDraw("Not run")
+    return found
 
 
 def mean_scores(runs: Sequence[Record], problem: str) -> pd.DataFrame:
@@ -72,19 +75,17 @@ def stacked_bars(axes: Axes, table: pd.DataFrame, parts: dict[str, tuple[str, st
 
 def seeds_of(runs: Sequence[Record]) -> list[Arrays]:
     """The arrays of each of an experiment's seeds."""
-    return [arrays for run in runs for arrays in style.by_seed(run)]
+    if seeds := [arrays for run in runs for arrays in style.by_seed(run)]:
+        return seeds
+    raise style.NothingToDraw("Diverged")
 
 
 def curves(axes: Axes, seeds: list[Arrays], x: str, prefix: str, **looks: dict[str, Any]) -> None:
     """Each array named `<prefix>.<series>`, as its mean and the band that the seeds span."""
     for key in (key for key in seeds[0] if key.startswith(f"{prefix}.")):
         series, values = key.rpartition(".")[2], np.array([arrays[key] for arrays in seeds])
-        look: dict[str, Any] = {
-            "color": style.colour(series),
-            "label": label(series),
-            "marker": ".",
-        }
-        look |= looks.get(series, {})
+        default = {"color": style.colour(series), "label": label(series), "marker": "."}
+        look: dict[str, Any] = default | looks.get(series, {})
         axes.plot(seeds[0][x], values.mean(0), gid=look["label"], **look)
         band = values.min(0), values.max(0)
         axes.fill_between(seeds[0][x], *band, color=look["color"], alpha=0.15, linewidth=0)

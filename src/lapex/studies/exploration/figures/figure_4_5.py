@@ -20,7 +20,7 @@ def draw(runs: list[Record]) -> Figure:
     run = runs[0]
     steps, maps = run["snapshot_steps"], run.arrays.get("uncertainty")
     if not len(steps):
-        return style.message("The run ended before its first snapshot")
+        raise style.NothingToDraw("The run ended before its first snapshot")
     figure, panels = style.panels(len(steps), height=2.7, columns=5)
     for index, (axes, step) in enumerate(zip(panels, steps, strict=True)):
         if maps is not None:  # random actions have no model

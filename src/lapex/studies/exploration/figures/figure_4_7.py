@@ -21,7 +21,7 @@ FRAMES = 10
 def draw(runs: list[Record]) -> Figure:
     run = next((run for run in runs if "poses_flipping" in run.arrays), None)
     if run is None:
-        return style.message("No flipping policy was evaluated")
+        raise style.NothingToDraw("No flipping policy was evaluated")
     poses = run["poses_flipping"]
     turns = (poses[:, 2] - poses[0, 2]) / (2 * np.pi)
     last = np.argmax(turns >= 1) or len(poses) - 1  # the first whole turn, or the whole episode

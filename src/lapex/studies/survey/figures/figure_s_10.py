@@ -16,7 +16,7 @@ TITLES = {"in": "Test digits", "out": "Digits of the held-out classes"}
 def draw(runs: list[Record]) -> Figure:
     table = plots.mean_scores(runs, "digits")
     if "epistemic_in" not in table:
-        return style.message("Not run")
+        raise style.NothingToDraw("Not run")
     table = table.dropna(subset="epistemic_in")
     figure, (panels,) = style.subplots(1, 2, 1.4 + 0.2 * len(table), sharex=True, sharey=True)
     for axes, (end, title) in zip(panels, TITLES.items(), strict=True):

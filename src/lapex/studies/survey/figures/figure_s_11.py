@@ -15,8 +15,7 @@ TITLES = {"cosine": "Cosine similarity of the weights", "disagreement": "Labels 
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     figure, (panels,) = style.subplots(1, 2, 4.2)
     count, size = int(seeds[0]["runs"]), len(seeds[0]["cosine"])
     middles = (np.arange(count) + 0.5) * size / count

@@ -14,8 +14,7 @@ READS = plots.experiment("ensemble_size")
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     mean = {key: np.mean([arrays[key] for arrays in seeds], 0) for key in seeds[0]}
     figure, (panels,) = style.subplots(1, 2, 3.4)
     for axes, metric in zip(panels, ("accuracy", "nll"), strict=True):

@@ -19,8 +19,7 @@ TITLES = {"loss": "Training NLL", "accuracy": "Test accuracy, %"}
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     figure, (panels,) = style.subplots(1, 2, 3.4)
     for axes, (metric, title) in zip(panels, TITLES.items(), strict=True):
         plots.curves(axes, seeds, "t", metric, **PATHS)

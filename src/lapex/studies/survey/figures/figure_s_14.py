@@ -15,8 +15,7 @@ OPTIONS = {"temperature": "Temperature", "prior_scale": "Prior scale"}
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     figure, grid = style.subplots(2, 2, 2.7, sharex="col")
     for row, metric in zip(grid, ("nll", "ece"), strict=True):
         for axes, (option, name) in zip(row, OPTIONS.items(), strict=True):

@@ -13,8 +13,7 @@ READS = plots.experiment("width")
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     figure, grid = style.subplots(2, 3, 2.7, sharex=True)
     for row, labels in zip(grid, ("true", "corrupted"), strict=True):
         for axes, (metric, name) in zip(row, plots.METRICS.items(), strict=True):

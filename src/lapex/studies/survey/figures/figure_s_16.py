@@ -17,8 +17,7 @@ KINDS["unfamiliar"] = style.colour("ensemble")
 
 
 def draw(runs: list[Record]) -> Figure:
-    if not (seeds := plots.seeds_of(runs)):
-        return style.message("Diverged")
+    seeds = plots.seeds_of(runs)
     figure, ((examples, axes),) = style.subplots(1, 2, 4, width_ratios=(1, 2))
     first = seeds[0]
     rows = [np.hstack(list(first[f"{kind}.images"].reshape(-1, 14, 14))) for kind in KINDS]

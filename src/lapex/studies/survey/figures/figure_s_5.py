@@ -21,8 +21,6 @@ READS = plots.LEADERBOARD
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "simulated")
-    if not entries:
-        return style.message("Not run")
     means = plots.mean_scores(runs, "simulated")
     gold = next((seeds[0] for run, seeds in entries if is_gold_standard(run)), None)
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
@@ -33,10 +31,9 @@ def draw(runs: list[Record]) -> Figure:
             reach = 2 * np.sqrt(gold["aleatoric"] + gold["epistemic"])
             for edge in (gold["mean"] - reach, gold["mean"] + reach):
                 axes.plot(gold["x"], edge, ":", color=style.INK, linewidth=0.8)
-            far = means.hmc_distance[run.header["method"], run.header["utility"]]
-            axes.text(
-                0.5, 0.03, f"{far:.2f} from HMC", ha="center", size=8, transform=axes.transAxes
-            )
+            distance = means.hmc_distance[run.header["method"], run.header["utility"]]
+            note = f"{distance:.2f} from HMC"
+            axes.text(0.5, 0.03, note, ha="center", size=8, transform=axes.transAxes)
         axes.set_ylim(-17, 17)
     figure.supxlabel("x", fontsize=10)
     figure.supylabel("y", fontsize=10)

@@ -22,7 +22,7 @@ CUT = 4
 def draw(runs: list[Record]) -> Figure:
     table = plots.mean_scores(runs, "simulated")
     if table.empty:
-        return style.message("Not run")
+        raise style.NothingToDraw("Not run")
     figure, ((axes,),) = style.subplots(1, 1, 1.2 + 0.2 * len(table))
     plots.stacked_bars(axes, table, PARTS)
     totals = table[list(PARTS)].sum(axis=1)

@@ -19,8 +19,6 @@ FADING = {"duq": 1, "ddu": 30}
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "moons")
-    if not entries:
-        return style.message("Not run")
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.85)
     for axes, (run, (moons,)) in zip(panels, entries, strict=True):
         probability, (low, high) = moons["probability"], moons["corners"]

@@ -1,7 +1,6 @@
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import style
 from lapex.reporting.reliability import draw_reliability
 from lapex.studies.survey import plots
 
@@ -15,8 +14,6 @@ READS = plots.LEADERBOARD
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "digits")
-    if not entries:
-        return style.message("Not run")
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.6)
     for axes, (run, seeds) in zip(panels, entries, strict=True):
         draw_reliability(axes, [arrays["reliability"] for arrays in seeds], run)

@@ -22,8 +22,6 @@ SHADES = {"ece": ("Reds", 80), "accuracy": ("Blues", 100)}
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "digits")
-    if not entries:
-        return style.message("Not run")
     figure, (panels,) = style.subplots(1, 4, 1.2 + 0.21 * len(entries), sharey=True)
     names = [style.name_of(run) for run, _ in entries]
     for axes, (metric, shift) in zip(panels, product(SHADES, SHIFTS), strict=True):
