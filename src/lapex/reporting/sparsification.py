@@ -1,7 +1,8 @@
 """Sparsification curves, which Figures B.1, B.2 and B.3 share."""
 
+from typing import Any
+
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -9,23 +10,24 @@ from lapex.metrics.sparsification import sparsification_curves
 from lapex.records import Record
 from lapex.reporting import style
 
+CAPTION = (
+    "Means over seeds. The shaded gap is the AUSE: the smaller it is, the better a method's "
+    "uncertainty ranks its errors."
+)
 
-def draw_curves(axes: Axes, curves: list[np.ndarray], run: Record, title: str) -> None:
+
+def draw_curves(axes: Axes, curves: list[Any], run: Record, title: str) -> None:
     """The mean over `curves`, each (2, points): by uncertainty, and the oracle's."""
     axes.set_title(title, fontsize=9)
     if not curves:
         axes.text(0.5, 0.5, "diverged", ha="center", transform=axes.transAxes)
         return
     model, oracle = np.mean(curves, axis=0)
-    removed, colour = (
-        np.linspace(0, 1, len(model), endpoint=False),
-        style.colour(run.header["method"]),
-    )
+    removed = np.linspace(0, 1, len(model), endpoint=False)
+    colour = style.colour(run.header["method"])
     axes.fill_between(removed, oracle, model, color=colour, alpha=0.2, linewidth=0)
-    sns.lineplot(x=removed, y=model, color=colour, gid="by uncertainty", errorbar=None, ax=axes)
-    sns.lineplot(
-        x=removed, y=oracle, color=style.INK, linestyle="--", gid="by error", errorbar=None, ax=axes
-    )
+    style.line(axes, removed, model, "by uncertainty", colour)
+    style.line(axes, removed, oracle, "by error", linestyle="--")
 
 
 def label_axes(figure: Figure) -> None:
@@ -39,12 +41,10 @@ def label_axes(figure: Figure) -> None:
 def regression_curves(runs: list[Record]) -> Figure:
     figure, panels = style.panels(len(runs), height=2.6)
     for axes, run in zip(panels, style.in_order(runs), strict=True):
-        curves = [
-            np.array(
-                sparsification_curves(abs(s["y_test"] - s["mean"]), s["aleatoric"] + s["epistemic"])
-            )
-            for s in style.by_seed(run)
-        ]
+        curves = []
+        for saved in style.by_seed(run):
+            errors = abs(saved["y_test"] - saved["mean"])
+            curves.append(sparsification_curves(errors, saved["aleatoric"] + saved["epistemic"]))
         draw_curves(axes, curves, run, style.name_of(run))
     label_axes(figure)
     return figure

@@ -49,6 +49,16 @@ def panels(count: int, height: float, columns: int = 3) -> tuple[Figure, list[Ax
     return figure, list(axes.flat[:count])
 
 
+def line(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: Any) -> None:
+    """Draw a line, which the figure's CSV lists as the series `name`."""
+    sns.lineplot(x=x, y=y, gid=name, color=colour, errorbar=None, ax=axes, **options)
+
+
+def dots(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: Any) -> None:
+    """Draw a scatter plot, which the figure's CSV lists as the series `name`."""
+    sns.scatterplot(x=x, y=y, gid=name, color=colour, linewidth=0, ax=axes, **options)
+
+
 def in_order(runs: Sequence[Record]) -> list[Record]:
     return sorted(runs, key=lambda run: order(run.header["method"], run.header["utility"]))
 

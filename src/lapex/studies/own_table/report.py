@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.metrics.classification import reliability
@@ -48,11 +47,9 @@ def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
                 for variance in [s["aleatoric"] + s["epistemic"]]
             ]
             if held:
-                line = {"x": 100 * LEVELS, "y": 100 * np.mean(held, 0), "label": name, "gid": name}
-                colour = style.colour(run.header["method"])
-                sns.lineplot(
-                    **line, color=colour, errorbar=None, legend=axes is grid[0, 0], ax=axes
-                )
+                colour, mean = style.colour(run.header["method"]), 100 * np.mean(held, 0)
+                is_first = axes is grid[0, 0]
+                style.line(axes, 100 * LEVELS, mean, name, colour, label=name, legend=is_first)
             axes.set(title=_title(target, part), xlabel="Nominal level, %")
         grid[column, 0].set_ylabel("Test rows inside, %")
     for axes in grid.flat:
@@ -64,9 +61,8 @@ def _reliability(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
     figure, (panels,) = style.subplots(1, len(parts), 3.6, sharey=True)
     for run in style.in_order(runs):
         axes = panels[parts.index(part := run.header["settings"]["part"])]
-        if tables := [
-            reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)
-        ]:
+        tables = [reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)]
+        if tables:
             draw_reliability(axes, tables, run)
         axes.set(title=_title(targets[0], part), xlabel="Confidence, %", ylabel="Accuracy, %")
     panels[0].legend()
@@ -77,10 +73,8 @@ def draw(runs: list[Record]) -> list[Picture]:
     style.use_style()
     targets = runs[0].header["targets"]
     parts = list(dict.fromkeys(run.header["settings"]["part"] for run in runs))
-    subject, draw_calibration = (
-        "the test rows fall inside each method's central intervals",
-        _calibration,
-    )
+    subject = "the test rows fall inside each method's central intervals"
+    draw_calibration = _calibration
     if runs[0].header.get("classes"):
         subject, draw_calibration = "each method is right, by how sure it is", _reliability
     return [

@@ -1,5 +1,4 @@
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.environments import mountain_car
@@ -27,11 +26,10 @@ def draw(runs: list[Record]) -> Figure:
 
     track, flag, valley = np.linspace(*mountain_car.BOX[0], 200), mountain_car.FLAG, -np.pi / 6
     car.fill_between(track, -1.3, height(track), color="#e2e2e2", linewidth=0)
-    sns.lineplot(x=track, y=height(track), gid="track", color=style.INK, errorbar=None, ax=car)
+    style.line(car, track, height(track), "track")
     car.plot([flag, flag], height(flag) + np.array([0, 0.45]), color=style.INK)
-    car.fill(
-        [flag, flag + 0.15, flag], height(flag) + np.array([0.45, 0.35, 0.25]), color=style.ACCENT
-    )
+    pennant = [flag, flag + 0.15, flag], height(flag) + np.array([0.45, 0.35, 0.25])
+    car.fill(*pennant, color=style.ACCENT)
     car.fill(valley + 0.1 * np.array([-1, 1, 1, -1]), [-0.9, -0.9, -0.72, -0.72], color=BODY)
     car.plot(valley + np.array([-0.06, 0.06]), [-0.91, -0.91], "o", ms=7, color=style.INK)
     car.set_axis_off()

@@ -1,7 +1,6 @@
 """Laplace's method in one dimension, on the skewed density g(θ) = θ⁴ exp(−2θ)."""
 
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import no_runs
@@ -30,16 +29,12 @@ def draw(runs: list[Record]) -> Figure:
     }
     figure, grid = style.subplots(1, 4, height=2.6)
     for axes, (title, (exact, approximate)) in zip(grid.flat, steps.items(), strict=True):
-        sns.lineplot(x=theta, y=exact, color=style.INK, gid="exact", errorbar=None, ax=axes)
+        style.line(axes, theta, exact, "exact")
         if approximate is not None:
-            colour = style.colour("laplace_full")
-            sns.lineplot(
-                x=theta, y=approximate, color=colour, ls="--", gid="Laplace", errorbar=None, ax=axes
-            )
+            style.line(axes, theta, approximate, "Laplace", style.colour("laplace_full"), ls="--")
         axes.plot(theta[peak], exact[peak], "o", color=style.ACCENT, gid="MAP")
         axes.set(title=title, xlabel="θ")
     grid[0, 2].set_ylim(0, 4 * curvature[peak])
-    figure.legend(
-        grid[0, 3].lines, ["exact", "Laplace", "MAP"], loc="outside upper center", ncols=3
-    )
+    names = ["exact", "Laplace", "MAP"]
+    figure.legend(grid[0, 3].lines, names, loc="outside upper center", ncols=3)
     return figure

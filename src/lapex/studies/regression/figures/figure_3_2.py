@@ -23,23 +23,13 @@ def draw(runs: list[Record]) -> Figure:
     figure, grid = style.subplots(1, 3, height=3.2)
     for axes, (shape, title) in zip(grid.flat, TITLES.items(), strict=True):
         sizes = np.log10(np.abs(run[shape]).clip(min=10 ** (top - DECADES)))
-        limits = {"vmin": top - DECADES, "vmax": top}
+        colours = {"cmap": "mako_r", "vmin": top - DECADES, "vmax": top, "cbar": False}
         ticks = {"xticklabels": False, "yticklabels": False}
-        sns.heatmap(
-            sizes,
-            gid="log10 of size",
-            cmap="mako_r",
-            square=True,
-            cbar=False,
-            ax=axes,
-            **limits,
-            **ticks,
-        )
+        sns.heatmap(sizes, gid="log10 of size", square=True, ax=axes, **colours, **ticks)
         for end in run.header["layer_ends"][:-1]:
             axes.axhline(end, color=style.ACCENT, linewidth=0.7)
             axes.axvline(end, color=style.ACCENT, linewidth=0.7)
         axes.set_title(title)
-    figure.colorbar(
-        grid[0, 0].collections[0], ax=grid, label="log₁₀ of the entry's size", shrink=0.8
-    )
+    mesh = grid[0, 0].collections[0]
+    figure.colorbar(mesh, ax=grid, label="log₁₀ of the entry's size", shrink=0.8)
     return figure

@@ -1,4 +1,3 @@
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.datasets.simulated import true_mean, true_noise
@@ -23,12 +22,8 @@ def draw(runs: list[Record]) -> Figure:
     noise.fill_between(
         x, mean - band, mean + band, color="#e2e2e2", linewidth=0, label="± 2σ", gid="noise band"
     )
-    sns.scatterplot(
-        x=data["x_all"], y=data["y_all"], s=7, gid="points", color=style.INK, linewidth=0, ax=noise
-    )
-    sns.lineplot(
-        x=x, y=mean, color=style.ACCENT, label="true mean", gid="true mean", errorbar=None, ax=noise
-    )
+    style.dots(noise, data["x_all"], data["y_all"], "points", s=7)
+    style.line(noise, x, mean, "true mean", style.ACCENT, label="true mean")
     noise.set(title="(a) All points, and the noise", xlabel="x", ylabel="y")
 
     inside = data["in_distribution"]
@@ -37,17 +32,7 @@ def draw(runs: list[Record]) -> Figure:
         ("test, in distribution", data["x_test"][inside], data["y_test"][inside], style.INK, "o"),
         ("test, out of it", data["x_test"][~inside], data["y_test"][~inside], style.ACCENT, "X"),
     ):
-        sns.scatterplot(
-            x=x[:, 0],
-            y=y,
-            s=16,
-            color=colour,
-            marker=marker,
-            linewidth=0,
-            label=name,
-            gid=name,
-            ax=split,
-        )
+        style.dots(split, x[:, 0], y, name, colour, s=16, marker=marker, label=name)
     split.set(title="(b) The split", xlabel="x")
     for axes in (noise, split):
         axes.legend(loc="lower left")

@@ -1,4 +1,3 @@
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -19,25 +18,11 @@ READS = largest_scale(runs_of(["simulated"], "predictions"))
 def draw(runs: list[Record]) -> Figure:
     figure, panels = style.panels(len(runs), height=2.9)
     for axes, run in zip(panels, style.in_order(runs), strict=True):
-        data, grid, colour = (
-            run.group("data"),
-            run.group("grid"),
-            style.colour(run.header["method"]),
-        )
+        data, grid = run.group("data"), run.group("grid")
         axes.set(title=style.name_of(run) + ("" if grid else " (diverged)"), ylim=(-17, 17))
         if grid:
-            draw_bands(axes, data["x_grid"][:, 0], grid, colour)
-        x_test, y_test = data["x_test"][:, 0], data["y_test"]
-        sns.scatterplot(
-            x=x_test,
-            y=y_test,
-            gid="test points",
-            s=7,
-            color=style.INK,
-            linewidth=0,
-            zorder=3,
-            ax=axes,
-        )
+            draw_bands(axes, data["x_grid"][:, 0], grid, style.colour(run.header["method"]))
+        style.dots(axes, data["x_test"][:, 0], data["y_test"], "test points", s=7, zorder=3)
     figure.supxlabel("x", fontsize=10)
     figure.supylabel("y", fontsize=10)
     key = [

@@ -1,5 +1,4 @@
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
@@ -26,17 +25,7 @@ def draw(runs: list[Record]) -> Figure:
             mean, band = saved["mean"][order], band[order]
             axes.vlines(rank, mean - band, mean + band, colour, linewidth=0.7, gid="bar ends")
             axes.plot(rank, mean, ".", ms=3, color=colour, gid="mean")
-            truth = saved["y_test"][order]
-            sns.scatterplot(
-                x=rank,
-                y=truth,
-                gid="true price",
-                s=6,
-                color=style.INK,
-                linewidth=0,
-                zorder=3,
-                ax=axes,
-            )
+            style.dots(axes, rank, saved["y_test"][order], "true price", s=6, zorder=3)
     figure.supxlabel("Test rows, by true price (black). Bars are the prediction ± 2σ.", fontsize=10)
     figure.supylabel("Median price, $1,000s", fontsize=10)
     return figure

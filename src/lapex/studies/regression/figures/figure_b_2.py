@@ -1,11 +1,8 @@
 from lapex.pipeline.inputs import largest_scale, runs_of
-from lapex.reporting.sparsification import regression_curves
+from lapex.reporting import sparsification
 
 TITLE = "Sparsification on Boston"
-CAPTION = (
-    "Means over seeds. The shaded gap is the AUSE: the smaller it is, the better a method's "
-    "uncertainty ranks its errors."
-)
+CAPTION = sparsification.CAPTION
 READS = largest_scale(runs_of(["boston"], "predictions"))
 
-draw = regression_curves
+draw = sparsification.regression_curves

@@ -1,5 +1,4 @@
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.metrics.intervals import LEVELS, coverage
@@ -31,9 +30,7 @@ def draw(runs: list[Record]) -> Figure:
             ]
             if held:
                 mean, widest = np.mean(held, 0), np.array(held)[:, -1]
-                sns.lineplot(
-                    x=100 * LEVELS, y=mean, color=colour, gid=name, errorbar=None, ax=curves
-                )
+                style.line(curves, 100 * LEVELS, mean, name, colour)
                 dots.plot(widest, 0 * widest + place, "o", ms=4, alpha=0.5, color=colour, gid=name)
                 dots.plot(mean[-1], place, "|", ms=14, mew=2, color=colour)
         curves.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
