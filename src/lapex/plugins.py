@@ -78,9 +78,8 @@ def load(paths: Iterable[str]) -> None:
         try:
             SourceFileLoader(module.__name__, path).exec_module(module)
         except Exception as error:
-            lines = [
-                f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path
-            ]
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == path]
             place = f"{path}, line {lines[-1]}" if lines else path
             raise LapexError(f"{place}: {type(error).__name__}: {error}") from None
         if not any(entry.module == path for entry in (*METHODS.values(), *UTILITIES.values())):

@@ -39,9 +39,8 @@ def image(path: Path) -> str:
     if path.suffix == ".gif":
         return _data_uri("image/gif", path.read_bytes())
     with Image.open(path) as full:
-        full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-            small := BytesIO(), "png"
-        )
+        with_palette = full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    with_palette.save(small := BytesIO(), "png")
     return _data_uri("image/png", small.getvalue())
 
 

@@ -54,9 +54,8 @@ def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFra
     """Add the reference's value and interval to each cell, from the largest scale that has it."""
     keys = ["problem", "method", "utility", "metric", "step"]
     reference = reference[reference.runs > 0].sort_values("scale")  # laptop, then thesis
-    reference = reference.drop_duplicates(keys, keep="last")[
-        [*keys, "scale", "value", "low", "high"]
-    ]
+    reference = reference.drop_duplicates(keys, keep="last")
+    reference = reference[[*keys, "scale", "value", "low", "high"]]
     return results.merge(reference, "left", on=keys, suffixes=("", "_reference"))
 
 
@@ -117,10 +116,9 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
 
 def mixing_notes(results: pd.DataFrame) -> list[str]:
     worst, found = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
-    for (_, problem, *entry), own in worst.groupby(["scale", "problem", "method", "utility"]):
-        reason = convergence_warning(
-            dict(zip(own.metric.str.removesuffix("_worst"), own.value, strict=True))
-        )
+    for (_, problem, *entry), rows in worst.groupby(["scale", "problem", "method", "utility"]):
+        metrics = rows.metric.str.removesuffix("_worst")
+        reason = convergence_warning(dict(zip(metrics, rows.value, strict=True)))
         verdict = f"hasn't mixed: {reason}. Take its results as rough" if reason else "has mixed"
         found.append(f"{explorer_label(*entry)} on {label(problem)} {verdict}.")
     return found

@@ -69,9 +69,8 @@ def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     One run has no interval. Intervals are cut to a metric's range.
     `half_width` explains `test_share`.
     """
-    grouped = scores[~scores.metric.isin(["diverged", "planned"])].groupby(
-        KEYS, dropna=False, sort=False
-    )
+    measured = scores[~scores.metric.isin(["diverged", "planned"])]
+    grouped = measured.groupby(KEYS, dropna=False, sort=False)
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
     width = half_width(cells.pop("error"), cells.runs, test_share=test_share)
     cells["low"], cells["high"] = cells.value - width, cells.value + width

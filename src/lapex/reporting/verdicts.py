@@ -13,12 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lapex.reporting.claim import Claim, Contrast, Side
-from lapex.reporting.statistics import (
-    FEWEST_RUNS,
-    Effect,
-    paired_effect,
-    runs_to_settle,
-)
+from lapex.reporting.statistics import FEWEST_RUNS, Effect, paired_effect, runs_to_settle
 from lapex.settings.names import split_explorer
 
 COLUMNS = ["claim", "section", "verdict", "effect", "low", "high", "runs", "scale"]

@@ -20,16 +20,8 @@ from lapex.loops import Loops
 from lapex.pipeline.hardware import use_cpu
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
-from lapex.studies.benchmark.timing import (
-    Measurement,
-    in_fresh_process,
-    medians,
-    milliseconds,
-    peak_gb,
-    resident_gb,
-    rounds,
-    seconds,
-)
+from lapex.studies.benchmark import timing
+from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, rounds, seconds
 
 INPUTS, OUTPUTS = 23, 17
 EVIDENCE_STEPS, LIBRARY_EVIDENCE_STEPS = 50, 2
@@ -170,10 +162,8 @@ def _last_layer(setup: Setup) -> Measurement:
 
 
 def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -> list[Measurement]:
-    rows = sizes["scaling_rows"]
-    few, many, gigabytes = in_fresh_process(
-        fit_costs, model, indices, rows, torch.get_num_threads()
-    )
+    rows, threads = sizes["scaling_rows"], torch.get_num_threads()
+    few, many, gigabytes = timing.in_fresh_process(fit_costs, model, indices, rows, threads)
     name = f"Subnetwork fit on {rows[1]:,} rows"
     detail = f"{many:.1f} s against {few:.1f} s"
     growth = (many / rows[1]) / (few / rows[0])
@@ -190,10 +180,10 @@ def fit_costs(
     use_cpu(threads)
     runtime = Runtime(0)
     x, y = runtime.normal(max(rows), INPUTS), runtime.normal(max(rows), outputs)
-    before = resident_gb()
+    before = timing.resident_gb()
     network = Point(INPUTS, outputs, EstimatorSettings.parse(model), runtime).network
     posterior = Posterior(Subset(network, torch.tensor(indices)))
     posterior.fit(x[:1000], y[:1000])
     times = [seconds(lambda n=n: posterior.fit(x[:n], y[:n])) for n in rows]  # type: ignore[misc]
     posterior.tune(EVIDENCE_STEPS)
-    return [*times, peak_gb() - before]
+    return [*times, timing.peak_gb() - before]

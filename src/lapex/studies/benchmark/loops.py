@@ -14,15 +14,8 @@ from lapex.pipeline import costs
 from lapex.pipeline.config import merge
 from lapex.pipeline.hardware import use_cpu
 from lapex.runtime import Runtime
-from lapex.studies.benchmark.timing import (
-    Measurement,
-    in_fresh_process,
-    medians,
-    milliseconds,
-    peak_gb,
-    repeated,
-    resident_gb,
-)
+from lapex.studies.benchmark import timing
+from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, repeated
 
 BRIEF = {
     "model": {"max_steps": 2},
@@ -156,7 +149,7 @@ def _rates(
 
 
 def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
-    peak, held = in_fresh_process(memory_of_rebuilds, settings, threads)
+    peak, held = timing.in_fresh_process(memory_of_rebuilds, settings, threads)
     detail = f"{len(held)} shortened rebuilds on a full buffer, with the agent's whole memory"
     after = "GB after each: " + ", ".join(f"{value:.2f}" for value in held)
     return [
@@ -169,18 +162,15 @@ def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
 
 def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, list[float]]:
     use_cpu(threads)
-    loops = HotLoops(
-        settings | {"model": settings["model"] | BRIEF["model"]},
-        Runtime(0),
-        settings["schedule"]["steps"],
-    )
+    brief_training = merge(settings, {"model": BRIEF["model"]})
+    loops = HotLoops(brief_training, Runtime(0), settings["schedule"]["steps"])
     loops.planner.agent.memory.normal_()  # as if every imagined step had been stored
     loops.planner.settings = loops.planner.settings.model_copy(update=BRIEF["policy"])
     held = []
     for _ in range(4):
         loops.rebuild()
-        held.append(resident_gb())
-    return peak_gb(), held
+        held.append(timing.resident_gb())
+    return timing.peak_gb(), held
 
 
 def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Measurement:
@@ -194,6 +184,5 @@ def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Mea
 
     slow, quick = medians(3, lambda: rebuild(eager, "highest"), lambda: rebuild(fast, "high"))
     detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
-    return Measurement(
-        "One policy rebuild on a GPU", slow / quick, "× eager", "at least", 4, detail
-    )
+    name = "One policy rebuild on a GPU"
+    return Measurement(name, slow / quick, "× eager", "at least", 4, detail)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.records import Record
+from lapex.reporting.names import SCALE_NOTES
 from lapex.reporting.table_files import write_pages
 
 TITLE = "Benchmark"
@@ -15,12 +16,9 @@ COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
 
 
 def _verdict(row: dict[str, Any]) -> str:
-    met = (
-        row["value"] >= row["target"]
-        if row["bound"] == "at least"
-        else row["value"] <= row["target"]
-    )
-    return "met" if met else "missed"
+    value, target = row["value"], row["target"]
+    is_met = value >= target if row["bound"] == "at least" else value <= target
+    return "met" if is_met else "missed"
 
 
 def _number(value: float) -> str:
@@ -54,7 +52,7 @@ def caption(runs: list[Record]) -> str:
     )
     text += f" and on {hardware['gpu']}." if hardware["gpu"] else ". Nothing was measured on a GPU."
     is_smoke = runs[-1].header["scale"] == "smoke"
-    return text + (" Scale: smoke. These numbers mean nothing." if is_smoke else "")
+    return text + (f" {SCALE_NOTES['smoke']}" if is_smoke else "")
 
 
 def write(paths: Sequence[str], runs: list[Record]) -> None:

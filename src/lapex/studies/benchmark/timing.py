@@ -15,8 +15,8 @@ class Measurement(NamedTuple):
     name: str
     value: float
     unit: str
-    bound: Literal["at least", "at most", ""] = ""
-    target: float | None = None
+    bound: Literal["at least", "at most"]
+    target: float
     detail: str = ""
 
 

@@ -23,7 +23,6 @@ def explore(attempt: Attempt) -> list[Record]:
         arrays["coverage"] = environment.coverage(positions)
         # These are only drawn, so half precision is enough.
         arrays |= {"positions": positions.astype(np.float16), "poses": widest.astype(np.float16)}
-    header = attempt.header(
-        digest(None, work.buffer.arrays()), diverged=attempt.divergences(reason, steps)
-    )
+    origin = digest(None, work.buffer.arrays())
+    header = attempt.header(origin, diverged=attempt.divergences(reason, steps))
     return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]

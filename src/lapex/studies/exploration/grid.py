@@ -18,10 +18,6 @@ def files(call: Call, selection: Selection, for_reference: bool = False) -> Iter
         yield from _files(call.scale, problem, environment, selection, for_reference)
 
 
-def reference_files(call: Call, selection: Selection) -> Iterator[RunFile]:
-    return files(call, selection, for_reference=True)
-
-
 def _files(
     scale: str,
     problem: str,

@@ -68,9 +68,8 @@ def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> I
 
 def _one_row_for_sac(scores: pd.DataFrame) -> pd.DataFrame:
     """Model-free SAC has a run for each task. A metric that both have becomes their mean."""
-    scores = scores.assign(
-        utility=scores.utility.mask(scores.method == "sac", "")
-    ).drop_duplicates()
+    utilities = scores.utility.mask(scores.method == "sac", "")
+    scores = scores.assign(utility=utilities).drop_duplicates()
     is_shared = (scores.method == "sac") & scores.metric.isin(["task_error", "state_coverage"])
     means = scores[is_shared].groupby(list(COLUMNS)[:-1], as_index=False).value.mean()
     return pd.concat([scores[~is_shared], means], ignore_index=True).astype(COLUMNS)

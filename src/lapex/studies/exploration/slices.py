@@ -98,12 +98,9 @@ def trial(config: Config, problem: str, method: str) -> Slice:
     sizes = environment.exploration.model.model_dump(include={"members", "samples", "subnet_size"})
     model = environment.evaluation.model.model_copy(update=sizes).used_by(method)
     common = evaluation(config, problem, environment.trials.buffer)
-    return (
-        common
-        | _identity(config, problem, method)
-        | {
-            "tasks": list(environment.tasks),
-            "evaluator": method,
-            "evaluation": common["evaluation"] | {"model": model, "share_model": True},
-        }
-    )
+    changes = {
+        "tasks": list(environment.tasks),
+        "evaluator": method,
+        "evaluation": common["evaluation"] | {"model": model, "share_model": True},
+    }
+    return common | _identity(config, problem, method) | changes

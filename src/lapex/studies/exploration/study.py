@@ -1,5 +1,6 @@
 """Declares the exploration study: its runs and its sections of the report."""
 
+from functools import partial
 from typing import Any
 
 from lapex.pipeline.study import Section, Study
@@ -43,7 +44,7 @@ STUDY = Study(
     config={"environments": Environments},
     stages=stages.STAGES,
     grid=grid.files,
-    reference_grid=grid.reference_files,
+    reference_grid=partial(grid.files, for_reference=True),
     sections=SECTIONS,
     claim_scores=["ant_maze", "half_cheetah", "calibration"],
     listed_settings=listed_settings,

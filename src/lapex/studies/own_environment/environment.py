@@ -72,9 +72,8 @@ class EnvironmentStudy(UserStudy):
         modules = inspect.getmodule(type(environment.simulator.unwrapped)), registering
         files = [getattr(module, "__file__", None) or "" for module in modules]
         environment.simulator.close()
-        return (environment.state_size, environment.action_size), [
-            f for f in files if f.endswith(".py")
-        ]
+        sizes = environment.state_size, environment.action_size
+        return sizes, [file for file in files if file.endswith(".py")]
 
     def introduction(self) -> list[str]:
         return [

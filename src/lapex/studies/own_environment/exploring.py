@@ -11,9 +11,8 @@ from lapex.settings.exploration import SimulatorSettings
 def explore(attempt: Attempt) -> list[Record]:
     settings, runtime = attempt.job.settings, attempt.runtime
     simulator = SimulatorSettings.parse(settings["simulator"])
-    environment = AnyGymnasium(
-        settings["problem"], simulator, stream_seed(runtime.seed, "environment")
-    )
+    seed = stream_seed(runtime.seed, "environment")
+    environment = AnyGymnasium(settings["problem"], simulator, seed)
     work = Exploration(settings, runtime, environment)
     reason, steps = attempt.run(work), work.buffer.size
     header = attempt.header("", diverged=attempt.divergences(reason, steps))

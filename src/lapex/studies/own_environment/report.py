@@ -66,10 +66,7 @@ def findings(runs: list[Record]) -> Findings:
     results, steps = long_form(scores), runs[0].header["settings"]["checkpoints"]
     last = results[(results.step == steps[-1]) & results.metric.isin(METRICS)]
     results = pd.concat([results, last.assign(metric=last.metric + "_final", step=pd.NA)])
-    digits = {
-        "model_error": digits_for(last.value[last.metric == "model_error"]),
-        "coverage": 1,
-    }
+    digits = {"model_error": digits_for(last.value[last.metric == "model_error"]), "coverage": 1}
     return Findings(
         f"Exploring {env}",
         [f"{title.partition(',')[0]}. {verdict(scores, m)}" for m, title in METRICS.items()],

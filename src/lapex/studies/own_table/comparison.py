@@ -37,9 +37,8 @@ class Comparison(UserStudy):
         task = "classification" if table.classes else "regression"
         self.recipe = self.settings.estimator.model_copy(update={"task": task})
         plug_ins = [name for name in plugins.plugged(METHODS) if task in METHODS[name].tasks]
-        self.methods = tuple(
-            dict.fromkeys(call.selection.methods or (*self.settings.methods, *plug_ins))
-        )
+        methods = call.selection.methods or (*self.settings.methods, *plug_ins)
+        self.methods = tuple(dict.fromkeys(methods))
         for method in self.methods:
             self.recipe.check_method(method)
 

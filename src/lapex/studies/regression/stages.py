@@ -6,12 +6,7 @@ from typing import Any
 from lapex.pipeline import costs
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
-from lapex.registry import (
-    METHODS,
-    PROBLEMS,
-    UCI_BENCHMARK,
-    Entry,
-)
+from lapex.registry import METHODS, PROBLEMS, UCI_BENCHMARK, Entry
 
 BOSTON_SHAPE = (380, 13, 1)
 """Its rows, inputs and targets. The estimate of cost uses this shape for every problem."""

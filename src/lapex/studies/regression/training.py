@@ -15,15 +15,12 @@ def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, 
     For the simulated problem, the arrays also hold what the figures draw: the first seed's data,
     and one prediction along a grid of x.
     """
+    method, settings = job.settings["method"], job.settings["estimator"]
     first = splits.group(job.seeds[0])
     drawn = grouped("data", first) if "x_grid" in first else {}
 
     def one_seed(seed: int) -> Arrays:
-        data, method, settings = (
-            splits.group(seed),
-            job.settings["method"],
-            job.settings["estimator"],
-        )
+        data = splits.group(seed)
         model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
         truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
         if drawn and "grid.mean" not in drawn:

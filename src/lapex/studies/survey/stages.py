@@ -5,11 +5,7 @@ from typing import Any
 
 from lapex.pipeline import costs
 from lapex.pipeline.stage import Stage
-from lapex.registry import (
-    BUILT_IN_METHODS,
-    METHODS,
-    Entry,
-)
+from lapex.registry import BUILT_IN_METHODS, METHODS, Entry
 from lapex.studies.survey.settings import SurveySettings
 
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 
 import pandas as pd
 import torch
@@ -34,11 +35,8 @@ def check_gpu(plan: Plan, compute: Compute, threads: int) -> None:
         room = torch.cuda.mem_get_info(device)[0] / 1e9 / preflight.GB_PER_JOB["thesis"]
         counts = [n for n in JOBS_AT_ONCE if n == 1 or n <= min(room, threads)]
         card = torch.cuda.get_device_name(device)
-        check(plan, compute, card, lambda: _runtime(compute, device), counts)
-
-
-def _runtime(compute: Compute, device: torch.device) -> Runtime:
-    return Runtime(0, device, compute.compile, compute.cuda_graphs)
+        fast = partial(Runtime, 0, device, compute.compile, compute.cuda_graphs)
+        check(plan, compute, card, fast, counts)
 
 
 def check(

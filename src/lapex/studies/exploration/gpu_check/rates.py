@@ -54,7 +54,7 @@ def _rates_of_one_job(
     def timed(step: Step) -> float:
         return _seconds_per_step(step, device, seconds, lambda: barrier.wait(WAIT_SECONDS))
 
-    single, settings = _rebuilt(config, "laplace_last_mc-entropy", runtime)
+    single, _ = _rebuilt(config, "laplace_last_mc-entropy", runtime)
     ensemble, settings = _rebuilt(config, "ensemble-renyi", runtime)
     model, policy = settings["model"], settings["policy"]
     states, actions = ENVIRONMENTS["half_cheetah"].sizes
