@@ -1,4 +1,4 @@
-"""The `lapex` command: Snakemake on the packaged workflow, in the current folder."""
+"""The `lapex` command, which runs Snakemake on the packaged workflow in the current folder."""
 
 import os
 import re
@@ -53,7 +53,7 @@ SETS_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[a-z]*[cj](\d*|all)
 
 
 def snakefile() -> Path:
-    """The wheel's copy, or the checkout's if lapex is installed from one in place."""
+    """The Snakefile inside the installed package, or the checkout's for an editable install."""
     package = Path(__file__).resolve().parent
     packaged = package / "dag/Snakefile"
     return packaged if packaged.exists() else package.parents[1] / "Snakefile"
@@ -84,6 +84,6 @@ def main() -> None:
     elif arguments == ["--version"]:
         print(f"lapex {version('lapex')}")
     else:
-        # -P keeps a user's own random.py, say, from shadowing Python's.
+        # -P keeps a user's file, such as random.py, from shadowing a standard module.
         command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(arguments)]
         os.execv(sys.executable, command)

@@ -1,4 +1,4 @@
-"""Users' own methods and utilities, which join every study under the name they are given."""
+"""Registers users' own methods and utilities, so that every study can use them by name."""
 
 import inspect
 import re
@@ -29,7 +29,7 @@ T = TypeVar("T", bound=Callable[..., object])
 def _register(registry: Registry, name: str, members: bool, target: T, tasks: Tasks = ()) -> T:
     if not (isinstance(name, str) and re.fullmatch(r"[a-z][a-z0-9_]*", name)):
         raise LapexError(f"A {registry.kind}'s name is lower-case letters, digits and _: {name!r}.")
-    # A plug-in may replace a method of the survey, whose name it may have had first.
+    # A plug-in may reuse the name of a survey method, since the plug-in may be the older one.
     reserved = THESIS_METHODS if registry is METHODS else registry
     if name in BASELINES or (name in reserved and not reserved[name].plugin):
         raise LapexError(
@@ -44,9 +44,10 @@ def _register(registry: Registry, name: str, members: bool, target: T, tasks: Ta
 def register_method(
     name: str, *, members: bool = False, classifies: bool = False
 ) -> Callable[[T], T]:
-    """Decorates a subclass of `lapex.Estimator`.
+    """Register the decorated subclass of `lapex.Estimator` as a method.
 
-    `members` says that it predicts with several, and `classifies` that it does more than regress.
+    Set `members` if it predicts with several members, as an ensemble does. Set `classifies` if it
+    supports classification as well as regression.
     """
 
     def decorate(estimator: T) -> T:
@@ -59,7 +60,10 @@ def register_method(
 
 
 def register_utility(name: str, *, members: bool = False) -> Callable[[T], T]:
-    """Decorates a function of an outcome and settings. `members` says that it compares them."""
+    """Register the decorated function, which takes an outcome and settings, as a utility.
+
+    Set `members` if it compares the predictions of a model's members.
+    """
     return lambda utility: _register(UTILITIES, name, members, utility)
 
 
@@ -68,7 +72,7 @@ def plugged(registry: Registry) -> list[str]:
 
 
 def load(paths: Iterable[str]) -> None:
-    """Run the files that the config names."""
+    """Run the plug-in files that the config names."""
     for index, path in enumerate(paths):
         if not (Path(path).is_file() and path.endswith(".py")):
             raise LapexError(f"plugins= names {path}, and there is no such Python file.")

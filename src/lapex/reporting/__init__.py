@@ -1,1 +1,1 @@
-"""Intervals, verdicts, and the writers of tables, figures and pages. It knows no study."""
+"""Intervals, verdicts and the writers of tables, figures and pages, shared by all studies."""

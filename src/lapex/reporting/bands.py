@@ -1,4 +1,4 @@
-"""A prediction along x, with two standard deviations either side."""
+"""Draws a predicted mean along x, with bands of two standard deviations on either side."""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -1,4 +1,4 @@
-"""How a study states a claim of the thesis, and the test of it."""
+"""The types with which a study states a claim of the thesis and how to test that claim."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from lapex.registry import ENVIRONMENTS
 
 
 class Side(NamedTuple):
-    """A score for each seed: the mean of a metric over some explorers, at the last checkpoint."""
+    """One side of a contrast: each seed's final score on a metric, averaged over explorers."""
 
     problem: str
     explorers: tuple[str, ...]
@@ -15,7 +15,7 @@ class Side(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """The claim is that `larger` exceeds `smaller`. Seeds are paired."""
+    """The hypothesis that `larger` exceeds `smaller`, compared seed by seed."""
 
     larger: Side
     smaller: Side | float
@@ -29,14 +29,14 @@ class Claim:
     test: str
     unit: str
     contrasts: tuple[Contrast, ...]
-    """All of them must hold, unless `one_is_enough`."""
+    """Every contrast must hold, unless `one_is_enough` is set."""
     margin: float = 0.0
-    """For "as good as": the shortfall that still counts as a match."""
+    """For a claim of "as good as", the largest shortfall that still counts as a match."""
     split: str = ""
-    """What it is judged on, if it is judged in more than one way."""
+    """For a claim that is tested in several ways, the data split or metric of this test."""
     one_is_enough: bool = False
 
     @property
     def depends_on_scale(self) -> bool:
-        """Chapter 3 and the benchmark have the thesis's sizes at the laptop scale too."""
+        """True for chapter 4 only, since other studies keep the thesis's sizes on a laptop."""
         return self.contrasts[0].larger.problem in ENVIRONMENTS

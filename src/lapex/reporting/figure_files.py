@@ -37,8 +37,10 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
         figure = Figure((style.WIDTH, 0.7))
         figure.text(0.5, 0.5, str(reason), ha="center", va="center", fontsize=13, color="#555555")
     scale = scale_note([folder, *(run.header["scale"] for run in runs)])
-    lost = [e["seed"] for run in runs if run.kind == "experiment" for e in run.header["diverged"]]
-    note = f" Seeds that diverged, and are left out: {', '.join(map(str, lost))}." * bool(lost)
+    experiments = [run for run in runs if run.kind == "experiment"]
+    diverged = [event["seed"] for run in experiments for event in run.header["diverged"]]
+    seeds = ", ".join(map(str, diverged))
+    note = f" Seeds that diverged, and are left out: {seeds}." if diverged else ""
     save(paths, figure, f"{title_of(Path(paths[0]).stem)}. {scale or 'Reference results.'}{note}")
 
 

@@ -1,4 +1,4 @@
-"""Writes what the study of a user's own problem found: a table, a verdict and a page."""
+"""Writes the table, the verdict and the page of a study of a user's own problem."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ class Findings(NamedTuple):
     verdicts: list[str]
     caption: str
     results: pd.DataFrame
-    """In long form, from `long_form`."""
+    """One row for each cell of the table, as `long_form` returns."""
     panels: list[layout.Panel]
 
 
@@ -30,12 +30,12 @@ class Picture(NamedTuple):
 
 
 class Details(NamedTuple):
-    """The end of the page."""
+    """The last section of the page, with notes on the method and a list of files."""
 
     heading: str
     notes: list[str]
     files: dict[str, str]
-    """What each of the study's other outputs holds."""
+    """A description of each of the study's other output files, by path."""
 
 
 def long_form(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
@@ -72,7 +72,7 @@ def verdict_text(findings: Findings, scale: str) -> str:
 
 
 def save_pictures(paths: Sequence[str], pictures: list[Picture], scale: str) -> list[Any]:
-    """`paths` has a PNG, a PDF and a CSV for each picture. Returns the pictures for `page`."""
+    """Save each picture to its three `paths` (PNG, PDF, CSV), and return them for `page`."""
     saved = []
     for index, picture in enumerate(pictures):
         figure_files.save(paths[3 * index : 3 * index + 3], picture.figure, _scale_note(scale))
@@ -89,7 +89,7 @@ def page(
     command: str,
     scale: str,
 ) -> str:
-    """`table` is the path of the table's CSV, and `command` repeats the study."""
+    """Render the HTML page. `table` is the path of the CSV, and `command` repeats the study."""
     return html.render(
         "findings.html",
         findings=findings,

@@ -1,4 +1,4 @@
-"""What every page is made with: the templates, embedded files, and the runs' provenance."""
+"""Helpers for HTML pages: rendering templates, embedding files and listing provenance."""
 
 import base64
 import gzip
@@ -17,7 +17,7 @@ LONGEST_PLAIN_CSV = 60_000
 
 
 def render(template: str, package: str = "lapex.reporting", **values: Any) -> str:
-    """The template is in the package's templates/, and may use those of `lapex.reporting`."""
+    """Render a template from the package's templates/. It may use those of `lapex.reporting`."""
     loaders = [jinja2.PackageLoader(name) for name in (package, "lapex.reporting")]
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
@@ -35,7 +35,7 @@ def _data_uri(media: str, data: bytes) -> str:
 
 
 def image(path: Path) -> str:
-    """A GIF as it is, or a PNG with a palette, which is a third of the size."""
+    """An image as a data URI. A PNG is reduced to 256 colours, which cuts its size to a third."""
     if path.suffix == ".gif":
         return _data_uri("image/gif", path.read_bytes())
     with Image.open(path) as full:
@@ -45,7 +45,7 @@ def image(path: Path) -> str:
 
 
 def download(path: Path) -> tuple[str, str]:
-    """A CSV file's name and contents, for a link. A long one is compressed."""
+    """The file name and data URI for a link to a CSV file. A long file is compressed."""
     data = path.read_bytes()
     if len(data) > LONGEST_PLAIN_CSV:
         return f"{path.name}.gz", _data_uri("application/gzip", gzip.compress(data, mtime=0))
@@ -53,7 +53,7 @@ def download(path: Path) -> tuple[str, str]:
 
 
 def provenance(headers: list[dict[str, Any]]) -> dict[str, Any]:
-    """For each problem, what its runs cost and where they came from."""
+    """The time, commit and hardware of each problem's runs, and the library versions used."""
     groups = defaultdict(list)
     for header in headers:
         groups[header["scale"], header["problem"]].append(header)

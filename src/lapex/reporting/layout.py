@@ -1,4 +1,4 @@
-"""Lays a long-form table out as a reader sees it, and writes that as Markdown or LaTeX."""
+"""Arranges a long-form table, which has one row per cell, into the grids that readers see."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Panel:
-    """Methods down and columns across, for one problem. With no problem, problems go down."""
+    """One problem's results, with a row per method. If `problem` is None, rows are problems."""
 
     title: str
     problem: str | None
@@ -51,7 +51,7 @@ def step_columns(results: pd.DataFrame, metric: str, digits: int = 1) -> list[Co
 
 
 def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """Add the reference's value and interval to each cell, from the largest scale that has it."""
+    """Add each cell's reference value and interval, from the largest scale that has the cell."""
     keys = ["problem", "method", "utility", "metric", "step"]
     reference = reference[reference.runs > 0].sort_values("scale")  # laptop, then thesis
     reference = reference.drop_duplicates(keys, keep="last")
@@ -64,7 +64,7 @@ def _cell(row: Any, digits: int) -> Cell:
         return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
     def span(low: float, high: float) -> str:
-        return f"[{number(low)}, {number(high)}]" if low < high else ""  # equal seeds give none
+        return f"[{number(low)}, {number(high)}]" if low < high else ""  # none if all seeds agree
 
     reference = ""
     if pd.notna(getattr(row, "value_reference", None)):  # see `with_reference`
@@ -76,7 +76,7 @@ def _cell(row: Any, digits: int) -> Cell:
 
 
 def grids(results: pd.DataFrame, panels: list[Panel]) -> list[Grid]:
-    """One grid for each panel and scale. Columns and grids with nothing in them are left out."""
+    """Make one grid for each panel and scale. Empty columns and empty grids are left out."""
     scales = [scale for scale in results.scale.unique() if scale] or [""]
     found = []
     for scale in scales:
@@ -100,8 +100,8 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
     if panel.is_ranked and columns:
         first = columns[0].metric, columns[0].step
         listed.sort(key=lambda item: getattr(item[1].get(first), "value", math.inf))
-    for (problem, *explorer), own in listed:
-        found = [own.get((column.metric, column.step)) for column in columns]
+    for (problem, *explorer), by_column in listed:
+        found = [by_column.get((column.metric, column.step)) for column in columns]
         counts = sorted({row.runs for row in found if row and pd.notna(row.runs)})
         if any(found):
             cells = [
@@ -115,13 +115,13 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
 
 
 def mixing_notes(results: pd.DataFrame) -> list[str]:
-    worst, found = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
+    worst, lines = results[results.metric.isin(["r_hat_worst", "ess_worst"])], []
     for (_, problem, *entry), rows in worst.groupby(["scale", "problem", "method", "utility"]):
         metrics = rows.metric.str.removesuffix("_worst")
         reason = convergence_warning(dict(zip(metrics, rows.value, strict=True)))
         verdict = f"hasn't mixed: {reason}. Take its results as rough" if reason else "has mixed"
-        found.append(f"{explorer_label(*entry)} on {label(problem)} {verdict}.")
-    return found
+        lines.append(f"{explorer_label(*entry)} on {label(problem)} {verdict}.")
+    return lines
 
 
 def notes(results: pd.DataFrame) -> list[str]:
@@ -134,7 +134,7 @@ def notes(results: pd.DataFrame) -> list[str]:
 
 
 def frame(grid: Grid) -> pd.DataFrame:
-    """A grid as text, with the thesis's value in a column beside ours wherever it has one."""
+    """A grid as text. The thesis's values, if there are any, get a column beside ours."""
     names, runs, cells = zip(*grid.rows, strict=True)
     columns = [("", names), *([("Runs", runs)] if any(runs) else [])]
     for heading, column in zip(grid.headings, zip(*cells, strict=True), strict=True):

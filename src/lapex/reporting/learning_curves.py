@@ -1,4 +1,4 @@
-"""Scores against exploration steps: each explorer's mean, its seeds, and the band they span."""
+"""Draws scores against exploration steps: each explorer's mean, its seeds and their range."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,12 +24,13 @@ LINES = {
 def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
     rows = scores[scores.metric.isin([metric, f"{metric}_own"])].astype({"step": int})
     curves = rows.groupby(["method", "utility", "metric"])
-    for (method, utility, own), curve in sorted(curves, key=lambda item: order(*item[0][:2])):
-        line, marker = LINES.get(utility, ("-", "o")) if own == metric else (":", "X")
-        name = explorer_label(method, utility) + ("" if own == metric else ", own policy")
+    for (method, utility, measured), curve in sorted(curves, key=lambda item: order(*item[0][:2])):
+        is_own_policy = measured != metric
+        line, marker = (":", "X") if is_own_policy else LINES.get(utility, ("-", "o"))
+        name = explorer_label(method, utility) + (", own policy" if is_own_policy else "")
         shared: dict[str, Any] = {"color": style.colour(method), "linestyle": line}
-        for seed, one in curve.sort_values("step").groupby("seed"):
-            axes.plot(one.step, one.value, lw=0.5, alpha=0.45, gid=f"{name}, seed {seed}", **shared)
+        for seed, run in curve.sort_values("step").groupby("seed"):
+            axes.plot(run.step, run.value, lw=0.5, alpha=0.45, gid=f"{name}, seed {seed}", **shared)
         sns.lineplot(
             curve,
             x="step",
@@ -49,7 +50,7 @@ def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
 
 
 def add_key(column: Sequence[Axes]) -> None:
-    """One legend under a column of panels."""
+    """Add one legend under a column of panels."""
     key = {str(line.get_label()): line for axes in column for line in axes.lines}
     if names := [name for name in key if not name.startswith("_")]:
         place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.22)}
@@ -57,7 +58,7 @@ def add_key(column: Sequence[Axes]) -> None:
 
 
 def by_utility(scores: pd.DataFrame, metric: str, title: str) -> Figure:
-    """A percentage, in one panel for each utility. Random actions are in all of them."""
+    """Plot a percentage in one panel per utility. Baselines with no utility are in every panel."""
     utilities = sorted({*scores.utility} - {""}, key=lambda name: order("", name)) or [""]
     figure, (panels,) = style.subplots(1, len(utilities), height=4.4, sharey=True)
     for axes, utility in zip(panels, utilities, strict=True):

@@ -1,4 +1,4 @@
-"""What readers see in place of the names in the CSV files, and the order they see them in."""
+"""The labels that readers see in place of the names in the CSV files, and their order."""
 
 from collections.abc import Iterable
 
@@ -25,7 +25,7 @@ def explorer_label(method: str, utility: str) -> str:
 
 
 def order(method: str, utility: str = "") -> tuple[int, int]:
-    """As in the thesis's tables: by utility, then by method, with the baselines last."""
+    """The sort key of the thesis's tables: by utility, then by method, with the baselines last."""
     by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
     methods = sorted(METHODS, key=lambda name: name.startswith("laplace") and "_mc" not in name)
     return by_utility, [*methods, *BASELINES, TASK_PLANNER].index(method) if method else -1

@@ -17,7 +17,7 @@ COLUMNS = ["panel", "series", "x", "y", "value"]
 
 
 def _points(artist: Any) -> np.ndarray:
-    """(n, 2) of x and y, or (n, 3) with the value that the colour shows."""
+    """An artist's x and y as an (n, 2) array. For an image, a third column has the values."""
     if isinstance(artist, Line2D):
         return np.asarray(artist.get_xydata())
     if isinstance(artist, Polygon):

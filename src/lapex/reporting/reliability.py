@@ -1,4 +1,4 @@
-"""A reliability diagram: how often a classifier is right, by how sure it is."""
+"""Draws a reliability diagram, which plots a classifier's accuracy against its confidence."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,14 +7,14 @@ from lapex.records import Record
 from lapex.reporting import style
 
 LEAST_SHARE = 0.0015
-"""Of the rows, in a bin that is drawn. A small table so loses none of its few mistakes."""
+"""Bins with a smaller share of the rows aren't drawn. A small table loses no bin this way."""
 
 
 def draw_reliability(axes: Axes, tables: list[np.ndarray], run: Record) -> None:
-    """`tables` are from `lapex.metrics.classification.reliability`, and are pooled."""
+    """Pool the `tables` from `lapex.metrics.classification.reliability`, and draw the result."""
     pooled = np.sum(tables, 0)
-    rows, confidence, right = pooled[:, pooled[0] > LEAST_SHARE * pooled[0].sum()]
-    points, name = (100 * confidence / rows, 100 * right / rows), style.name_of(run)
+    rows, confidence, correct = pooled[:, pooled[0] > LEAST_SHARE * pooled[0].sum()]
+    points, name = (100 * confidence / rows, 100 * correct / rows), style.name_of(run)
     colour = style.colour(run.header["method"])
     axes.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
     axes.plot(*points, color=colour, linewidth=1, label=name, gid=name)

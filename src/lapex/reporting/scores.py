@@ -25,7 +25,7 @@ class Score(NamedTuple):
     value: float
     step: int | None = None
     problem: str | None = None
-    """Given only by a run that covers several problems."""
+    """Set only if the run covers several problems."""
 
 
 def read(path: records.PathLike) -> pd.DataFrame:
@@ -38,7 +38,10 @@ def as_frame(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
 
 
 def gather(runs: Iterable[Record], scores_of: Callable[[Record], Iterable[Score]]) -> pd.DataFrame:
-    """`scores_of` reads one run. Scores that a table will average must have the same settings."""
+    """Collect the scores that `scores_of` reads from each run.
+
+    Raises an error if runs that a table would average have different settings.
+    """
     rows: list[tuple[object, ...]] = []
     settings: dict[tuple[str, ...], object] = {}
     for run in runs:
@@ -75,7 +78,7 @@ def gather_from_headers(runs: Iterable[Record]) -> pd.DataFrame:
 
 
 def write(path: records.PathLike, scores: pd.DataFrame, seeds: Sequence[int]) -> None:
-    """If any `seeds` are given, only their scores are kept."""
+    """Write the scores as CSV. If `seeds` isn't empty, only those seeds are kept."""
     if seeds:
         scores = scores[scores.seed.isin(seeds) | (scores.method == TASK_PLANNER)]
     records.write_text(path, scores.to_csv(index=False))

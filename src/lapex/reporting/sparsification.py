@@ -17,7 +17,7 @@ CAPTION = (
 
 
 def draw_curves(axes: Axes, curves: list[Any], run: Record, title: str) -> None:
-    """The mean over `curves`, each (2, points): by uncertainty, and the oracle's."""
+    """Draw the mean of `curves`. Each is a pair: sorted by uncertainty, and by true error."""
     axes.set_title(title, fontsize=9)
     if not curves:
         axes.text(0.5, 0.5, "diverged", ha="center", transform=axes.transAxes)

@@ -18,7 +18,7 @@ NEVER_NEGATIVE = (
     *("running_ause", "flipping_ause", "average_ause"),
     *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance"),
 )
-"""Like `PERCENTAGES`, these are the beginnings of metrics' names."""
+"""Both this and `PERCENTAGES` list prefixes of metric names."""
 
 
 def _critical_value(runs: Any, comparisons: int) -> Any:
@@ -26,11 +26,11 @@ def _critical_value(runs: Any, comparisons: int) -> Any:
 
 
 def half_width(standard_error: Any, runs: Any, comparisons: int = 1, test_share: float = 0) -> Any:
-    """Half the width of a 95% Student-t interval, which holds its level even at three runs.
+    """Half the width of a 95% Student-t interval, which is valid even for three runs.
 
-    The intervals of several `comparisons` are widened to hold together (Bonferroni). Random splits
-    of one table share rows, so their intervals are widened too (Nadeau and Bengio 2003).
-    `test_share` is the share of the rows that each such split tests on.
+    With several `comparisons`, the intervals are widened so that they hold jointly (Bonferroni).
+    Random splits of one table share rows, so their intervals are widened too (Nadeau and Bengio
+    2003). `test_share` is the share of the rows in the test set of such a split.
     """
     inflation = (1 + runs * test_share / (1 - test_share)) ** 0.5
     return inflation * standard_error * _critical_value(runs, comparisons)
@@ -53,9 +53,10 @@ def paired_effect(differences: pd.Series, comparisons: int = 1, test_share: floa
 
 
 def runs_to_settle(gap: float, deviation: float, comparisons: int) -> float:
-    """The fewest runs whose interval would exclude zero four times in five, if `gap` is true.
+    """The number of runs needed to detect a true effect of size `gap` with 80% power.
 
-    `deviation` is that of one run. It is infinite if more than `MOST_RUNS` are needed.
+    `deviation` is the standard deviation of one run. The result is infinite if more than
+    `MOST_RUNS` are needed.
     """
     runs = np.arange(FEWEST_RUNS, MOST_RUNS + 1)
     needed = _critical_value(runs, comparisons) + stdtrit(runs - 1, POWER)
@@ -66,7 +67,7 @@ def runs_to_settle(gap: float, deviation: float, comparisons: int) -> float:
 def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     """Turns per-seed scores into each cell's mean, 95% interval and number of runs.
 
-    One run has no interval. Intervals are cut to a metric's range.
+    A cell with a single run has no interval. Intervals are clipped to the metric's range.
     `half_width` explains `test_share`.
     """
     measured = scores[~scores.metric.isin(["diverged", "planned"])]
@@ -77,15 +78,17 @@ def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     bounded = cells.metric.str.startswith(PERCENTAGES)
     cells.loc[bounded, ["low", "high"]] = cells.loc[bounded, ["low", "high"]].clip(0, 100)
     cells["high"] = cells.high.mask((cells.metric == "acceptance") & (cells.high > 1), 1)
-    of_classes = cells.problem.isin(cells.problem[cells.metric == "accuracy"])
+    is_classification = cells.problem.isin(cells.problem[cells.metric == "accuracy"])
     positive = cells.metric.str.startswith(NEVER_NEGATIVE)
-    positive |= of_classes & cells.metric.str.startswith("nll")  # a density's can be negative
+    positive |= is_classification & cells.metric.str.startswith(
+        "nll"
+    )  # regression's can be negative
     cells["low"] = cells.low.mask(positive & (cells.low < 0), 0)
     return pd.concat([cells, *_worst_mixing(scores)], ignore_index=True)
 
 
 def _worst_mixing(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """One seed whose chains haven't mixed spoils a mean, so the verdict is on the worst."""
+    """The worst R-hat and ESS over the seeds, since one seed that hasn't mixed spoils a mean."""
     for metric, worst in (("r_hat", "max"), ("ess", "min")):
         if len(rows := scores[scores.metric == metric]):
             cells = rows.groupby(KEYS, dropna=False).value.agg(value=worst, runs="count")

@@ -29,19 +29,19 @@ def use_style() -> None:
 
 
 def colour(method: str) -> str:
-    """A plug-in has no colour of its own, and is drawn in the accent."""
+    """A method's colour. Plug-ins have none of their own, so they get the accent colour."""
     entry = METHODS.get(method) or BASELINES.get(method)
     return (entry and entry.colour) or ACCENT
 
 
 def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
-    """A figure and its axes, always as a two-dimensional array. `height` is one row's."""
+    """A figure and a two-dimensional array of its axes. `height` is that of one row."""
     figure = Figure((WIDTH, rows * height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def panels(count: int, height: float, columns: int = 3) -> tuple[Figure, list[Axes]]:
-    """`count` panels with shared axes."""
+    """A figure with `count` panels that share their x and y axes."""
     columns = min(columns, count)
     figure, axes = subplots(ceil(count / columns), columns, height, sharex=True, sharey=True)
     for unused in axes.flat[count:]:
@@ -69,5 +69,5 @@ def name_of(run: Record) -> str:
 
 
 def by_seed(run: Record) -> Iterator[dict[str, Any]]:
-    """The test predictions of each of a regression run's seeds that didn't diverge."""
+    """A run's arrays for each seed, leaving out the seeds that diverged."""
     return filter(None, map(run.group, run.header["seeds"]))

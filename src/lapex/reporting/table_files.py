@@ -29,7 +29,7 @@ class Table(Protocol):
     CAPTION: str
     READS: Inputs
     SCORES: str | None
-    """The name of its file of per-seed scores, or None if it reads no runs."""
+    """The name of the table's file of per-seed scores, or None if the table reads no runs."""
     gather: Callable[..., pd.DataFrame]
     """Turns the runs into per-seed scores."""
     summarise: Callable[[pd.DataFrame], pd.DataFrame]
@@ -48,7 +48,7 @@ def read(path: records.PathLike) -> pd.DataFrame:
 
 
 def build(table: Table, stem: str, per_seed: pd.DataFrame, list_all: bool) -> pd.DataFrame:
-    """A table's long form, which has a row for each cell."""
+    """Build a table's long form, which has one row for each cell."""
     cells = pd.concat([table.summarise(per_seed), divergences(per_seed)])
     return beside_thesis(cells, title_of(stem).split()[1], list_all)
 
@@ -67,15 +67,16 @@ def write(paths: Sequence[str], table: Table, results: pd.DataFrame, folder: str
 
 
 def divergences(per_seed: pd.DataFrame) -> pd.DataFrame:
-    """A `diverged_seed` row has the seed for its value, and the step at which it diverged."""
+    """One `diverged_seed` row for each divergence, with the seed as the value, and the step."""
     events = per_seed[per_seed.metric == "diverged"]
     return events[KEYS].assign(metric="diverged_seed", value=events.seed)
 
 
 def beside_thesis(cells: pd.DataFrame, table: str, list_all: bool) -> pd.DataFrame:
-    """Add the thesis's values. Those without one of ours get a row of no runs and no scale.
+    """Add a column with the thesis's values.
 
-    A narrowed study lists such rows only where it has nothing else, or where seeds diverged.
+    A thesis value with no result of ours gets a row with zero runs and an empty scale. Without
+    `list_all`, such rows are kept only if there are no results at all, or if the method diverged.
     """
     with files("lapex.reporting").joinpath("thesis_values.csv").open() as file:
         thesis = pd.read_csv(file, dtype={"table": str, "step": "Int64"})

@@ -1,4 +1,4 @@
-"""Keeps users' names and text as text in CSV, Markdown and LaTeX."""
+"""Escapes users' names and text, so that CSV, Markdown and LaTeX show them literally."""
 
 import re
 
@@ -13,7 +13,7 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
 _FORMULA = re.compile(r"^(?![-+]\d+(?:\.\d+)?\Z)([-=+@\t\r])")
-"""A plain signed number, such as the class -1, is none."""
+"""Matches text that a spreadsheet would run as a formula, but not a number such as -1."""
 
 
 def latex(text: str) -> str:
@@ -25,7 +25,9 @@ def markdown(text: str) -> str:
 
 
 def write_csv(path: records.PathLike, frame: pd.DataFrame, digits: int = 12) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe."""
     texts = frame.select_dtypes(["str", "object"])
-    inert = {name: texts[name].replace(_FORMULA, r"'\1", regex=True) for name in texts}
-    records.write_text(path, frame.assign(**inert).to_csv(index=False, float_format=f"%.{digits}g"))
+    escaped = {name: texts[name].replace(_FORMULA, r"'\1", regex=True) for name in texts}
+    records.write_text(
+        path, frame.assign(**escaped).to_csv(index=False, float_format=f"%.{digits}g")
+    )

@@ -1,9 +1,11 @@
 """Judges each claim from per-seed scores.
 
 A contrast's effect is the mean of its paired differences, with a Student-t interval. The intervals
-of one claim hold together at 95% (Bonferroni). A claim is supported if they all lie above minus
-its margin, and contradicted if any lies below. For a claim about "some" method, it is the other way
-round: one interval above supports it, and only all of them below contradict it.
+of one claim hold jointly at 95% (Bonferroni).
+
+The threshold is zero minus the claim's margin. A claim is supported if all its intervals lie above
+the threshold, and contradicted if any lies below. A claim about "some" method is supported if any
+interval lies above, and contradicted only if all lie below.
 """
 
 from collections.abc import Sequence
@@ -22,12 +24,12 @@ COLUMNS += ["lead_ruled_out", "runs_to_settle"]
 
 def _rows(scores: pd.DataFrame, side: Side, explorer: str) -> pd.DataFrame:
     method, utility = split_explorer(explorer)
-    is_it = (scores.method == method) & (scores.utility == utility)
-    return scores[is_it & (scores.problem == side.problem)]
+    matches = (scores.method == method) & (scores.utility == utility)
+    return scores[matches & (scores.problem == side.problem)]
 
 
 def _by_seed(scores: pd.DataFrame, side: Side | float) -> pd.Series | float:
-    """Each seed's score. It is NaN if any of the explorers lacks it at the last checkpoint."""
+    """Each seed's score, or NaN if any explorer has no score at the last checkpoint."""
     if not isinstance(side, Side):
         return side
     last = scores.step[(scores.problem == side.problem) & (scores.metric != "diverged")].max()
@@ -50,10 +52,10 @@ def _any_diverged(scores: pd.DataFrame, claim: Claim) -> bool:
 
 
 def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
-    """One scale's verdict, with the effect of the contrast that the verdict turns on."""
+    """The verdict at one scale, with the effect of the contrast that decides the verdict."""
     effects = [_effect(scores, contrast, len(claim.contrasts)) for contrast in claim.contrasts]
     runs = min(effect.runs for effect in effects)
-    if _any_diverged(scores, claim):  # the survivors alone would flatter their method
+    if _any_diverged(scores, claim):  # the remaining seeds would bias the result
         return {"verdict": "inconclusive", "runs": runs}
     if not runs:
         return {"verdict": "not run", "runs": 0}
@@ -75,18 +77,19 @@ def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
 
 
 def _runs_to_settle(claim: Claim, effects: list[Effect]) -> float:
-    """How many seeds would probably give a verdict, if the effects are as large as they look."""
+    """How many seeds would probably give a verdict, if the estimated effects are the true ones."""
     needed: dict[bool, list[float]] = {True: [], False: []}
     for effect in effects:
         gap = effect.effect + claim.margin
         needed[bool(gap > 0)].append(runs_to_settle(gap, effect.deviation, len(effects)))
-    # One contrast can settle the claim in one direction. The other direction takes them all.
+    # One contrast is enough to contradict a claim, and all are needed to support it.
+    # With `one_is_enough`, it is the other way round.
     decisive, others = needed[claim.one_is_enough], needed[not claim.one_is_enough]
     return min(decisive) if decisive else max(others)
 
 
 def verdicts(claims: Sequence[Claim], scores: pd.DataFrame) -> pd.DataFrame:
-    """A row for each claim at each scale that has its runs. Smoke runs count as none."""
+    """One row for each claim and each scale at which it was run. Smoke runs are ignored."""
     rows = []
     for claim in claims:
         by_scale = scores[scores.scale != "smoke"].groupby("scale")

@@ -1,4 +1,4 @@
-"""How jobs run. None of it changes what is computed, beyond rounding."""
+"""Settings for how jobs run. None of them changes a result, except through rounding."""
 
 from lapex.settings.base import Count, Positive, Settings
 

@@ -11,7 +11,7 @@ from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive,
 from lapex.settings.estimator import EstimatorSettings
 
 EVALUATOR = "ensemble"
-"""The method that the evaluator of every explorer uses."""
+"""The method of the dynamics model with which every explorer's buffer is evaluated."""
 
 
 class SimulatorSettings(Settings):
@@ -20,7 +20,7 @@ class SimulatorSettings(Settings):
 
 
 class PolicySettings(Settings):
-    """Algorithm 3, and the SAC agent that it trains."""
+    """Settings of Algorithm 3 and of the SAC agent that it trains."""
 
     episodes: Count
     warmup_episodes: Natural
@@ -51,7 +51,7 @@ class PolicySettings(Settings):
 
 
 class SearchSettings(Settings):
-    """The cross-entropy method's search for a sequence of actions."""
+    """Settings of the cross-entropy method, which searches for a sequence of actions."""
 
     horizon: Annotated[int, Field(ge=2)] = 12
     samples: Count = 64
@@ -69,7 +69,7 @@ class SearchSettings(Settings):
 
 
 class PlannerSettings(SearchSettings):
-    """The explorer that plans for information."""
+    """Settings of the explorer that plans its actions to gain information."""
 
     value_weight: NonNegative = 0.0
     value_lag: Count = 30
@@ -109,7 +109,7 @@ class DynamicsSettings(EstimatorSettings):
 
 
 class ExplorationSettings(Schedule):
-    """Algorithm 1."""
+    """Settings of Algorithm 1, the exploration loop."""
 
     model: DynamicsSettings
     policy: PolicySettings
@@ -121,7 +121,7 @@ class ExplorationSettings(Schedule):
         return self.model_dump(include=set(Schedule.model_fields))
 
     def used_by(self, method: str, utility: str) -> dict[str, Any]:
-        """Only those settings that one explorer reads."""
+        """The subset of the settings that one explorer reads."""
         result = {"schedule": self.schedule()}
         if method in ACTION_NOISE:
             return result
@@ -130,7 +130,7 @@ class ExplorationSettings(Schedule):
             return result | {"model": self.model.used_by(method), "planner": planner}
         policy = self.policy.model_dump(mode="json")
         if utility.endswith("_reactive"):
-            policy.pop("imagined_only", None)  # it never imagines
+            policy.pop("imagined_only", None)  # reactive explorers have no imagined steps
         if utility in ("trajectory_variance", "prediction_error_reactive"):
             policy["entropy_weight"] = self.baseline_entropy_weight
         return result | {
@@ -140,7 +140,7 @@ class ExplorationSettings(Schedule):
         }
 
     def check_explorer(self, method: str, utility: str) -> None:
-        """Raise an error unless the two make a model-based explorer."""
+        """Raise an error unless the method and the utility make a valid model-based explorer."""
         if method not in METHODS:
             raise unknown("method", method, [*METHODS, *BASELINES])
         if UTILITIES[utility].members and not METHODS[method].members:
@@ -151,7 +151,7 @@ class ExplorationSettings(Schedule):
 
 
 class EvaluationSettings(Settings):
-    """Algorithm 2."""
+    """Settings of Algorithm 2, which evaluates a buffer by learning task policies from it."""
 
     policies: Count
     episodes: Count
@@ -161,7 +161,7 @@ class EvaluationSettings(Settings):
     policy: PolicySettings
 
     def at(self, rows: int, last: int) -> Self:
-        """The settings for a buffer of `rows`. `early_budget` applies before the `last` one."""
+        """The settings for a buffer of `rows`. `early_budget` scales training if `rows < last`."""
         if rows >= last or self.early_budget == 1:
             return self
         steps = math.ceil(self.early_budget * self.model.steps_for(last))
@@ -172,7 +172,7 @@ class EvaluationSettings(Settings):
 
 
 class TaskTransitionSettings(SearchSettings):
-    """The planner that has the true simulator, and whose transitions are the test set."""
+    """Settings of the planner that uses the true simulator to make the test set."""
 
     seed: Natural
     episodes: Count

@@ -1,4 +1,4 @@
-"""Settings that name methods, problems and explorers."""
+"""The types of settings that name methods, problems and explorers."""
 
 from typing import Annotated, TypeVar
 
@@ -27,6 +27,6 @@ Problem = Annotated[str, named_in(PROBLEMS)]
 
 
 def split_explorer(explorer: str) -> tuple[str, str]:
-    """`ensemble-renyi` → its method and utility. Model-free SAC has a task for a utility."""
+    """Split `ensemble-renyi` into method and utility. For model-free SAC, the second is a task."""
     method, _, utility = explorer.partition("-")
     return method, utility

@@ -1,4 +1,7 @@
-"""What the probe finds about the CUDA devices, and what follows from it. This needs no torch."""
+"""The probe's findings about the CUDA devices, and the errors and notices that they lead to.
+
+This module doesn't import torch.
+"""
 
 import json
 import re
@@ -20,7 +23,7 @@ class Card:
     free_gb: float = 0.0
     total_gb: float = 0.0
     error: str = ""
-    """From a small matrix product."""
+    """The error that a small matrix product raised on this card, if any."""
 
 
 @dataclass
@@ -76,7 +79,7 @@ class Findings:
 
     def _lack_of_memory(self, jobs_at_once: int, gb_per_job: float) -> str:
         for index, card in enumerate(self.cards):
-            jobs = len(range(index, jobs_at_once, len(self.cards)))  # they take the cards in turn
+            jobs = len(range(index, jobs_at_once, len(self.cards)))  # jobs take cards in turn
             if card.free_gb < jobs * gb_per_job:
                 remedy = "Stop whatever else is using it, or "
                 if card.free_gb >= gb_per_job:
@@ -99,7 +102,7 @@ class Findings:
         return f"GPU: {cards}. The driver {version}supports CUDA {self.driver_cuda}."
 
     def notices(self, cuda_graphs: bool, compiles: bool) -> list[str]:
-        """One for each acceleration that was asked for, and that the jobs must do without."""
+        """A message for each requested acceleration that doesn't work on this machine."""
         found = []
         if cuda_graphs and self.graph_error:
             found.append(

@@ -1,4 +1,4 @@
-"""The check before the long run. It is made once for a call, or on a cluster once in each job."""
+"""Checks the GPU before a long run: once per Snakemake call, or once per job on a cluster."""
 
 import os
 import subprocess
@@ -11,9 +11,9 @@ from lapex.pipeline.gpu.findings import ON_THE_CPU, Findings
 from lapex.settings.compute import Compute
 
 FOUND = "LAPEX_GPU_FINDINGS"
-"""Hands the probe's findings from Snakemake to its jobs."""
+"""The environment variable that passes the probe's findings from Snakemake to its jobs."""
 GB_PER_JOB = {"thesis": 2.5, "laptop": 1.0, "smoke": 1.0}
-"""Estimated from the sizes of the evaluator's ensemble and replay memory, with CUDA's own."""
+"""GPU memory per job, estimated from the evaluator's ensemble, the replay memory and CUDA."""
 
 
 def run_probe(jobs: int) -> str:
@@ -30,7 +30,7 @@ def run_probe(jobs: int) -> str:
 def checked(
     compute: Compute, scale: str, say: Callable[[str], None], jobs_at_once: int = 1
 ) -> Compute:
-    """The settings, less the accelerations that don't work here. It refuses what can't run."""
+    """Turn off the accelerations that don't work here. Raises an error if the GPU is unusable."""
     is_first = FOUND not in os.environ
     text = run_probe(jobs_at_once) if is_first else os.environ[FOUND]
     found = Findings.from_json(text)

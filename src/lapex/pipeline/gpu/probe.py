@@ -1,6 +1,7 @@
-"""Tries the CUDA devices for a few seconds, and prints what it found as JSON.
+"""Tries the CUDA devices for a few seconds, and prints the findings as JSON.
 
-It runs in a process of its own, because a failed capture can leave CUDA unusable in that process.
+This runs in a separate process, because a failed graph capture can leave CUDA unusable in the
+process that attempted it.
 """
 
 import json
@@ -23,10 +24,10 @@ REPLAYS = 8
 
 
 def probe(jobs: int) -> Findings:
-    """Try the devices that this many jobs at once would use. The others may be someone else's."""
+    """Try only the devices that `jobs` parallel jobs would use. Others may be someone else's."""
     found = Findings(torch.__version__, torch.version.cuda, driver_cuda_version())
     found.missing_for_compiling = missing_for_compiling()
-    with warnings.catch_warnings(action="ignore"):  # `Findings` words these faults itself
+    with warnings.catch_warnings(action="ignore"):  # `Findings` has clearer messages
         found.start_error = error_of(torch.cuda.init)
         if found.start_error:
             return found
@@ -39,7 +40,7 @@ def probe(jobs: int) -> Findings:
 
 
 def error_of(attempt: Callable[[], object]) -> str:
-    """The first line of the error that the attempt raises, or nothing if it works."""
+    """The first line of the error that `attempt` raises, or an empty string if it succeeds."""
     try:
         attempt()
     except Exception as error:
@@ -65,15 +66,15 @@ def _try_card(index: int) -> Card:
 
 
 def replay(runtime: Runtime) -> None:
-    """Raise an error unless a replayed step, with a product and a draw in it, equals eager mode."""
+    """Raise an error unless a CUDA graph matches eager mode on a random matrix product."""
     totals = []
-    for own in (runtime, Runtime(runtime.seed, runtime.device)):
-        total = torch.zeros(8, 8, device=own.device)
+    for mode in (runtime, Runtime(runtime.seed, runtime.device)):
+        total = torch.zeros(8, 8, device=mode.device)
 
-        def add(matrix: torch.Tensor, own: Runtime = own, total: torch.Tensor = total) -> None:
-            total.add_(matrix @ own.normal(8, 8))
+        def add(matrix: torch.Tensor, mode: Runtime = mode, total: torch.Tensor = total) -> None:
+            total.add_(matrix @ mode.normal(8, 8))
 
-        step = own.replayed(add)
+        step = mode.replayed(add)
         for count in range(REPLAYS):
             step(torch.full_like(total, count))
         totals.append(total.cpu())
@@ -82,7 +83,7 @@ def replay(runtime: Runtime) -> None:
 
 
 def missing_for_compiling() -> str:
-    """What `torch.compile` needs on a GPU, and this machine lacks."""
+    """Name a tool that `torch.compile` needs on a GPU and this machine lacks, if there is one."""
     if not any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"])):
         return "a C compiler"
     if not Path(sysconfig.get_paths()["include"], "Python.h").exists():

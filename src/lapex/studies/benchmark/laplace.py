@@ -1,4 +1,4 @@
-"""Our Laplace beside laplace-torch's, at the size that the thesis states for HalfCheetah."""
+"""Times our Laplace against laplace-torch's, at the size the thesis gives for HalfCheetah."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, r
 INPUTS, OUTPUTS = 23, 17
 EVIDENCE_STEPS, LIBRARY_EVIDENCE_STEPS = 50, 2
 LIBRARY_BATCHES = (1, 2, 4, 8)
-"""Its Jacobian's cost grows with the square of the batch, so it gets the best of these."""
+"""Batch sizes for laplace-torch, which gets the fastest. Its cost is quadratic in the size."""
 
 
 class Setup(NamedTuple):
@@ -76,7 +76,7 @@ def _versus(name: str, theirs: float, ours: float, target: float, note: str) -> 
 
 
 def _subnetwork(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
-    """Also fills `passes` with each round's cost of a prediction, for the claims' intervals."""
+    """Time the subnetwork. `passes` receives each round's prediction cost, for the claims."""
     sizes, settings, subnet, x, y = setup
     subset, repeats = subnet.posterior.subset, sizes["repeats"]
     hyperparameters = subnet.prior_precision, subnet.noise
@@ -96,9 +96,9 @@ def _subnetwork(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[M
         covariances = [library(part, pred_type="glm")[1] for part in x[:rows].split(size)]
         return torch.cat(covariances).diagonal(dim1=1, dim2=2)
 
-    # Neither fit factorises: that is done once, whatever the number of rows.
+    # Neither timing includes the factorisation, whose cost doesn't depend on the number of rows.
     size, slow_repeats = best_batch(library_fit), max(1, repeats // 3)
-    theirs, fit = _unequal(slow_repeats, lambda: library_fit(size), lambda: ours.fit(x, y))
+    theirs, fit = _slow_and_fast(slow_repeats, lambda: library_fit(size), lambda: ours.fit(x, y))
     yield _versus("Subnetwork fit, per row", theirs, fit, 100, f"its best batch, {size}")
 
     ours.factorise(*hyperparameters)
@@ -133,8 +133,8 @@ def _subnetwork(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[M
     yield Measurement(name, float(error), "relative", "at most", 1e-4)
 
 
-def _unequal(repeats: int, slow: Any, fast: Any) -> tuple[float, float]:
-    """Median times of a slow and a fast function, the fast one run several times a turn."""
+def _slow_and_fast(repeats: int, slow: Any, fast: Any) -> tuple[float, float]:
+    """The median times of two functions. The fast one runs seven times in each round."""
     slow_time, *fast_times = medians(repeats, slow, *[fast] * 7)
     return slow_time, sorted(fast_times)[3]
 
@@ -149,7 +149,7 @@ def _last_layer(setup: Setup) -> Measurement:
 
     library, start = library_posterior(subset), torch.zeros(2)
     fit = seconds(lambda: library.fit(batches(x, y, len(x))))
-    step, ours = _unequal(
+    step, ours = _slow_and_fast(
         LIBRARY_EVIDENCE_STEPS,
         lambda: evidence.maximise(library.log_marginal_likelihood, 1, start),
         fit_and_tune,
@@ -176,7 +176,7 @@ def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -
 def fit_costs(
     model: dict[str, Any], indices: list[int], rows: list[int], threads: int, outputs: int = OUTPUTS
 ) -> list[float]:
-    """The seconds to fit on each number of rows, then the peak memory with tuning, in GB."""
+    """Returns the seconds to fit on each number of rows, then the peak GB including tuning."""
     use_cpu(threads)
     runtime = Runtime(0)
     x, y = runtime.normal(max(rows), INPUTS), runtime.normal(max(rows), outputs)

@@ -1,4 +1,4 @@
-"""The three hot loops of exploration, its memory, and the rates behind the cost estimate."""
+"""Measures exploration's three inner loops, its memory, and the rates for the cost estimate."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -25,7 +25,7 @@ BRIEF = {
 
 
 class HotLoops:
-    """One step of each loop, from an explorer that has been through a rebuild."""
+    """Provides one step of each inner loop, from an explorer that has rebuilt its policy."""
 
     def __init__(self, settings: dict[str, Any], runtime: Runtime, rows: int = 1024) -> None:
         schedule = {"schedule": {"steps": rows, "warmup_steps": rows}}
@@ -139,7 +139,7 @@ def _rates(
     small_steps: dict[str, Callable[[], Any]],
     repeats: int,
 ) -> dict[str, float]:
-    """The large training step gives the steady rate, and the small steps what each adds to it."""
+    """Measure FLOP/s on the large training step, and each loop's overhead on the small steps."""
     flops = large.flops["training"] / medians(repeats, large_steps["training"])[0]
     times = medians(repeats, *(repeated(20, step) for step in small_steps.values()))
     return {"flops": flops} | {

@@ -27,7 +27,10 @@ def seconds(function: Callable[[], Any]) -> float:
 
 
 def rounds(repeats: int, *functions: Callable[[], Any]) -> np.ndarray:
-    """Times (repeats, functions), after a warm-up. They take turns, so noise hits them alike."""
+    """Time the functions in turn, so that noise affects them alike.
+
+    Returns the seconds as an array of shape (repeats, functions), without the warm-up round.
+    """
     return np.array([[seconds(function) for function in functions] for _ in range(1 + repeats)])[1:]
 
 
@@ -62,7 +65,7 @@ def peak_gb() -> float:
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a module's function in a new interpreter. Arguments and result go as JSON."""
+    """Call a module's function in a new interpreter. Arguments and result are passed as JSON."""
     code = (
         f"import json, sys; from {function.__module__} import {function.__name__} as function; "
         "print(json.dumps(function(*json.load(sys.stdin))))"

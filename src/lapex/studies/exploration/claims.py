@@ -10,7 +10,7 @@ ACTIVE = tuple(
     for utility in ("renyi", "entropy")
     for method in ("ensemble", "dropout", "laplace_last_mc", "laplace_subnet_mc")
 )
-"""The rows of the thesis's Tables 4.3 and 4.4. The planner is ours, so no claim has it."""
+"""The rows of the thesis's Tables 4.3 and 4.4. The planner is ours, so no claim is about it."""
 
 
 def _with(utility: str) -> tuple[str, ...]:
@@ -30,7 +30,7 @@ def _ause(method: str) -> Side:
 
 
 def _on_both_metrics(claim: Claim, test: str) -> list[Claim]:
-    """A ranking by return, and the same ranking by task error, where lower is better."""
+    """A claim about returns, and the same claim about task error, where lower is better."""
 
     def error(side: Side | float) -> Side:
         assert isinstance(side, Side)

@@ -13,7 +13,7 @@ from lapex.reporting import style
 from lapex.settings.exploration import SimulatorSettings
 
 SIDE, TOP = (0, 2), (0, 1)
-"""The two world axes that a view keeps."""
+"""The two world axes onto which each view projects."""
 
 
 def build(robot: type[Robot]) -> Robot:

@@ -1,4 +1,4 @@
-"""What evaluation, calibration and the trials share: training on a buffer, and scoring."""
+"""Trains on a saved buffer and scores the result, for evaluation, calibration and Table S.2."""
 
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -22,7 +22,7 @@ MakeScoring = Callable[[dict[str, Any], Buffer, Runtime], Scoring]
 def score_buffer(
     job: Job, kind: str, saved: Record, make_work: MakeScoring, step: int = 0, test_set: str = ""
 ) -> Record:
-    """Scores the buffer up to `step`, or else all of it. `test_set` is any test set's digest."""
+    """Score the buffer up to `step`, or all of it. `test_set` is the test set's digest, if any."""
     step = step or job.settings["exploration"]["schedule"]["steps"]
     buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]
 

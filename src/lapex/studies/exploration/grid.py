@@ -26,7 +26,7 @@ def _files(
     for_reference: bool,
 ) -> Iterator[RunFile]:
     explorers, reference = list(environment.explorers), environment.reference
-    if "variance" in selection.utilities:  # the thesis defines it, but has no row for it
+    if "variance" in selection.utilities:  # defined in the thesis, but not in its tables
         pairs = map(split_explorer, explorers)
         methods = [m for m, utility in pairs if m not in BASELINES and utility != PLANNED]
         explorers += [f"{method}-variance" for method in methods]

@@ -16,7 +16,7 @@ Steps = Mapping[str, Sequence[int]]
 
 
 def gather(runs: Sequence[Record], coverage_steps: Steps | None = None) -> pd.DataFrame:
-    """`coverage_steps` gives, for each scale, the steps at which to read the maze's coverage."""
+    """Gather per-seed scores. `coverage_steps` has each scale's steps for the maze's coverage."""
     _check_test_sets(runs)
     scores = _one_row_for_sac(per_seed.gather(runs, partial(_scores, coverage_steps or {})))
     return pd.concat([scores, _task_averages(scores)], ignore_index=True)
@@ -38,7 +38,7 @@ def _scores(coverage_steps: Steps, run: Record) -> Iterator[Score]:
     yield from per_seed.divergences(run)
     if run.kind == "exploration":
         yield from _while_exploring(run, seed, coverage_steps.get(header["scale"], ()))
-    elif run.kind == "task_transitions":  # its episodes stand in for seeds
+    elif run.kind == "task_transitions":  # each episode counts as a seed
         for task, returns in header["returns"].items():
             yield from (Score(n, f"{task}_simulator", value) for n, value in enumerate(returns))
     elif run.kind == "task_error":
@@ -50,7 +50,7 @@ def _scores(coverage_steps: Steps, run: Record) -> Iterator[Score]:
 
 
 def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> Iterator[Score]:
-    # The planned length is recorded, so that no earlier checkpoint can pass for the final one.
+    # Record the planned length, so that an earlier checkpoint isn't mistaken for the final one.
     yield Score(seed, "planned", 1, run.header["settings"]["schedule"]["steps"])
     if coverage_steps and "coverage" in run.arrays:
         reached = [step for step in coverage_steps if step <= len(run["coverage"])]
@@ -67,7 +67,7 @@ def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> I
 
 
 def _one_row_for_sac(scores: pd.DataFrame) -> pd.DataFrame:
-    """Model-free SAC has a run for each task. A metric that both have becomes their mean."""
+    """Merge model-free SAC's runs, one per task, by averaging the metrics that both have."""
     utilities = scores.utility.mask(scores.method == "sac", "")
     scores = scores.assign(utility=utilities).drop_duplicates()
     is_shared = (scores.method == "sac") & scores.metric.isin(["task_error", "state_coverage"])
@@ -76,7 +76,7 @@ def _one_row_for_sac(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _task_averages(scores: pd.DataFrame) -> pd.DataFrame:
-    """For each seed and step, `average…` is the mean of `running…` and `flipping…`."""
+    """Compute each `average…` metric as the mean of `running…` and `flipping…`."""
     keys = [column for column in COLUMNS if column != "value"]
     running, flipping = (
         part.assign(metric=part.metric.str.replace(task, "average"))
@@ -88,7 +88,7 @@ def _task_averages(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:
-    """Summarise, and add each mean curve's last point, and for the thesis's metrics its highest."""
+    """Summarise, and add each mean curve's final point and (for the thesis's metrics) best."""
     cells, study = summarise(scores), ["scale", "problem"]
     curves = cells[cells.step.notna()].sort_values("step")
     rising = curves[~curves.metric.str.startswith(("task_error", "state_coverage"))]

@@ -13,7 +13,7 @@ from lapex.settings.names import Distinct, Method, Seeds, named_in, split_explor
 
 
 class CalibrationSettings(Settings):
-    """Table B.1. The model is the explorer's own. A policy in it is set as the evaluator's is."""
+    """Settings of Table B.1. It uses the explorer's model and the evaluator's policy settings."""
 
     transitions: Literal["own_policy", "task_planner"] = "own_policy"
     episodes: Count
@@ -22,7 +22,7 @@ class CalibrationSettings(Settings):
 
 
 class TaskErrorSettings(Settings):
-    """The error of one small model, trained on a buffer, on the transitions that the tasks need."""
+    """Settings of the task error: the error on the tasks of a small model trained on a buffer."""
 
     measured: bool
     model: algorithms.DynamicsSettings
@@ -35,7 +35,7 @@ class TaskErrorSettings(Settings):
 
 
 class ReferenceSettings(Settings):
-    """How many seeds, counted from 0, the committed study has. A default call has `seeds`."""
+    """How many seeds, counted from 0, the committed results have. Other calls use `seeds`."""
 
     seeds: Count
     evaluated_seeds: Count
@@ -44,7 +44,7 @@ class ReferenceSettings(Settings):
 
 
 class TrialSettings(Settings):
-    """Table S.2. Each of the methods takes the evaluator's place, on one explorer's buffer."""
+    """Settings of Table S.2, in which each method replaces the evaluator's model on one buffer."""
 
     buffer: str = "ensemble-renyi"
     methods: Distinct[Method] = ()
@@ -92,7 +92,7 @@ class EnvironmentSettings(Settings):
 
     @property
     def tried(self) -> list[str]:
-        """Table S.2's methods that suit the evaluator's settings, if their buffer is explored."""
+        """Table S.2's methods that suit the evaluator's settings, or none without its buffer."""
         found = []
         for method in self.trials.methods if self.trials.buffer in self.explorers else ():
             with suppress(LapexError):

@@ -1,4 +1,4 @@
-"""Each stage's slice of the config: all that its result depends on, and nothing else."""
+"""The part of the config that each stage's result depends on, which is called its slice."""
 
 from typing import Any
 
@@ -21,19 +21,19 @@ def exploration(config: Config, problem: str, explorer: str) -> Slice:
     settings, (method, utility) = environment.exploration, split_explorer(explorer)
     result = _identity(config, problem, explorer)
     if method == "sac":
-        # It never imagines, so those settings are fixed, and changing them reruns nothing.
+        # SAC has no imagined steps. Their settings are fixed, so that changing them reruns nothing.
         unused = {"episodes": 1, "warmup_episodes": 0, "horizon": 1, "actors": 2, "real_updates": 0}
         unused |= {"updates_per_step": 1, "branch_share": 0, "clip_states": False}
         policy = settings.policy.model_dump(mode="json") | unused | {"standardise_rewards": False}
         policy["entropy_weight"] = environment.evaluation.policy.entropy_weight
-        policy.pop("act_with_noise", None)  # it always explores with noise, and is scored without
+        policy.pop("act_with_noise", None)  # SAC explores with noise, and is scored without
         policy.pop("imagined_only", None)
         return result | {"schedule": settings.schedule(), "policy": policy}
     return result | settings.used_by(method, utility)
 
 
 def _of_buffer(config: Config, problem: str, explorer: str) -> Slice:
-    """What every job that scores a buffer depends on. Model-free SAC is scored on its one task."""
+    """The slice shared by all jobs that score a buffer. Model-free SAC has only its own task."""
     method, utility = split_explorer(explorer)
     return _identity(config, problem, explorer) | {
         "tasks": [utility] if method == "sac" else list(config.environments[problem].tasks),
@@ -93,7 +93,7 @@ def calibration(config: Config, problem: str, explorer: str) -> Slice:
 
 
 def trial(config: Config, problem: str, method: str) -> Slice:
-    """The evaluator's network and budget, with as many members and weights as an explorer has."""
+    """The evaluator's network and budget, with the explorer's members, samples and subnetwork."""
     environment = config.environments[problem]
     sizes = environment.exploration.model.model_dump(include={"members", "samples", "subnet_size"})
     model = environment.evaluation.model.model_copy(update=sizes).used_by(method)

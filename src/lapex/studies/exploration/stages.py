@@ -25,7 +25,7 @@ BARE_SIMULATOR_SECONDS = 8e-5
 
 
 class EnvironmentStage(Stage):
-    """A job in one of the environments. Its slice is the function of `slices` named by `kind`."""
+    """A job in an environment. The function of `slices` named by `kind` gives its settings."""
 
     @property
     def environment(self) -> EnvironmentSettings:
@@ -51,7 +51,7 @@ class EnvironmentStage(Stage):
     def memory_mb(self) -> int:
         if self.call.scale != "thesis":
             return 2000
-        return 6000 if self.uses_gpu() else 3000  # CUDA's own libraries take the difference
+        return 6000 if self.uses_gpu() else 3000  # CUDA's libraries need the extra
 
     def fit_seconds(self, model: dict[str, Any], rows: int, rates: costs.Rates) -> float:
         return costs.fit_seconds(model, self.method(), rows, sum(self.sizes), self.sizes[0], rates)
@@ -71,7 +71,7 @@ class Explore(EnvironmentStage):
         return self.call.uses_gpu and self.file.method not in ACTION_NOISE
 
     def priority(self) -> int:
-        """Finished explorations are scored first, and cheap environments are explored first."""
+        """Explore the cheap environments first. Scoring jobs go before any exploration."""
         return 30 - list(ENVIRONMENTS).index(self.file.problem)
 
 
@@ -100,7 +100,7 @@ class ScoreBuffer(EnvironmentStage):
         return Explore(self.call, replace(self.file, stage="exploration"))
 
     def test_set(self) -> list[Stage]:
-        """The job that plans the task transitions, in a list that is empty if none are read."""
+        """The job that plans the task transitions, or an empty list if they aren't needed."""
         if "task_transitions" not in self.settings():
             return []
         seeds = name_seeds([self.environment.task_transitions.seed])

@@ -1,4 +1,4 @@
-"""Makes the test set of transitions that the tasks need, and reads it back."""
+"""Makes and reads the test set, which holds the transitions of a planner solving the tasks."""
 
 from lapex import records
 from lapex.errors import LapexError

@@ -17,7 +17,7 @@ from lapex.studies.exploration.figures import figure_4_6, figure_4_7
 
 WIDTH, HEIGHT, OVERSAMPLING = 360, 300, 2
 FRAME_MILLISECONDS = 50
-"""One step of either simulator, so they play in real time."""
+"""The length of one step in both simulators, so the videos play in real time."""
 
 
 class Video(NamedTuple):

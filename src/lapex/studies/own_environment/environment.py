@@ -1,4 +1,4 @@
-"""Plans `explore`. It steps the environment once, so that a fault stops the call before any job."""
+"""Plans `explore`. The environment takes one step here, so that a fault shows before any job."""
 
 import inspect
 import sys
@@ -47,13 +47,13 @@ class EnvironmentStudy(UserStudy):
         if "sac" in methods:
             raise LapexError("methods=sac needs a task, and explore has none.")
         if methods and not utilities:
-            usual = dict(reversed(pairs))
-            pairs = [(method, usual.get(method, last_utility)) for method in methods]
+            default_utility = dict(reversed(pairs))
+            pairs = [(method, default_utility.get(method, last_utility)) for method in methods]
         elif utilities:
             pairs = list(product(methods or [first_method], utilities))
         pairs = [pair for pair in pairs if pair[0] not in ACTION_NOISE]
         possible = [(m, u) for m, u in pairs if METHODS[m].members or not UTILITIES[u].members]
-        # A method or a utility with no possible partner stays, and the settings then refuse it.
+        # Keep an impossible pair if it is the only use of a name, so that the settings report it.
         used = {name for pair in possible for name in pair}
         kept = [pair for pair in pairs if pair in possible or not used.issuperset(pair)]
         has_noise = "correlated" in (methods or call.config.explore.explorers)

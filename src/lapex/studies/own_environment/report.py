@@ -41,9 +41,9 @@ def gather(runs: list[Record]) -> pd.DataFrame:
 
 
 def verdict(scores: pd.DataFrame, metric: str) -> str:
-    """Each explorer against random actions at the last checkpoint, paired by seed."""
-    own = scores[(scores.metric == metric) & (scores.step == scores.step.max())]
-    final = own.pivot(index="seed", columns=["method", "utility"], values="value").dropna(axis=1)
+    """Compare each explorer with random actions at the last checkpoint, paired by seed."""
+    last = scores[(scores.metric == metric) & (scores.step == scores.step.max())]
+    final = last.pivot(index="seed", columns=["method", "utility"], values="value").dropna(axis=1)
     if len(final) < FEWEST_RUNS or ("random", "") not in final or final.shape[1] < 2:
         return f"No verdict: that takes {FEWEST_RUNS} finished seeds of an explorer and of random."
     gains = final.drop(columns=[("random", "")]).sub(final["random", ""], axis=0)

@@ -1,4 +1,4 @@
-"""Scores one run of `explore` against what all the runs reached."""
+"""Scores one run of `explore` on a test set that is pooled from all the runs."""
 
 from typing import Any
 
@@ -27,13 +27,13 @@ def transitions(buffer: records.Record, held_out: bool, steps: int | None = None
 
 
 def score(
-    settings: dict[str, Any], seed: int, buffer: records.Record, everyone: list[records.Record]
+    settings: dict[str, Any], seed: int, buffer: records.Record, buffers: list[records.Record]
 ) -> dict[str, Any]:
-    """Returns the `scores` and `diverged` of a header. `everyone` has the buffers of all runs."""
-    reached = np.concatenate([run[key] for run in everyone for key in ("states", "next_states")])
-    test, size = torch.cat([transitions(run, True) for run in everyone]), reached.shape[1]
-    spread, evaluator = Scaler(size, test.device), DynamicsSettings.parse(settings["evaluator"])
-    spread.fit(test[:, -size:])
+    """Returns the header fields `scores` and `diverged`. `buffers` has those of all the runs."""
+    reached = np.concatenate([run[key] for run in buffers for key in ("states", "next_states")])
+    test, size = torch.cat([transitions(run, True) for run in buffers]), reached.shape[1]
+    scaler, evaluator = Scaler(size, test.device), DynamicsSettings.parse(settings["evaluator"])
+    scaler.fit(test[:, -size:])
 
     scores, diverged = [], buffer.header["diverged"]
     for step in (step for step in settings["checkpoints"] if step <= len(buffer["states"])):
@@ -48,5 +48,5 @@ def score(
             diverged.append({"seed": seed, "step": step, "reason": str(error)})
             continue
         errors = model.targets.invert(model.predict(test[:, :-size]).mean) - test[:, -size:]
-        scores.append(["model_error", step, float((errors / spread.scale).square().mean().sqrt())])
+        scores.append(["model_error", step, float((errors / scaler.scale).square().mean().sqrt())])
     return {"scores": scores, "diverged": diverged}

@@ -64,7 +64,7 @@ class ScoreOwnExploration(ExplorerStage):
         return [METHODS[EVALUATOR]]
 
     def sources(self) -> list[Stage]:
-        """Each run is scored against all the others."""
+        """All the explorations, because each run is scored on data from every run."""
         files = (
             replace(self.file, explorer=explorer, seeds=name_seeds([seed]))
             for explorer, seed in product(self.study.explorers, self.study.seeds)

@@ -7,7 +7,7 @@ from lapex.studies.own_environment.settings import ExploreSettings
 
 
 def prepare(call: Call) -> UserStudy:
-    from lapex.studies.own_environment.environment import EnvironmentStudy  # Gymnasium is slow
+    from lapex.studies.own_environment.environment import EnvironmentStudy  # slow to import
 
     return EnvironmentStudy(call)
 

@@ -1,4 +1,4 @@
-"""Plans `compare`. It reads the table, so that a fault in it stops the call before any job."""
+"""Plans `compare`. The table is read here, so that a fault in it is reported before any job."""
 
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from lapex.user_data import encoding, new_rows, user_table
 from lapex.user_data.options import TableOptions
 
 LARGEST_FULL_CURVATURE = 6000
-"""In weights. With more, one decomposition takes minutes."""
+"""The most weights that get full curvature. With more, one decomposition takes minutes."""
 
 
 def _digest(*frames: pd.DataFrame) -> str:
@@ -65,7 +65,7 @@ class Comparison(UserStudy):
 
     @property
     def predictions(self) -> list[str]:
-        """The file for the rows of predict=, if there are any."""
+        """The path of the predictions for the rows of predict=, in a list that may be empty."""
         stems = [slug(Path(self.new_rows["path"]).stem)] if self.new_rows else []
         return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
 
@@ -78,7 +78,7 @@ class Comparison(UserStudy):
         return settings
 
     def context(self) -> dict[str, Any]:
-        """What the report says beyond the runs."""
+        """The facts that the report needs and that the runs don't record."""
         notes = [
             f"{method} has Kronecker-factored curvature, since its network has too many weights "
             "for the full one."

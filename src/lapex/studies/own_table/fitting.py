@@ -24,8 +24,8 @@ def _fit(job: Job, x: pd.DataFrame, y: pd.DataFrame, seed: int) -> Model:
 
 
 def predict(model: Model, x: pd.DataFrame) -> Arrays:
-    """Each array is (rows, targets). A classifier's probabilities are (rows, classes)."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about unseen text
+    """Predict arrays of shape (rows, targets). A classifier's probabilities are (rows, classes)."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # unseen categories
         prediction = asdict(model.predict(x))
     return {key: v.reshape(len(x), -1) for key, v in prediction.items() if key != "classes"}
 
@@ -64,7 +64,7 @@ def fit_all_rows(job: Job, x: pd.DataFrame, y: pd.DataFrame) -> Model:
 
 
 def check_same_predictions(method: str, fitted: Model, loaded: Model, x: pd.DataFrame) -> None:
-    """Raise an error if saving lost some of the model's state, which a plug-in can get wrong."""
+    """Raise an error if the loaded model predicts differently, as a faulty plug-in's can."""
     before, after = predict(fitted, x), predict(loaded, x)
     if not all(np.allclose(before[key], after[key], rtol=1e-3, atol=0) for key in before):
         raise LapexError(

@@ -25,9 +25,9 @@ def _each_split(scores: pd.DataFrame, targets: list[str], parts: list[str]) -> F
     figure, grid = style.subplots(len(targets), len(parts), 1 + 0.32 * len(methods), sharey=True)
     for row, target in zip(grid, targets, strict=True):
         for axes, part in zip(row, parts, strict=True):
-            own = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
+            nll = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
             for place, method in enumerate(methods):
-                values, colour = own.value[own.method == method], style.colour(method)
+                values, colour = nll.value[nll.method == method], style.colour(method)
                 axes.plot(values, 0 * values + place, "o", alpha=0.55, color=colour, gid=method)
                 axes.plot(values.mean(), place, "|", ms=16, mew=2, color=colour)
             axes.set_yticks(range(len(methods)), map(label, methods))
@@ -41,13 +41,13 @@ def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
         for run in style.in_order(runs):
             part, name = run.header["settings"]["part"], style.name_of(run)
             axes = grid[column, parts.index(part)]
-            held = [
+            coverages = [
                 coverage(s["y_test"][:, column], s["mean"][:, column], variance[:, column], LEVELS)
                 for s in style.by_seed(run)
                 for variance in [s["aleatoric"] + s["epistemic"]]
             ]
-            if held:
-                colour, mean = style.colour(run.header["method"]), 100 * np.mean(held, 0)
+            if coverages:
+                colour, mean = style.colour(run.header["method"]), 100 * np.mean(coverages, 0)
                 is_first = axes is grid[0, 0]
                 style.line(axes, 100 * LEVELS, mean, name, colour, label=name, legend=is_first)
             axes.set(title=_title(target, part), xlabel="Nominal level, %")
@@ -93,7 +93,7 @@ def draw(runs: list[Record]) -> list[Picture]:
 
 
 def describe(runs: list[Record], context: dict[str, Any]) -> Details:
-    """`context` is from `Comparison.context`."""
+    """The notes and the list of files for the page. `context` is from `Comparison.context`."""
     folder, (rows, columns) = f"results/{context['name']}", runs[0].header["shape"]
     files = {
         f"{folder}/predictions/held_out.csv": "Each method's prediction for each test row.",

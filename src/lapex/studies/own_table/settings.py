@@ -10,7 +10,7 @@ from lapex.settings.names import Distinct, Method
 
 
 class UciBenchmarkSettings(Settings):
-    """For Table S.1, which the regression study makes with `compare`'s recipe."""
+    """Settings of Table S.1, which the regression study makes with `compare`'s estimator."""
 
     methods: Distinct[Method]
     splits: Count

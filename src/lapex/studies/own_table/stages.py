@@ -12,13 +12,13 @@ from lapex.studies.own_table.comparison import Comparison
 
 
 class CrossValidate(Stage):
-    """Its file's stage is the kind of split: `random`, `gap`, or `final` for all the rows."""
+    """Fits one method. `file.stage` names the splits: `random`, `gap`, or `final` for all rows."""
 
     script = "own_table/cross_validate.py"
 
     @classmethod
     def from_wildcards(cls, call: Call, wildcards: Mapping[str, str]) -> Self:
-        """A split's number is its seed."""
+        """Build the job. The number of each split also serves as that split's seed."""
         study: Comparison = call.user_study
         random = call.selection.seeds or range(study.settings.splits)
         part = wildcards.get("part", "final")

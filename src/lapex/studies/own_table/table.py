@@ -17,15 +17,15 @@ from lapex.studies.own_table.row_predictions import row_predictions
 
 TEST_SHARE = 1 - TRAINING_SHARE
 SUFFIXES = {"random": "", "gap": "_gap"}
-OF_NUMBERS = (
+REGRESSION_CAPTION = (
     "Means over splits with 95% intervals, in the target's units. Lower is better, except that "
     "coverage should be near 95. AUSE is relative to the mean error."
 )
-OF_CLASSES = (
+CLASSIFICATION_CAPTION = (
     "Means over splits with 95% intervals. Lower is better, except for accuracy. ECE and SCE come "
     "out too high on a small test set, so compare them only with one another."
 )
-OF_SPLITS = (
+SPLITS_CAPTION = (
     "Random splits test on a tenth of the rows, and their intervals allow for the rows that they "
     "share (Nadeau and Bengio 2003). A gap split tests on the middle third of one feature (Foong "
     "et al. 2019). Times are for one split, on one core."
@@ -40,7 +40,7 @@ def _quality(saved: Arrays, column: int) -> dict[str, float]:
 
 
 def _scores(run: Record) -> Iterator[Score]:
-    """Each target stands in the place of a problem."""
+    """A run's scores, with the name of each target in the `problem` column."""
     header, suffix = run.header, SUFFIXES[run.header["settings"]["part"]]
     for column, target in enumerate(header["targets"]):
         yield from per_seed.divergences(run, target)
@@ -56,9 +56,9 @@ def gather(runs: list[Record]) -> pd.DataFrame:
 
 
 def verdict(scores: pd.DataFrame) -> str:
-    """For one target: the method with the lowest NLL, unless others can't be told from it."""
-    sound = scores[~scores.method.isin(scores.method[scores.metric == "diverged"])]
-    nll = sound[sound.metric == "nll"].pivot(index="seed", columns="method", values="value")
+    """Recommend the method with the lowest NLL on one target, or report a statistical tie."""
+    finished = scores[~scores.method.isin(scores.method[scores.metric == "diverged"])]
+    nll = finished[finished.metric == "nll"].pivot(index="seed", columns="method", values="value")
     if nll.shape[1] == 1 < scores.method.nunique():
         return f"Use {nll.columns[0]}. Every other method diverged."
     if nll.shape[1] < 2 or len(nll) < FEWEST_RUNS:
@@ -68,7 +68,7 @@ def verdict(scores: pd.DataFrame) -> str:
     others = nll.columns[1:]
     excess = {method: paired_effect(nll[method] - nll[best], 1, TEST_SHARE) for method in others}
     tied = [best, *(method for method in others if excess[method].low <= 0)]
-    means = sound.groupby(["metric", "method"]).value.mean()
+    means = finished.groupby(["metric", "method"]).value.mean()
 
     in_gaps = means["nll_gap"].idxmin() if "nll_gap" in means else None
     if len(tied) == 1:
@@ -83,8 +83,8 @@ def verdict(scores: pd.DataFrame) -> str:
 
 
 def _panels(results: pd.DataFrame, target: str, gaps: list[str]) -> Iterator[Panel]:
-    own = results[results.problem == target]
-    digits = digits_for(own.value[own.metric == "crps"])
+    cells = results[results.problem == target]
+    digits = digits_for(cells.value[cells.metric == "crps"])
     titles = {"": "random splits", "_gap": f"gap splits ({', '.join(gaps)})"}
     columns = [("Accuracy, %", "accuracy", 1), ("RMSE", "rmse", digits), ("NLL", "nll", 2)]
     columns += [("Brier", "brier", 3), ("ECE, %", "ece", 1), ("SCE, %", "sce", 1)]
@@ -100,10 +100,11 @@ def findings(runs: list[Record], source: str) -> Findings:
     in_gaps = scores.metric.str.endswith("_gap")
     results = pd.concat([long_form(scores[~in_gaps], TEST_SHARE), long_form(scores[in_gaps])])
     gaps = max(run.header["settings"]["gaps"] for run in runs)
+    caption = CLASSIFICATION_CAPTION if runs[0].header.get("classes") else REGRESSION_CAPTION
     return Findings(
         f"Predicting {in_words(targets)} in {source}",
         [f"{t}: " * (len(targets) > 1) + verdict(scores[scores.problem == t]) for t in targets],
-        f"{OF_CLASSES if runs[0].header.get('classes') else OF_NUMBERS} {OF_SPLITS}",
+        f"{caption} {SPLITS_CAPTION}",
         results,
         [panel for target in targets for panel in _panels(results, target, gaps)],
     )

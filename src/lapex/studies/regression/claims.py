@@ -7,7 +7,7 @@ from lapex.reporting.claim import Claim, Contrast, Side
 
 
 def _lower(metric: str, problem: str, better: str, worse: str) -> tuple[Contrast, ...]:
-    """Each method in `better` has a lower metric than each in `worse`."""
+    """The contrasts that each method in `better` has a lower metric than each in `worse`."""
     return tuple(
         Contrast(Side(problem, (high,), metric), Side(problem, (low,), metric))
         for low, high in product(better.split(), worse.split())

@@ -13,7 +13,7 @@ from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
 HIDDEN = (5, 5)
-"""Few enough weights to see each entry."""
+"""A network small enough for each entry of the matrix to be visible."""
 
 
 def precision_matrices(

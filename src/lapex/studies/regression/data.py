@@ -6,7 +6,7 @@ from lapex.registry import PROBLEMS, UCI_BENCHMARK
 
 
 def split(problem: str, seed: int) -> Arrays:
-    """The thesis's own problems have one split, whatever the seed."""
+    """Make one seed's split. The thesis's own problems have the same split for every seed."""
     make_split = PROBLEMS[problem].load()
     if problem.endswith("_resampled"):
         return make_split(split_state(seed))

@@ -6,7 +6,7 @@ from lapex.registry import UCI_BENCHMARK
 
 
 def score(problem: str, saved: Arrays) -> dict[str, float]:
-    """`saved` holds one seed's predictions and targets."""
+    """Compute the metrics from `saved`, which holds one seed's predictions and targets."""
     columns = saved["y_test"], saved["mean"], saved["aleatoric"] + saved["epistemic"]
     found = (all_scores if problem == UCI_BENCHMARK else scores)(*columns)
     if (inside := saved.get("in_distribution")) is not None:

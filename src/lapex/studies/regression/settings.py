@@ -9,8 +9,8 @@ from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.names import Distinct, Method, Problem, Seeds
 
 
-class Departure(Settings):
-    """Where one problem is treated differently from the others."""
+class Overrides(Settings):
+    """The settings that the simulated problem overrides."""
 
     standardise_inputs: bool | None = None
     epochs: dict[Method, Count] = Field(default_factory=dict)
@@ -21,7 +21,7 @@ class RegressionSettings(Settings):
     methods: Distinct[Method]
     seeds: Seeds
     estimator: EstimatorSettings
-    simulated: Departure
+    simulated: Overrides
 
     @model_validator(mode="after")
     def _check_methods(self) -> Self:

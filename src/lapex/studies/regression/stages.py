@@ -9,7 +9,7 @@ from lapex.pipeline.stage import Stage
 from lapex.registry import METHODS, PROBLEMS, UCI_BENCHMARK, Entry
 
 BOSTON_SHAPE = (380, 13, 1)
-"""Its rows, inputs and targets. The estimate of cost uses this shape for every problem."""
+"""Boston's rows, inputs and targets. The cost estimate uses this shape for every problem."""
 
 
 class PrepareData(Stage):

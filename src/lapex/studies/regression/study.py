@@ -22,7 +22,7 @@ SECTIONS = [
 
 
 def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
-    """One job runs all the seeds of a method, because each takes only a second or two."""
+    """List the runs. One job has all of a method's seeds, since each takes a second or two."""
     settings: RegressionSettings = call.config.regression
     uci = call.config.compare.yardstick
     for problems, methods, seeds in (

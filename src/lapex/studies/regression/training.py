@@ -17,15 +17,15 @@ def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, 
     """
     method, settings = job.settings["method"], job.settings["estimator"]
     first = splits.group(job.seeds[0])
-    drawn = grouped("data", first) if "x_grid" in first else {}
+    for_figures = grouped("data", first) if "x_grid" in first else {}
 
     def one_seed(seed: int) -> Arrays:
         data = splits.group(seed)
         model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
         truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
-        if drawn and "grid.mean" not in drawn:
-            drawn.update(grouped("grid", asdict(model.predict(data["x_grid"]))))
+        if for_figures and "grid.mean" not in for_figures:
+            for_figures.update(grouped("grid", asdict(model.predict(data["x_grid"]))))
         return truth | asdict(model.predict(data["x_test"]))
 
     arrays, diverged = for_each_seed(job, one_seed)
-    return drawn | arrays, diverged
+    return for_figures | arrays, diverged

@@ -21,9 +21,9 @@ def _with_validation(data: records.Arrays, state: int) -> records.Arrays:
 
 def splits(seed: int, digit_rows: int) -> dict[str, records.Arrays]:
     state = split_state(seed)
-    line = _with_validation(simulated.split(state), state)
+    synthetic = _with_validation(simulated.split(state), state)
     return {
-        "simulated": line | {"x_grid": line["x_grid"][::GRID_STRIDE]},
+        "simulated": synthetic | {"x_grid": synthetic["x_grid"][::GRID_STRIDE]},
         "boston": _with_validation(boston.split(state), state),
         "digits": digits.split(state, digit_rows),
         "moons": moons.split(state),

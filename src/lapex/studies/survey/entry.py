@@ -1,4 +1,4 @@
-"""One method's rounds, one for each problem and seed. A checkpoint can fall between any two."""
+"""Runs one method on each problem and seed. A checkpoint can be saved after each such round."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from lapex import records
 from lapex.errors import Diverged
 from lapex.loops import Loops
-from lapex.studies.survey.leaderboard import compete, picture
+from lapex.studies.survey.leaderboard import compete, map_uncertainty
 
 
 class Entry:
@@ -22,14 +22,19 @@ class Entry:
             for seed in seeds[: 1 if problem == "moons" else None]
         ]
         self.outcomes: dict[str, dict[str, Any]] = {}
-        """By round, as JSON."""
+        """The outcome of each round by name, in types that JSON can store."""
 
     def run(self, loops: Loops) -> None:
         for index in loops.range("rounds", len(self.rounds)):
             problem, seed = self.rounds[index]
-            play, name = picture if problem == "moons" else compete, f"{problem}.{seed}"
+            run_round, name = (
+                map_uncertainty if problem == "moons" else compete,
+                f"{problem}.{seed}",
+            )
             try:
-                result = play(self.method, self.splits.group(name), seed, self.candidates[problem])
+                result = run_round(
+                    self.method, self.splits.group(name), seed, self.candidates[problem]
+                )
             except Diverged as error:
                 self.outcomes[name] = {"step": None, "reason": str(error)}
                 continue
@@ -40,14 +45,14 @@ class Entry:
             }
 
     def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
-        """The rounds that finished, those that diverged, and the arrays of the first kind."""
+        """Returns the finished rounds, the diverged rounds, and the arrays of the finished ones."""
         finished: list[dict[str, Any]] = []
         diverged: list[dict[str, Any]] = []
         arrays: records.Arrays = {}
         for problem, seed in self.rounds:
             name = f"{problem}.{seed}"
             outcome = {"problem": problem, "seed": seed} | self.outcomes[name]
-            own = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
-            arrays |= records.grouped(name, own)
+            stored = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
+            arrays |= records.grouped(name, stored)
             (diverged if "reason" in outcome else finished).append(outcome)
         return finished, diverged, arrays

@@ -1,4 +1,4 @@
-"""One method on one problem and seed: tune it on validation rows, then score it on test rows."""
+"""Tunes one method on the validation rows of one problem and seed, and scores it on test rows."""
 
 import warnings
 from statistics import median
@@ -21,11 +21,11 @@ class Result(NamedTuple):
     scores: dict[str, float]
     arrays: Arrays
     chosen: int
-    """Which of the candidates."""
+    """The index of the candidate settings that were chosen."""
 
 
 def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> api.Model:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables report mixing
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables show poor mixing
         return api.fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
 
 
@@ -36,7 +36,7 @@ def _scores(prediction: Any, y: np.ndarray, rows: Any = slice(None)) -> dict[str
     return regression.all_scores(y[rows], prediction.mean[rows], variance[rows])
 
 
-def _of_regressor(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+def _test_regressor(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
     test, y = model.predict(data["x_test"]), data["y_test"]
     scores, arrays = _scores(test, y), {}
     if "x_grid" in data:
@@ -46,7 +46,7 @@ def _of_regressor(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arr
     return scores, arrays
 
 
-def _of_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+def _test_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
     test, unfamiliar = model.predict(data["x_test"]), model.predict(data["x_unfamiliar"])
     y = data["y_test"]
     scores = _scores(test, y)
@@ -59,13 +59,16 @@ def _of_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], Ar
     for shift in SHIFTS:
         by_level = [_scores(model.predict(x), y) for x in data[f"x_{shift}"]]
         for metric in ("accuracy", "nll", "ece"):
-            arrays[f"{shift}.{metric}"] = np.array([one[metric] for one in [scores, *by_level]])
-            scores[f"{metric}_{shift}"] = float(np.mean([one[metric] for one in by_level]))
+            arrays[f"{shift}.{metric}"] = np.array([level[metric] for level in [scores, *by_level]])
+            scores[f"{metric}_{shift}"] = float(np.mean([level[metric] for level in by_level]))
     return scores, arrays
 
 
 def compete(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
-    """A candidate that diverges loses. If all do, so does the seed."""
+    """Fit each candidate, and score the one with the lowest validation NLL on the test rows.
+
+    Candidates that diverge are skipped. If they all do, this raises `Diverged`.
+    """
     finished: dict[int, tuple[float, api.Model]] = {}
     seconds = []
     for index, settings in enumerate(candidates):
@@ -81,15 +84,17 @@ def compete(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any
         raise Diverged("Training diverged with every candidate setting.")
     chosen = min(finished, key=lambda index: finished[index][0])
     model = finished[chosen][1]
-    scores, arrays = (_of_classifier if "x_unfamiliar" in data else _of_regressor)(model, data)
+    scores, arrays = (_test_classifier if "x_unfamiliar" in data else _test_regressor)(model, data)
     timed = np.resize(data["x_test"], (TIMED_ROWS, data["x_test"].shape[1]))
     scores["fit_seconds"] = median(seconds)
     scores["predict_ms"] = 1e3 * typical_seconds(lambda: model.predict(timed))
     return Result(scores | model.diagnostics, arrays, chosen)
 
 
-def picture(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
-    """The uncertainty around the two moons, with the middle candidate."""
+def map_uncertainty(
+    method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]
+) -> Result:
+    """Predict on a grid around the two moons, using the middle candidate without tuning."""
     middle, grid = len(candidates) // 2, data["x_grid"]
     prediction = fitted(method, data, seed, candidates[middle]).predict(grid.reshape(-1, 2))
     maps = {"probability": prediction.probabilities[:, 1], "epistemic": prediction.epistemic}

@@ -1,4 +1,4 @@
-"""What the survey's figures share."""
+"""Helpers that the survey's figures share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,7 +24,7 @@ FAMILIES = {
     "Ensembles": "ensemble",
     "One forward pass": "map",
 }
-"""In the order of the figures, each with the method whose colour stands for it."""
+"""The families in the order of the figures, each with the method whose colour it takes."""
 METRICS = {"accuracy": "Accuracy, %", "nll": "NLL", "ece": "ECE, %"}
 LEADERBOARD = largest_scale(runs_of([SURVEY], "survey"))
 
@@ -33,14 +33,14 @@ def experiment(name: str) -> Inputs:
     return largest_scale(runs_of([SURVEY], "experiment", method=name))
 
 
-def place(method: str, option: str) -> tuple[int, int, str]:
+def sort_key(method: str, option: str) -> tuple[int, int, str]:
     families = [*FAMILIES, ""]
     return families.index(METHODS[method].family), order(method)[1], option
 
 
 def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arrays]]]:
-    """By family, the runs that have the problem, each with its seeds' arrays."""
-    ordered = sorted(runs, key=lambda run: place(run.header["method"], run.header["utility"]))
+    """The runs with results on a problem, sorted by family, each with its seeds' arrays."""
+    ordered = sorted(runs, key=lambda run: sort_key(run.header["method"], run.header["utility"]))
     found = [(run, seeds) for run in ordered if (seeds := list(by_seed(run, problem).values()))]
     if not found:
         raise style.NothingToDraw("Not run")
@@ -48,11 +48,11 @@ def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arr
 
 
 def mean_scores(runs: Sequence[Record], problem: str) -> pd.DataFrame:
-    """A row for each entry, by family, and a column for each metric."""
+    """Mean scores, with a row for each entry (sorted by family) and a column for each metric."""
     found = gather(runs)
     found = found[(found.problem == problem) & (found.metric != "diverged")]
     table = found.pivot_table("value", ["method", "utility"], "metric")
-    return table.loc[sorted(table.index, key=lambda entry: place(*entry))]
+    return table.loc[sorted(table.index, key=lambda entry: sort_key(*entry))]
 
 
 def small_multiples(runs: Sequence[Record], height: float) -> tuple[Figure, list[Axes]]:
@@ -63,7 +63,7 @@ def small_multiples(runs: Sequence[Record], height: float) -> tuple[Figure, list
 
 
 def stacked_bars(axes: Axes, table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> None:
-    """A bar for each row. `parts` gives each column's label and colour."""
+    """Draw a stacked bar for each row. `parts` gives each column's label and colour."""
     left, places = np.zeros(len(table)), np.arange(len(table))
     for column, (name, colour) in parts.items():
         axes.barh(places, table[column], left=left, color=colour, linewidth=0, label=name)
@@ -80,12 +80,14 @@ def seeds_of(runs: Sequence[Record]) -> list[Arrays]:
     raise style.NothingToDraw("Diverged")
 
 
-def curves(axes: Axes, seeds: list[Arrays], x: str, prefix: str, **looks: dict[str, Any]) -> None:
-    """Each array named `<prefix>.<series>`, as its mean and the band that the seeds span."""
+def curves(
+    axes: Axes, seeds: list[Arrays], x: str, prefix: str, **overrides: dict[str, Any]
+) -> None:
+    """Plot each array named `<prefix>.<series>` as its mean and range over the seeds."""
     for key in (key for key in seeds[0] if key.startswith(f"{prefix}.")):
         series, values = key.rpartition(".")[2], np.array([arrays[key] for arrays in seeds])
         default = {"color": style.colour(series), "label": label(series), "marker": "."}
-        look: dict[str, Any] = default | looks.get(series, {})
-        axes.plot(seeds[0][x], values.mean(0), gid=look["label"], **look)
+        options: dict[str, Any] = default | overrides.get(series, {})
+        axes.plot(seeds[0][x], values.mean(0), gid=options["label"], **options)
         band = values.min(0), values.max(0)
-        axes.fill_between(seeds[0][x], *band, color=look["color"], alpha=0.15, linewidth=0)
+        axes.fill_between(seeds[0][x], *band, color=options["color"], alpha=0.15, linewidth=0)

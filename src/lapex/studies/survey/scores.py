@@ -1,4 +1,4 @@
-"""Reads the survey's runs: each seed's scores, and those that take more than one run to compute."""
+"""Reads each seed's scores from the survey's runs, and adds those that compare two runs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ BY_DISTANCE = ("duq", "ddu")
 """The methods whose epistemic score is a distance, and not a part of the predictive entropy."""
 
 
-def is_gold_standard(run: Record) -> bool:
+def is_plain_hmc(run: Record) -> bool:
     return (run.header["method"], run.header["utility"]) == ("hmc", "")
 
 
@@ -24,13 +24,13 @@ def by_seed(run: Record, problem: str) -> dict[int, Arrays]:
 
 
 def distance(band: Arrays, other: Arrays) -> float:
-    """The 2-Wasserstein distance between two Gaussian predictives, as a mean along x."""
-    first, second = (np.sqrt(one["aleatoric"] + one["epistemic"]) for one in (band, other))
+    """The 2-Wasserstein distance between two Gaussian predictions, averaged over x."""
+    first, second = (np.sqrt(part["aleatoric"] + part["epistemic"]) for part in (band, other))
     return float(np.hypot(band["mean"] - other["mean"], first - second).mean())
 
 
 def error_split(band: Arrays) -> dict[str, float]:
-    """E (y − f(x, θ))² over the noise and the posterior is their sum. Each is a mean along x."""
+    """The three terms of E (y − f(x, θ))² over the noise and the posterior, averaged over x."""
     return {
         "squared_bias": float(np.mean((band["mean"] - true_mean(band["x"])) ** 2)),
         "variance": float(np.mean(band["epistemic"])),
@@ -41,7 +41,7 @@ def error_split(band: Arrays) -> dict[str, float]:
 def gather(runs: Sequence[Record]) -> pd.DataFrame:
     hmc_bands = {
         (run.header["scale"], seed): band
-        for run in filter(is_gold_standard, runs)
+        for run in filter(is_plain_hmc, runs)
         for seed, band in by_seed(run, "simulated").items()
     }
 

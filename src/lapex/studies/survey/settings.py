@@ -11,7 +11,7 @@ from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.names import Distinct, Method, Seeds, split_explorer
 
 SURVEY = "survey"
-"""Its name where a run's problem would stand."""
+"""The name that the survey's runs have in place of a problem's."""
 TASKS_OF = {
     "simulated": "regression",
     "boston": "regression",
@@ -57,7 +57,7 @@ class SurveySettings(Settings):
         return EstimatorSettings.parse(values | self.options.get(option, {}))
 
     def by_problem(self, entry: str) -> dict[str, list[dict[str, Any]]]:
-        """For each problem that suits the entry, the settings that validation chooses among."""
+        """The candidate settings to tune over, for each problem that the entry supports."""
         method, found = split_explorer(entry)[0], {}
         name = self.tuned_instead.get(method, self.tuned)
         for problem, task in TASKS_OF.items():

@@ -11,7 +11,7 @@ from lapex.studies.survey.settings import SurveySettings
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 """The rows, inputs and outputs that the estimate of cost assumes."""
 TRAININGS = {"sweeps": 60, "width": 25}
-"""About how many plain trainings an experiment costs. The others cost six."""
+"""Roughly how many plain trainings each experiment costs. Those not listed cost six."""
 
 
 class PrepareSurvey(Stage):
@@ -30,7 +30,7 @@ class SurveyStage(Stage):
         return self.call.config.survey
 
     def settings(self) -> dict[str, Any]:
-        """An option, such as mixup, stands where an explorer has its utility."""
+        """The job's settings. An option such as mixup is stored in the `utility` field."""
         file = self.file
         names = {"problem": file.problem, "method": file.method, "utility": file.utility}
         return names | {"digit_rows": self.survey.digit_rows}

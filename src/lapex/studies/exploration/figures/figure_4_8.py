@@ -48,7 +48,7 @@ def draw(runs: list[Record]) -> Figure:
 
 
 def _has_smaller_budget(run: Record) -> bool:
-    """A point from a weaker evaluator would make the curve's rise look like the explorer's."""
+    """Whether a run was evaluated on a reduced budget, which would exaggerate a curve's rise."""
     settings = run.header["settings"]
     if run.kind != "evaluation" or "early_budget" not in settings["evaluation"]:
         return False

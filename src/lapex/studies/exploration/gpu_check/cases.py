@@ -1,4 +1,4 @@
-"""Every kind of chapter 4 job for a few steps, with networks and batches of their full size."""
+"""Runs every kind of chapter 4 job for a few steps, with full-size networks and batches."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -28,18 +28,18 @@ from lapex.studies.exploration import slices
 from lapex.studies.exploration.settings import Config
 
 ROWS, STEPS = 1024, 8
-"""The buffer's size, and each loop's steps. A graph is captured at the fourth."""
+"""The buffer's size, and the steps in each loop. A CUDA graph is captured at the fourth step."""
 SHORT_POLICY = {"episodes": 2, "warmup_episodes": 1, "horizon": STEPS, "real_updates": STEPS}
 COMPARED_ROWS = 16
 MOST_FROM_EAGER, MOST_FROM_CPU = 0.01, 0.01
-"""Of the relative difference. A graph that fails to train is about twenty times as far off."""
+"""The relative differences allowed. A graph that fails to train is about 20 times as far off."""
 
 
 class Case(NamedTuple):
     name: str
     settings: slices.Slice
     build: Callable[..., Any]
-    """Makes the job's work from its `runtime`."""
+    """Builds the object that does the job's work, given a `runtime`."""
 
 
 class Outcome(NamedTuple):
@@ -57,7 +57,7 @@ class Outcome(NamedTuple):
 
 
 def cases(config: Config) -> Iterator[Case]:
-    """HalfCheetah has every job. The others add their first explorer and the planner."""
+    """Every HalfCheetah job, and the first explorer and the planner of the other environments."""
     for problem, environment in config.environments.items():
         explorers = [e for e in environment.explorers if e not in ACTION_NOISE]
         if not environment.calibrate:
@@ -70,7 +70,7 @@ def cases(config: Config) -> Iterator[Case]:
 
 
 def _exploring(config: Config, problem: str, explorer: str) -> slices.Slice:
-    """There are two rebuilds, so that graphs are captured again after others have been freed."""
+    """A short exploration with two rebuilds, to capture new graphs after freeing the old ones."""
     schedule = {"steps": ROWS + 2 * STEPS, "warmup_steps": ROWS, "rebuild_every": ROWS + STEPS}
     short = {"schedule": schedule, "model": {"max_steps": STEPS}}
     return merge(slices.exploration(config, problem, explorer), short)
@@ -85,8 +85,8 @@ def _scoring_cases(config: Config, problem: str) -> Iterator[Case]:
     for method in environment.trials.methods:
         jobs.append((f"try {method}", Trial, slices.trial(config, problem, method)))
         if environment.calibrate and not environment.calibrates_on_test_set:
-            own = slices.calibration(config, problem, f"{method}-entropy")
-            jobs.append((f"calibrate {method}", Calibration, own))
+            settings = slices.calibration(config, problem, f"{method}-entropy")
+            jobs.append((f"calibrate {method}", Calibration, settings))
     short = {"evaluation": {"policies": 1, "episodes": 1, "model": {"max_steps": STEPS}}}
     for name, work, settings in jobs:
         settings = merge(settings, short)
@@ -161,10 +161,10 @@ class _SameMasks(Runtime):
 
 
 def _predictions(case: Case, work: Any, model: Dynamics, device: torch.device) -> Arrays:
-    """Those of a copy of the trained model on a device."""
-    own = case.settings
-    method = own.get("evaluator") or ("map" if "checkpoints" in own else own["method"])
-    settings = DynamicsSettings.parse(own.get("evaluation", own)["model"])
+    """The predictions of a copy of the trained model on the given device."""
+    job = case.settings
+    method = job.get("evaluator") or ("map" if "checkpoints" in job else job["method"])
+    settings = DynamicsSettings.parse(job.get("evaluation", job)["model"])
     copy = Dynamics(method, work.environment, settings, _SameMasks(0, device))
     state.restore(copy.scaled, state.capture(model.scaled), device)
     states, actions, _ = Buffer.from_arrays(work.buffer.arrays(), COMPARED_ROWS).tensors(device)

@@ -1,4 +1,4 @@
-"""The `check_gpu` target. It tries chapter 4's jobs on the device, and measures what they cost."""
+"""The `check_gpu` target, which tries chapter 4's jobs on the GPU and measures their cost."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -24,11 +24,11 @@ log = logging.getLogger(__name__)
 PAGE = costs.GPU_CHECK.with_suffix(".md")
 JOBS_AT_ONCE, TIMED_SECONDS = (1, 2, 4), 2.0
 LEAST_GAIN = 1.1
-"""More jobs at once are recommended only if they finish the run at least this much sooner."""
+"""More parallel jobs are recommended only if they speed the run up by at least this factor."""
 
 
 def check_gpu(plan: Plan, compute: Compute, threads: int) -> None:
-    """`plan` is that of the whole run at the thesis scale."""
+    """Run the check on the GPU. `plan` is the plan of the whole run at the thesis scale."""
     compute = preflight.checked(compute, "thesis", log.info)
     hardware.use_cpu(compute.threads)
     with hardware.claim_device(wants_gpu=True, tf32=False) as device:
@@ -42,7 +42,7 @@ def check_gpu(plan: Plan, compute: Compute, threads: int) -> None:
 def check(
     plan: Plan, compute: Compute, card: str, fast: Callable[[], Runtime], counts: Sequence[int]
 ) -> None:
-    """Write the page. If every job passes, also write the rates that later announcements use."""
+    """Write the check's page. If every job passes, also save the rates for later cost estimates."""
     for earlier in (PAGE, costs.GPU_CHECK):
         earlier.unlink(missing_ok=True)
     outcomes = []
@@ -71,7 +71,7 @@ def check(
 def _measured_rates(
     plan: Plan, compute: Compute, device: torch.device, counts: Sequence[int]
 ) -> tuple[dict[int, dict[str, float]], list[str]]:
-    """The rates for each number of jobs at once, and why any larger number failed."""
+    """Returns the rates for each number of parallel jobs, and a message for each that failed."""
     measured, errors = {}, []
     for jobs in counts:
         try:

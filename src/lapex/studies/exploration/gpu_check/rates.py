@@ -46,7 +46,7 @@ def shared_rates(
 def _rates_of_one_job(
     config: Config, compute: Compute, device: torch.device, seconds: float, barrier: Any
 ) -> dict[str, float]:
-    """The ensemble's training step gives the steady rate, and the other steps their overheads."""
+    """Measure FLOP/s on the ensemble's training step, and then each loop's overhead per step."""
     use_cpu(compute.threads)
     use_tf32(compute.tf32 and device.type == "cuda")
     runtime = Runtime(0, device, compute.compile, compute.cuda_graphs)

@@ -20,7 +20,7 @@ SCORES = None
 
 def settings(config: Config) -> dict[str, int]:
     """The length of a run in each environment."""
-    return {name: one.exploration.steps for name, one in config.environments.items()}
+    return {name: env.exploration.steps for name, env in config.environments.items()}
 
 
 def gather(runs: list[Record], steps: dict[str, dict[str, int]]) -> pd.DataFrame:

@@ -39,4 +39,4 @@ PANELS = {
 
 
 def panels(results: pd.DataFrame) -> list[Panel]:
-    return [Panel(title, name, own) for name in ENVIRONMENTS for title, own in PANELS.items()]
+    return [Panel(title, name, shown) for name in ENVIRONMENTS for title, shown in PANELS.items()]

@@ -21,21 +21,23 @@ def draw(runs: list[Record]) -> Figure:
     problems = [name for name in PROBLEMS if any(run.header["problem"] == name for run in runs)]
     figure, grid = style.subplots(2, len(problems), height=2.7, sharey="row")
     for (curves, dots), problem in zip(grid.T, problems, strict=True):
-        own = [run for run in style.in_order(runs) if run.header["problem"] == problem]
-        for place, run in enumerate(own):
+        compared = [run for run in style.in_order(runs) if run.header["problem"] == problem]
+        for place, run in enumerate(compared):
             name, colour = style.name_of(run), style.colour(run.header["method"])
-            held = [
+            coverages = [
                 100 * coverage(s["y_test"], s["mean"], s["aleatoric"] + s["epistemic"], LEVELS)
                 for s in style.by_seed(run)
             ]
-            if held:
-                mean, widest = np.mean(held, 0), np.array(held)[:, -1]
+            if coverages:
+                mean, widest = np.mean(coverages, 0), np.array(coverages)[:, -1]
                 style.line(curves, 100 * LEVELS, mean, name, colour)
                 dots.plot(widest, 0 * widest + place, "o", ms=4, alpha=0.5, color=colour, gid=name)
                 dots.plot(mean[-1], place, "|", ms=14, mew=2, color=colour)
         curves.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
         curves.set(title=label(problem), xlabel="Nominal level, %", ylabel="Test points inside, %")
         dots.axvline(100 * LEVELS[-1], linestyle=":", color=style.INK, linewidth=1)
-        dots.set_yticks(range(len(own)), map(style.name_of, own))
-        dots.set(xlabel=f"Inside the {LEVELS[-1]:.0%} interval, %", ylim=(len(own) - 0.5, -0.5))
+        dots.set_yticks(range(len(compared)), map(style.name_of, compared))
+        dots.set(
+            xlabel=f"Inside the {LEVELS[-1]:.0%} interval, %", ylim=(len(compared) - 0.5, -0.5)
+        )
     return figure

@@ -1,4 +1,4 @@
-"""What an experiment has to work with."""
+"""The data, settings and helpers that every experiment gets."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +21,7 @@ from lapex.user_data.arrays import as_classes
 @dataclass(frozen=True)
 class Bench:
     data: Arrays
-    """One seed's digits."""
+    """One seed's split of the digits."""
     seed: int
     settings: dict[str, Any]
 
@@ -36,7 +36,7 @@ class Bench:
         return torch.tensor(self.data["x_test"])
 
     def untrained(self, members: int, **changes: Any) -> tuple[Ensemble, Energy]:
-        """For experiments on the weights themselves. The pixels go in as they are."""
+        """An untrained ensemble and its energy on unscaled pixels, to experiment on weights."""
         settings = EstimatorSettings.parse(self.settings | {"members": members} | changes)
         x, y = torch.tensor(self.data["x_train"]), as_classes(self.data["y_train"])[0]
         runtime = Runtime(stream_seed(self.seed, "experiment"))

@@ -12,13 +12,13 @@ SHOWN = 200
 
 
 def blended(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Means of neighbouring rows of different classes, labelled as the first of the two."""
+    """Average adjacent rows of different classes. Each blend gets the first row's label."""
     differ = y[:-1] != y[1:]
     return ((x[:-1] + x[1:]) / 2)[differ], y[:-1][differ]
 
 
 def run(bench: Bench) -> dict[str, Any]:
-    """As in the paper, it trains on ambiguous digits too, so that they are familiar."""
+    """Train DDU on clean and blended digits, as the paper does, so that blends are familiar."""
     data = bench.data
     x, y = blended(data["x_train"], data["y_train"])
     both = {"x_train": np.r_[data["x_train"], x], "y_train": np.r_[data["y_train"], y]}
@@ -32,6 +32,6 @@ def run(bench: Bench) -> dict[str, Any]:
     found: dict[str, Any] = {f"{name}.images": rows[:4] for name, rows in inputs.items()}
     for part in ("aleatoric", "epistemic"):
         values = {name: getattr(prediction, part) for name, prediction in predictions.items()}
-        found |= {f"{name}.{part}": own[:SHOWN] for name, own in values.items()}
+        found |= {f"{name}.{part}": scores[:SHOWN] for name, scores in values.items()}
         found[f"auroc.{part}"] = auroc(values["blended"], values["unfamiliar"])
     return found

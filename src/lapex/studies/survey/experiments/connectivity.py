@@ -42,5 +42,5 @@ def run(bench: Bench) -> dict[str, Any]:
         along = ensemble.network.with_weights(path(found["t"][:, None], start, bend, end))
         found[f"loss.{name}"] = ensemble.heads.loss(along(energy.x), energy.y).mean(1)
         tests = along(bench.x_test).softmax(2)
-        found[f"accuracy.{name}"] = [bench.scores(one)["accuracy"] for one in tests]
+        found[f"accuracy.{name}"] = [bench.scores(test)["accuracy"] for test in tests]
     return found

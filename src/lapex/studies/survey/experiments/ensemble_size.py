@@ -1,4 +1,4 @@
-"""What each further member gains, if it is a new training or a draw around the same one."""
+"""How much each extra member helps, for separate trainings and for samples from one training."""
 
 from typing import Any
 
@@ -8,21 +8,21 @@ from lapex.loops import Loops
 from lapex.registry import METHODS
 from lapex.studies.survey.experiments.base import Bench
 
-MOST = 10
-CONTENDERS = ("ensemble", "dropout", "swag", "fge")
+MEMBERS = 10
+COMPARED = ("ensemble", "dropout", "swag", "fge")
 
 
 def run(bench: Bench) -> dict[str, Any]:
-    ensemble, energy = bench.untrained(MOST, samples=MOST)
-    found: dict[str, Any] = {"sizes": range(1, MOST + 1)}
-    for method in CONTENDERS:
+    ensemble, energy = bench.untrained(MEMBERS, samples=MEMBERS)
+    found: dict[str, Any] = {"sizes": range(1, MEMBERS + 1)}
+    for method in COMPARED:
         shape = energy.x.shape[1], ensemble.outputs
         estimator = METHODS[method].load()(*shape, ensemble.settings, ensemble.runtime)
         estimator.fit(energy.x, energy.y, Loops())
         members = estimator.predict(bench.x_test).means
-        # Every member takes a turn at being the first.
+        # Average over the rotations of the members, so that their order matters less.
         by_size = [
-            [bench.scores(members.roll(first, 0)[:size].mean(0)) for first in range(MOST)]
+            [bench.scores(members.roll(first, 0)[:size].mean(0)) for first in range(MEMBERS)]
             for size in found["sizes"]
         ]
         for metric in ("accuracy", "nll"):

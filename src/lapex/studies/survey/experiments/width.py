@@ -13,7 +13,7 @@ WIDTHS, MEMBERS, CORRUPTED_SHARE = (4, 8, 16, 32, 64, 128), 3, 0.2
 
 
 def corrupted(labels: np.ndarray, seed: int) -> np.ndarray:
-    """With a share of them changed to another class."""
+    """The labels, with a share of them changed to another class at random."""
     random, classes = np.random.default_rng(stream_seed(seed, "corruption")), labels.max() + 1
     is_changed = random.random(len(labels)) < CORRUPTED_SHARE
     return (labels + is_changed * random.integers(1, classes, len(labels))) % classes
@@ -23,9 +23,9 @@ def run(bench: Bench) -> dict[str, Any]:
     found: dict[str, Any] = {"widths": WIDTHS}
     labels, depth = bench.data["y_train"], len(bench.settings["hidden"])
     for name, y in (("true", labels), ("corrupted", corrupted(labels, bench.seed))):
-        own = replace(bench, data=bench.data | {"y_train": y})
+        relabelled = replace(bench, data=bench.data | {"y_train": y})
         for width in WIDTHS:
-            ensemble, energy = own.untrained(MEMBERS, hidden=[width] * depth)
+            ensemble, energy = relabelled.untrained(MEMBERS, hidden=[width] * depth)
             ensemble.fit(energy.x, energy.y, Loops())
             members = ensemble.predict(bench.x_test).means
             for method, probabilities in (("map", members[0]), ("ensemble", members.mean(0))):

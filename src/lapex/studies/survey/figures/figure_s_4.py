@@ -23,16 +23,18 @@ COSTS = {"fit_seconds": "Training, s", "predict_ms": "Prediction, ms"}
 def draw(runs: list[Record]) -> Figure:
     tables = {problem: plots.mean_scores(runs, problem) for problem in PROBLEMS}
     listed = {entry for table in tables.values() for entry in table.index}
-    numbers = {e: n for n, e in enumerate(sorted(listed, key=lambda e: plots.place(*e)), 1)}
+    numbers = {e: n for n, e in enumerate(sorted(listed, key=lambda e: plots.sort_key(*e)), 1)}
     figure, grid = style.subplots(len(PROBLEMS), len(COSTS), 3.5, sharey="row")
     for row, (problem, table) in zip(grid, tables.items(), strict=True):
         ceiling = _ceiling(table["nll"]) if len(table) else 0
         for axes, (cost, name) in zip(row, COSTS.items(), strict=True):
-            for entry, own in table.iterrows():
-                point = max(own[cost], 1e-3), min(own["nll"], ceiling)
-                look = _dot(entry[0]) | ({"marker": "^", "ms": 15} if own["nll"] > ceiling else {})
-                gid = explorer_label(*entry) + " (off the top)" * bool(own["nll"] > ceiling)
-                axes.plot(*point, gid=gid, **look)
+            for entry, means in table.iterrows():
+                point = max(means[cost], 1e-3), min(means["nll"], ceiling)
+                marker = _dot(entry[0]) | (
+                    {"marker": "^", "ms": 15} if means["nll"] > ceiling else {}
+                )
+                gid = explorer_label(*entry) + " (off the top)" * bool(means["nll"] > ceiling)
+                axes.plot(*point, gid=gid, **marker)
                 axes.text(*point, numbers[entry], ha="center", va="center_baseline", size=6.5)
             axes.set(title=label(problem), xlabel=name, xscale="log")
         row[0].set_ylabel("Test NLL")
@@ -43,7 +45,7 @@ def draw(runs: list[Record]) -> Figure:
 
 
 def _ceiling(values: pd.Series) -> float:
-    """One far outlier would squeeze all the others together."""
+    """The top of the NLL axis. Without a limit, one outlier would squeeze the rest together."""
     low, high = values.quantile([0.1, 0.9])
     return high + (high - low) / 2
 

@@ -6,7 +6,7 @@ from lapex.records import Record
 from lapex.reporting import style
 from lapex.reporting.bands import draw_bands
 from lapex.studies.survey import plots
-from lapex.studies.survey.scores import is_gold_standard
+from lapex.studies.survey.scores import is_plain_hmc
 
 TITLE = "Every method's bands, beside HMC's"
 CAPTION = (
@@ -22,15 +22,15 @@ READS = plots.LEADERBOARD
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "simulated")
     means = plots.mean_scores(runs, "simulated")
-    gold = next((seeds[0] for run, seeds in entries if is_gold_standard(run)), None)
+    hmc = next((seeds[0] for run, seeds in entries if is_plain_hmc(run)), None)
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
     for axes, (run, (band, *_)) in zip(panels, entries, strict=True):
         draw_bands(axes, band["x"], band, style.colour(run.header["method"]))
         axes.plot(band["x"], true_mean(band["x"]), color=style.INK, linewidth=0.6)
-        if gold:
-            reach = 2 * np.sqrt(gold["aleatoric"] + gold["epistemic"])
-            for edge in (gold["mean"] - reach, gold["mean"] + reach):
-                axes.plot(gold["x"], edge, ":", color=style.INK, linewidth=0.8)
+        if hmc:
+            half_width = 2 * np.sqrt(hmc["aleatoric"] + hmc["epistemic"])
+            for edge in (hmc["mean"] - half_width, hmc["mean"] + half_width):
+                axes.plot(hmc["x"], edge, ":", color=style.INK, linewidth=0.8)
             distance = means.hmc_distance[run.header["method"], run.header["utility"]]
             note = f"{distance:.2f} from HMC"
             axes.text(0.5, 0.03, note, ha="center", size=8, transform=axes.transAxes)

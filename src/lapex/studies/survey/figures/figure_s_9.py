@@ -28,8 +28,8 @@ def draw(runs: list[Record]) -> Figure:
         values = [np.mean([s[f"{shift}.{metric}"] for s in seeds], 0) for _, seeds in entries]
         table = pd.DataFrame(values, names, [f"{level:g}" for level in (0, *SHIFTS[shift])])
         shades, top = SHADES[metric]
-        looks = {"annot": True, "fmt": ".0f", "annot_kws": {"size": 7.5}, "cbar": False}
-        sns.heatmap(table, vmin=0, vmax=top, cmap=shades, yticklabels=True, ax=axes, **looks)
+        options = {"annot": True, "fmt": ".0f", "annot_kws": {"size": 7.5}, "cbar": False}
+        sns.heatmap(table, vmin=0, vmax=top, cmap=shades, yticklabels=True, ax=axes, **options)
         axes.collections[0].set_gid(f"{metric} by {shift}")
         axes.set(title=plots.METRICS[metric], xlabel=AXES[shift])
         axes.tick_params(labelsize=8, length=0, rotation=0)
