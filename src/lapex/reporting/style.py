@@ -18,6 +18,10 @@ WIDTH = 10.0
 """The width of every figure, in inches."""
 
 
+class NothingToDraw(Exception):
+    """Raised while drawing a figure that has no data. The message is shown in place of it."""
+
+
 def use_style() -> None:
     sns.set_theme(style="ticks", context="paper", font_scale=1.1, font="DejaVu Sans")
     matplotlib.rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
@@ -25,24 +29,34 @@ def use_style() -> None:
 
 
 def colour(method: str) -> str:
-    """A plug-in has no colour of its own, and is drawn in the accent."""
+    """A method's colour. Plug-ins have none of their own, so they get the accent colour."""
     entry = METHODS.get(method) or BASELINES.get(method)
     return (entry and entry.colour) or ACCENT
 
 
 def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
-    """A figure and its axes, always as a two-dimensional array. `height` is one row's."""
+    """A figure and a two-dimensional array of its axes. `height` is that of one row."""
     figure = Figure((WIDTH, rows * height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def panels(count: int, height: float, columns: int = 3) -> tuple[Figure, list[Axes]]:
-    """`count` panels with shared axes."""
+    """A figure with `count` panels that share their x and y axes."""
     columns = min(columns, count)
     figure, axes = subplots(ceil(count / columns), columns, height, sharex=True, sharey=True)
     for unused in axes.flat[count:]:
         unused.set_visible(False)
     return figure, list(axes.flat[:count])
+
+
+def line(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: Any) -> None:
+    """Draw a line, which the figure's CSV lists as the series `name`."""
+    sns.lineplot(x=x, y=y, gid=name, color=colour, errorbar=None, ax=axes, **options)
+
+
+def dots(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: Any) -> None:
+    """Draw a scatter plot, which the figure's CSV lists as the series `name`."""
+    sns.scatterplot(x=x, y=y, gid=name, color=colour, linewidth=0, ax=axes, **options)
 
 
 def in_order(runs: Sequence[Record]) -> list[Record]:
@@ -55,12 +69,5 @@ def name_of(run: Record) -> str:
 
 
 def by_seed(run: Record) -> Iterator[dict[str, Any]]:
-    """The test predictions of each of a regression run's seeds that didn't diverge."""
+    """A run's arrays for each seed, leaving out the seeds that diverged."""
     return filter(None, map(run.group, run.header["seeds"]))
-
-
-def message(text: str) -> Figure:
-    """What stands in for a figure that has nothing to draw."""
-    figure = Figure((WIDTH, 0.7))
-    figure.text(0.5, 0.5, text, ha="center", va="center", fontsize=13, color="#555555")
-    return figure

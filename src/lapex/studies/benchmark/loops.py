@@ -1,4 +1,4 @@
-"""The three hot loops of exploration, its memory, and the rates behind the cost estimate."""
+"""Measures exploration's three inner loops, its memory, and the rates for the cost estimate."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,15 +14,8 @@ from lapex.pipeline import costs
 from lapex.pipeline.config import merge
 from lapex.pipeline.hardware import use_cpu
 from lapex.runtime import Runtime
-from lapex.studies.benchmark.timing import (
-    Measurement,
-    in_fresh_process,
-    medians,
-    milliseconds,
-    peak_gb,
-    repeated,
-    resident_gb,
-)
+from lapex.studies.benchmark import timing
+from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, repeated
 
 BRIEF = {
     "model": {"max_steps": 2},
@@ -32,7 +25,7 @@ BRIEF = {
 
 
 class HotLoops:
-    """One step of each loop, from an explorer that has been through a rebuild."""
+    """Provides one step of each inner loop, from an explorer that has rebuilt its policy."""
 
     def __init__(self, settings: dict[str, Any], runtime: Runtime, rows: int = 1024) -> None:
         schedule = {"schedule": {"steps": rows, "warmup_steps": rows}}
@@ -146,7 +139,7 @@ def _rates(
     small_steps: dict[str, Callable[[], Any]],
     repeats: int,
 ) -> dict[str, float]:
-    """The large training step gives the steady rate, and the small steps what each adds to it."""
+    """Measure FLOP/s on the large training step, and each loop's overhead on the small steps."""
     flops = large.flops["training"] / medians(repeats, large_steps["training"])[0]
     times = medians(repeats, *(repeated(20, step) for step in small_steps.values()))
     return {"flops": flops} | {
@@ -156,7 +149,7 @@ def _rates(
 
 
 def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
-    peak, held = in_fresh_process(memory_of_rebuilds, settings, threads)
+    peak, held = timing.in_fresh_process(memory_of_rebuilds, settings, threads)
     detail = f"{len(held)} shortened rebuilds on a full buffer, with the agent's whole memory"
     after = "GB after each: " + ", ".join(f"{value:.2f}" for value in held)
     return [
@@ -169,18 +162,15 @@ def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
 
 def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, list[float]]:
     use_cpu(threads)
-    loops = HotLoops(
-        settings | {"model": settings["model"] | BRIEF["model"]},
-        Runtime(0),
-        settings["schedule"]["steps"],
-    )
+    brief_training = merge(settings, {"model": BRIEF["model"]})
+    loops = HotLoops(brief_training, Runtime(0), settings["schedule"]["steps"])
     loops.planner.agent.memory.normal_()  # as if every imagined step had been stored
     loops.planner.settings = loops.planner.settings.model_copy(update=BRIEF["policy"])
     held = []
     for _ in range(4):
         loops.rebuild()
-        held.append(resident_gb())
-    return peak_gb(), held
+        held.append(timing.resident_gb())
+    return timing.peak_gb(), held
 
 
 def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Measurement:
@@ -194,6 +184,5 @@ def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Mea
 
     slow, quick = medians(3, lambda: rebuild(eager, "highest"), lambda: rebuild(fast, "high"))
     detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
-    return Measurement(
-        "One policy rebuild on a GPU", slow / quick, "× eager", "at least", 4, detail
-    )
+    name = "One policy rebuild on a GPU"
+    return Measurement(name, slow / quick, "× eager", "at least", 4, detail)

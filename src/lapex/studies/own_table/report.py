@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from lapex.metrics.classification import reliability
@@ -26,9 +25,9 @@ def _each_split(scores: pd.DataFrame, targets: list[str], parts: list[str]) -> F
     figure, grid = style.subplots(len(targets), len(parts), 1 + 0.32 * len(methods), sharey=True)
     for row, target in zip(grid, targets, strict=True):
         for axes, part in zip(row, parts, strict=True):
-            own = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
+            nll = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
             for place, method in enumerate(methods):
-                values, colour = own.value[own.method == method], style.colour(method)
+                values, colour = nll.value[nll.method == method], style.colour(method)
                 axes.plot(values, 0 * values + place, "o", alpha=0.55, color=colour, gid=method)
                 axes.plot(values.mean(), place, "|", ms=16, mew=2, color=colour)
             axes.set_yticks(range(len(methods)), map(label, methods))
@@ -42,17 +41,15 @@ def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
         for run in style.in_order(runs):
             part, name = run.header["settings"]["part"], style.name_of(run)
             axes = grid[column, parts.index(part)]
-            held = [
+            coverages = [
                 coverage(s["y_test"][:, column], s["mean"][:, column], variance[:, column], LEVELS)
                 for s in style.by_seed(run)
                 for variance in [s["aleatoric"] + s["epistemic"]]
             ]
-            if held:
-                line = {"x": 100 * LEVELS, "y": 100 * np.mean(held, 0), "label": name, "gid": name}
-                colour = style.colour(run.header["method"])
-                sns.lineplot(
-                    **line, color=colour, errorbar=None, legend=axes is grid[0, 0], ax=axes
-                )
+            if coverages:
+                colour, mean = style.colour(run.header["method"]), 100 * np.mean(coverages, 0)
+                is_first = axes is grid[0, 0]
+                style.line(axes, 100 * LEVELS, mean, name, colour, label=name, legend=is_first)
             axes.set(title=_title(target, part), xlabel="Nominal level, %")
         grid[column, 0].set_ylabel("Test rows inside, %")
     for axes in grid.flat:
@@ -64,9 +61,8 @@ def _reliability(runs: list[Record], targets: list[str], parts: list[str]) -> Fi
     figure, (panels,) = style.subplots(1, len(parts), 3.6, sharey=True)
     for run in style.in_order(runs):
         axes = panels[parts.index(part := run.header["settings"]["part"])]
-        if tables := [
-            reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)
-        ]:
+        tables = [reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)]
+        if tables:
             draw_reliability(axes, tables, run)
         axes.set(title=_title(targets[0], part), xlabel="Confidence, %", ylabel="Accuracy, %")
     panels[0].legend()
@@ -77,10 +73,8 @@ def draw(runs: list[Record]) -> list[Picture]:
     style.use_style()
     targets = runs[0].header["targets"]
     parts = list(dict.fromkeys(run.header["settings"]["part"] for run in runs))
-    subject, draw_calibration = (
-        "the test rows fall inside each method's central intervals",
-        _calibration,
-    )
+    subject = "the test rows fall inside each method's central intervals"
+    draw_calibration = _calibration
     if runs[0].header.get("classes"):
         subject, draw_calibration = "each method is right, by how sure it is", _reliability
     return [
@@ -99,7 +93,7 @@ def draw(runs: list[Record]) -> list[Picture]:
 
 
 def describe(runs: list[Record], context: dict[str, Any]) -> Details:
-    """`context` is from `Comparison.context`."""
+    """The notes and the list of files for the page. `context` is from `Comparison.context`."""
     folder, (rows, columns) = f"results/{context['name']}", runs[0].header["shape"]
     files = {
         f"{folder}/predictions/held_out.csv": "Each method's prediction for each test row.",

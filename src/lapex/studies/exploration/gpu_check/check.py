@@ -1,8 +1,9 @@
-"""The `check_gpu` target. It tries chapter 4's jobs on the device, and measures what they cost."""
+"""The `check_gpu` target, which tries chapter 4's jobs on the GPU and measures their cost."""
 
 import logging
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 
 import pandas as pd
 import torch
@@ -23,28 +24,25 @@ log = logging.getLogger(__name__)
 PAGE = costs.GPU_CHECK.with_suffix(".md")
 JOBS_AT_ONCE, TIMED_SECONDS = (1, 2, 4), 2.0
 LEAST_GAIN = 1.1
-"""More jobs at once are recommended only if they finish the run at least this much sooner."""
+"""More parallel jobs are recommended only if they speed the run up by at least this factor."""
 
 
 def check_gpu(plan: Plan, compute: Compute, threads: int) -> None:
-    """`plan` is that of the whole run at the thesis scale."""
+    """Run the check on the GPU. `plan` is the plan of the whole run at the thesis scale."""
     compute = preflight.checked(compute, "thesis", log.info)
     hardware.use_cpu(compute.threads)
     with hardware.claim_device(wants_gpu=True, tf32=False) as device:
         room = torch.cuda.mem_get_info(device)[0] / 1e9 / preflight.GB_PER_JOB["thesis"]
         counts = [n for n in JOBS_AT_ONCE if n == 1 or n <= min(room, threads)]
         card = torch.cuda.get_device_name(device)
-        check(plan, compute, card, lambda: _runtime(compute, device), counts)
-
-
-def _runtime(compute: Compute, device: torch.device) -> Runtime:
-    return Runtime(0, device, compute.compile, compute.cuda_graphs)
+        fast = partial(Runtime, 0, device, compute.compile, compute.cuda_graphs)
+        check(plan, compute, card, fast, counts)
 
 
 def check(
     plan: Plan, compute: Compute, card: str, fast: Callable[[], Runtime], counts: Sequence[int]
 ) -> None:
-    """Write the page. If every job passes, also write the rates that later announcements use."""
+    """Write the check's page. If every job passes, also save the rates for later cost estimates."""
     for earlier in (PAGE, costs.GPU_CHECK):
         earlier.unlink(missing_ok=True)
     outcomes = []
@@ -73,7 +71,7 @@ def check(
 def _measured_rates(
     plan: Plan, compute: Compute, device: torch.device, counts: Sequence[int]
 ) -> tuple[dict[int, dict[str, float]], list[str]]:
-    """The rates for each number of jobs at once, and why any larger number failed."""
+    """Returns the rates for each number of parallel jobs, and a message for each that failed."""
     measured, errors = {}, []
     for jobs in counts:
         try:

@@ -46,7 +46,7 @@ def shared_rates(
 def _rates_of_one_job(
     config: Config, compute: Compute, device: torch.device, seconds: float, barrier: Any
 ) -> dict[str, float]:
-    """The ensemble's training step gives the steady rate, and the other steps their overheads."""
+    """Measure FLOP/s on the ensemble's training step, and then each loop's overhead per step."""
     use_cpu(compute.threads)
     use_tf32(compute.tf32 and device.type == "cuda")
     runtime = Runtime(0, device, compute.compile, compute.cuda_graphs)
@@ -54,7 +54,7 @@ def _rates_of_one_job(
     def timed(step: Step) -> float:
         return _seconds_per_step(step, device, seconds, lambda: barrier.wait(WAIT_SECONDS))
 
-    single, settings = _rebuilt(config, "laplace_last_mc-entropy", runtime)
+    single, _ = _rebuilt(config, "laplace_last_mc-entropy", runtime)
     ensemble, settings = _rebuilt(config, "ensemble-renyi", runtime)
     model, policy = settings["model"], settings["policy"]
     states, actions = ENVIRONMENTS["half_cheetah"].sizes
