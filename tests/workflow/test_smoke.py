@@ -54,7 +54,8 @@ def test_every_figure_is_written_and_in_the_report(smoke):
 def test_every_rule_ran(smoke):
     studies = "regression", "exploration", "survey"
     files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
-    rules = [rule for file in files for rule in re.findall(r"^rule (\w+):", file.read_text(), re.M)]
+    blocks = [block for file in files for block in re.split(r"(?m)^rule ", file.read_text())[1:]]
+    rules = [block.partition(":")[0] for block in blocks if "params_of(" in block]
     assert len(rules) == 13
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 

@@ -51,6 +51,11 @@ def code_of(script, *modules, data=None):
     return lambda wildcards: code_hash(path, *modules, data=data)
 
 
+def arguments_of_plan(wildcards):
+    """What a script passes to `make_plan` to get this call's plan, which can't be pickled."""
+    return plan.checkout, plan.options, plan.has_gpu
+
+
 def refusing(message):
     """An input function that ends the call with this message."""
     return lambda wildcards: sys.exit(f"lapex: {message}")

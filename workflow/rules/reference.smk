@@ -34,6 +34,6 @@ rule update_reference:
     resources:
         **LIGHT,
     params:
-        plan=lambda wildcards: plan,
+        call=arguments_of_plan,
     script:
         "../scripts/report/update_reference.py"

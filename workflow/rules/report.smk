@@ -170,6 +170,6 @@ rule report_so_far:
     resources:
         **LIGHT,
     params:
-        plan=lambda wildcards: plan,
+        call=arguments_of_plan,
     script:
         "../scripts/report/report_so_far.py"

@@ -5,11 +5,12 @@ from snakemake.iocontainers import Snakemake
 from lapex import records
 from lapex.pipeline.job import job_log, log
 from lapex.workflow import report, report_inputs, so_far
+from lapex.workflow.catalogue import make_plan
 
 snakemake: Snakemake
 
 with job_log(snakemake):
-    plan = snakemake.params.plan
+    plan = make_plan(*snakemake.params.call)
     finished = so_far.finished_runs(plan)
     items = so_far.write_items(plan, finished)
     context = report_inputs.context(plan, plan.scale)
