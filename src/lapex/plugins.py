@@ -67,7 +67,7 @@ def register_utility(name: str, *, members: bool = False) -> Callable[[T], T]:
     return lambda utility: _register(UTILITIES, name, members, utility)
 
 
-def plugged(registry: Registry) -> list[str]:
+def names_in(registry: Registry) -> list[str]:
     return [name for name, entry in registry.items() if entry.plugin]
 
 

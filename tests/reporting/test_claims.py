@@ -11,7 +11,7 @@ from lapex.reporting.statistics import runs_to_settle, summarise
 from lapex.reporting.verdicts import judge, verdicts
 from lapex.settings.names import split_explorer
 from lapex.studies.exploration.claims import ACTIVE
-from lapex.workflow.claims import CLAIMS, in_words
+from lapex.workflow.claims import CLAIMS, worded_rows
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 
@@ -106,7 +106,7 @@ def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it
     assert (stats.ttest_1samp(studies, 0, axis=1).pvalue < 0.05).mean() == pytest.approx(
         0.8, abs=0.03
     )
-    worded = next(row for row in in_words(verdicts(CLAIMS, runs)) if row["claim"] == claim.name)
+    worded = next(row for row in worded_rows(verdicts(CLAIMS, runs)) if row["claim"] == claim.name)
     assert f"above +{upper_end:.2f} return is ruled out" in worded["outlook"]
 
 
@@ -127,7 +127,7 @@ def test_only_the_last_checkpoint_counts():
 def test_smoke_gets_no_verdict_and_laptop_says_what_it_is():
     claims = [BY_NAME["laplace_beats_max"], BY_NAME["laplace_leads_on_boston"]]
     assert set(verdicts(CLAIMS, made_up(claims[0], 3, scale="smoke")).verdict) == {"not run"}
-    judged = in_words(verdicts(CLAIMS, pd.concat([made_up(claim, 3) for claim in claims])))
+    judged = worded_rows(verdicts(CLAIMS, pd.concat([made_up(claim, 3) for claim in claims])))
     caveats = {row["claim"]: row["caveat"] for row in judged if row["verdict"] == "supported"}
     assert "isn't the thesis's" in caveats["laplace_beats_max"]
     assert caveats["laplace_leads_on_boston"] == ""

@@ -53,7 +53,7 @@ def run_resumably(
         if results := checkpoint.results():
             return results
         if job.uses_gpu:
-            compute = preflight.checked(compute, job.scale, log.info)
+            compute = preflight.usable_compute(compute, job.scale, log.info)
         with hardware.claim_device(job.uses_gpu, compute.tf32) as device:
             seed = stream_seed(seed, stream)
             runtime = Runtime(seed, device, compute.compile, compute.cuda_graphs)

@@ -43,7 +43,7 @@ def long_form(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     return cells.reindex(columns=table_files.COLUMNS).astype(table_files.TYPES)
 
 
-def in_words(names: Sequence[str]) -> str:
+def join_with_and(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

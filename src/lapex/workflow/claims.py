@@ -39,7 +39,7 @@ def write(paths: Sequence[str], score_files: Sequence[str], benchmark: Iterable[
             "Runs": str(row["runs"]),
             "If inconclusive": row["outlook"],
         }
-        for row in in_words(read(paths[0]))
+        for row in worded_rows(read(paths[0]))
     ]
     write_pages(paths[1:], TITLE, CAPTION, [("Verdicts", pd.DataFrame(rows))])
 
@@ -48,7 +48,7 @@ def read(path: records.PathLike) -> pd.DataFrame:
     return pd.read_csv(path, dtype={"section": str, "scale": str}).fillna({"scale": ""})
 
 
-def in_words(judged: pd.DataFrame) -> list[dict[str, Any]]:
+def worded_rows(judged: pd.DataFrame) -> list[dict[str, Any]]:
     claims, rows = {claim.name: claim for claim in CLAIMS}, []
     for row in judged.itertuples():
         claim = claims[row.claim]

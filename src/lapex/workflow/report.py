@@ -34,7 +34,7 @@ def render(
         if item.suffix == ".csv" and item.stem in TABLES:
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":
-            claims = claim_files.in_words(claim_files.read(item))
+            claims = claim_files.worded_rows(claim_files.read(item))
     for stem, entry in items.items():
         command = f"{context['command']} {_arguments(stem, folder)}"
         entry |= {"stem": stem, "command": command, "is_missing": stem in context["missing"]}

@@ -104,7 +104,7 @@ def begin(workflow: Any, plan: Plan) -> None:
     if gpu_jobs and not _is_on_cluster(workflow):
         at_once = min(gpu_jobs, workflow.global_resources["gpu"].value, workflow.cores)
         with stopping_on_mistakes():
-            preflight.checked(plan.config.compute, plan.scale, _say, at_once)
+            preflight.usable_compute(plan.config.compute, plan.scale, _say, at_once)
     if seconds := sum(job.resources.get("expected_s", 0) for job in jobs):
         _say(f"This call has about {in_words(seconds)} to do, if one job ran at a time.")
 

@@ -27,7 +27,7 @@ def machine(monkeypatch):
     def check(jobs=1, **found):
         said = []
         monkeypatch.setattr(preflight, "run_probe", lambda jobs: json.dumps(GOOD_GPU | found))
-        return preflight.checked(COMPUTE, "thesis", said.append, jobs), said
+        return preflight.usable_compute(COMPUTE, "thesis", said.append, jobs), said
 
     return check
 
@@ -87,7 +87,7 @@ def test_what_can_work_slowly_does_so_with_one_notice(machine):
 def test_the_real_probe_finds_that_there_is_no_gpu(monkeypatch):
     monkeypatch.delenv(preflight.FOUND, raising=False)
     with pytest.raises(LapexError, match="--resources gpu=0") as refusal:
-        preflight.checked(COMPUTE, "thesis", print)
+        preflight.usable_compute(COMPUTE, "thesis", print)
     assert "crashed" not in str(refusal.value)
 
 

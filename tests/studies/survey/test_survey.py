@@ -17,7 +17,7 @@ from lapex.errors import LapexError
 from lapex.loops import Loops
 from lapex.registry import METHODS
 from lapex.studies.survey import leaderboard
-from lapex.studies.survey.entry import Entry
+from lapex.studies.survey.entry import LeaderboardEntry
 from lapex.studies.survey.experiments import blends, connectivity, width
 from lapex.studies.survey.scores import distance, error_split, gather
 
@@ -73,7 +73,7 @@ def test_the_choice_follows_the_validation_rows_alone():
     shared = {"hidden": (), "epochs": 150, "learning_rate": 0.03, "validation_folds": None}
     diverging = {"learning_rate": 1e30, "log_variance_range": None, "hidden": (3, 3)}
     candidates = [shared | own for own in ({"prior_precision": 1e5}, diverging, {})]
-    result = leaderboard.compete("map", data, 0, candidates)
+    result = leaderboard.tune_and_test("map", data, 0, candidates)
     p = lapex.fit("map", x, x[:, 0], **shared).predict(x)
     assert result.chosen == 2
     assert result.scores["nll"] == pytest.approx(
@@ -122,7 +122,7 @@ def competed(monkeypatch, predict, data):
     monkeypatch.setattr(leaderboard, "fitted", lambda *_: model)
     monkeypatch.setattr(leaderboard, "typical_seconds", lambda _: 0)
     data = data | {"x_validation": data["x_test"], "y_validation": data["y_test"]}
-    return leaderboard.compete("map", data, 0, [{}]).scores
+    return leaderboard.tune_and_test("map", data, 0, [{}]).scores
 
 
 def test_a_regressor_is_scored_in_and_out_of_distribution_with_both_variances(monkeypatch):
@@ -172,7 +172,9 @@ def test_an_entry_carries_on_after_its_last_finished_round():
     small = {"hidden": (4,), "epochs": 2, "validation_folds": None}
     candidates = {"simulated": [small], "moons": [small | {"task": "classification"}]}
     settings, checkpoints = {"method": "map", "candidates": candidates}, []
-    whole, resumed = (Entry(settings, [0, 1], records.Record("data", {}, arrays)) for _ in "ab")
+    whole, resumed = (
+        LeaderboardEntry(settings, [0, 1], records.Record("data", {}, arrays)) for _ in "ab"
+    )
     whole.run(
         loops := Loops(lambda: checkpoints.append((state.capture(whole), {**loops.positions})))
     )

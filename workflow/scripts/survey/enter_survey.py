@@ -7,18 +7,18 @@ from lapex.pipeline.job import stage_job
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.resumable import Attempt, run_resumably
 from lapex.records import Record
-from lapex.studies.survey.entry import Entry
+from lapex.studies.survey.entry import LeaderboardEntry
 
 snakemake: Snakemake
 
 with stage_job(snakemake) as job:
     splits = records.read(snakemake.input[0], "data")
 
-    def compete(attempt: Attempt) -> list[Record]:
-        entry = Entry(job.settings, job.seeds, splits)
+    def score_entry(attempt: Attempt) -> list[Record]:
+        entry = LeaderboardEntry(job.settings, job.seeds, splits)
         attempt.run(entry)
         results, diverged, arrays = entry.results()
         return [Record("survey", attempt.header("", results=results, diverged=diverged), arrays)]
 
-    (record,) = run_resumably(job, "survey", compete, digest(job.seeds, splits.arrays))
+    (record,) = run_resumably(job, "survey", score_entry, digest(job.seeds, splits.arrays))
     records.write(snakemake.output[0], record)

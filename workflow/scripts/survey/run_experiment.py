@@ -12,7 +12,7 @@ from lapex.pipeline.provenance import Provenance
 from lapex.pipeline.seeds import for_each_seed
 from lapex.records import Record
 from lapex.registry import BUILT_IN_METHODS, METHODS
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 snakemake: Snakemake
 
@@ -24,8 +24,8 @@ with stage_job(snakemake) as job:
     experiment = import_module(f"lapex.studies.survey.experiments.{job.settings['method']}")
 
     def one_seed(seed: int) -> records.Arrays:
-        bench = Bench(splits.group(f"digits.{seed}"), seed, job.settings["estimator"])
-        return {name: np.asarray(v, np.float32) for name, v in experiment.run(bench).items()}
+        setup = ExperimentSetup(splits.group(f"digits.{seed}"), seed, job.settings["estimator"])
+        return {name: np.asarray(v, np.float32) for name, v in experiment.run(setup).items()}
 
     arrays, diverged = for_each_seed(job, one_seed)
     header = provenance.header(diverged=diverged)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from lapex.errors import LapexError
 from lapex.pipeline.devices import listed_gpus
-from lapex.pipeline.gpu.findings import ON_THE_CPU, Findings
+from lapex.pipeline.gpu.probe_result import ON_THE_CPU, ProbeResult
 from lapex.settings.compute import Compute
 
 FOUND = "LAPEX_GPU_FINDINGS"
@@ -27,13 +27,13 @@ def run_probe(jobs: int) -> str:
     return done.stdout.splitlines()[-1]
 
 
-def checked(
+def usable_compute(
     compute: Compute, scale: str, say: Callable[[str], None], jobs_at_once: int = 1
 ) -> Compute:
     """Turn off the accelerations that don't work here. Raises an error if the GPU is unusable."""
     is_first = FOUND not in os.environ
     text = run_probe(jobs_at_once) if is_first else os.environ[FOUND]
-    found = Findings.from_json(text)
+    found = ProbeResult.from_json(text)
     if is_first:
         found.refuse_if_unusable(jobs_at_once, GB_PER_JOB[scale])
         say(found.description(next((gpu.driver for gpu in listed_gpus()), None)))

@@ -17,17 +17,17 @@ from pathlib import Path
 import torch
 
 from lapex.pipeline.devices import driver_cuda_version
-from lapex.pipeline.gpu.findings import Card, Findings
+from lapex.pipeline.gpu.probe_result import Card, ProbeResult
 from lapex.runtime import Runtime
 
 REPLAYS = 8
 
 
-def probe(jobs: int) -> Findings:
+def probe(jobs: int) -> ProbeResult:
     """Try only the devices that `jobs` parallel jobs would use. Others may be someone else's."""
-    found = Findings(torch.__version__, torch.version.cuda, driver_cuda_version())
+    found = ProbeResult(torch.__version__, torch.version.cuda, driver_cuda_version())
     found.missing_for_compiling = missing_for_compiling()
-    with warnings.catch_warnings(action="ignore"):  # `Findings` has clearer messages
+    with warnings.catch_warnings(action="ignore"):  # `ProbeResult` has clearer messages
         found.start_error = error_of(torch.cuda.init)
         if found.start_error:
             return found

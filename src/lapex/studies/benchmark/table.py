@@ -46,9 +46,10 @@ def caption(runs: list[Record]) -> str:
     if not runs:
         return "Not run."
     hardware = runs[-1].header["hardware"]
+    cores = "one core" if hardware["threads"] == 1 else f"{hardware['threads']} cores"
     text = (
         "Each ratio is of median times taken in turns within one process, after a warm-up. "
-        f"Measured on {hardware['threads']} cores of {hardware['cpu']}"
+        f"Measured on {cores} of {hardware['cpu']}"
     )
     text += f" and on {hardware['gpu']}." if hardware["gpu"] else ". Nothing was measured on a GPU."
     is_smoke = runs[-1].header["scale"] == "smoke"

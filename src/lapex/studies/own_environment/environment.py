@@ -41,8 +41,8 @@ class EnvironmentStudy(UserStudy):
         pairs = [split_explorer(explorer) for explorer in call.config.explore.explorers]
         learners = [pair for pair in pairs if pair[0] != "correlated"] or [("ensemble", "entropy")]
         first_method, last_utility = learners[0][0], learners[-1][1]
-        pairs += [(method, last_utility) for method in plugins.plugged(METHODS)]
-        pairs += [(first_method, utility) for utility in plugins.plugged(UTILITIES)]
+        pairs += [(method, last_utility) for method in plugins.names_in(METHODS)]
+        pairs += [(first_method, utility) for utility in plugins.names_in(UTILITIES)]
         methods, utilities = call.selection.methods, call.selection.utilities
         if "sac" in methods:
             raise LapexError("methods=sac needs a task, and explore has none.")

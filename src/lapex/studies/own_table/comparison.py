@@ -36,7 +36,7 @@ class Comparison(UserStudy):
         self.table = table = user_table.load(options)
         task = "classification" if table.classes else "regression"
         self.recipe = self.settings.estimator.model_copy(update={"task": task})
-        plug_ins = [name for name in plugins.plugged(METHODS) if task in METHODS[name].tasks]
+        plug_ins = [name for name in plugins.names_in(METHODS) if task in METHODS[name].tasks]
         methods = call.selection.methods or (*self.settings.methods, *plug_ins)
         self.methods = tuple(dict.fromkeys(methods))
         for method in self.methods:

@@ -9,7 +9,7 @@ from lapex.metrics.classification import class_scores
 from lapex.metrics.regression import all_scores
 from lapex.records import Arrays, Record
 from lapex.reporting import scores as per_seed
-from lapex.reporting.findings import Findings, digits_for, in_words, long_form
+from lapex.reporting.findings import Findings, digits_for, join_with_and, long_form
 from lapex.reporting.layout import Column, Panel
 from lapex.reporting.scores import Score
 from lapex.reporting.statistics import FEWEST_RUNS, paired_effect
@@ -75,7 +75,7 @@ def verdict(scores: pd.DataFrame) -> str:
         text = f"Use {best}. Its NLL on random splits is clearly the lowest."
     else:
         text = (
-            f"A tie on random splits: {in_words(tied)}. The first has the lowest NLL, "
+            f"A tie on random splits: {join_with_and(tied)}. The first has the lowest NLL, "
             "but not by more than chance. The quickest of them is "
             f"{means['fit_seconds'][tied].idxmin()}."
         )
@@ -102,7 +102,7 @@ def findings(runs: list[Record], source: str) -> Findings:
     gaps = max(run.header["settings"]["gaps"] for run in runs)
     caption = CLASSIFICATION_CAPTION if runs[0].header.get("classes") else REGRESSION_CAPTION
     return Findings(
-        f"Predicting {in_words(targets)} in {source}",
+        f"Predicting {join_with_and(targets)} in {source}",
         [f"{t}: " * (len(targets) > 1) + verdict(scores[scores.problem == t]) for t in targets],
         f"{caption} {SPLITS_CAPTION}",
         results,

@@ -7,10 +7,10 @@ import numpy as np
 from lapex import records
 from lapex.errors import Diverged
 from lapex.loops import Loops
-from lapex.studies.survey.leaderboard import compete, map_uncertainty
+from lapex.studies.survey.leaderboard import map_uncertainty, tune_and_test
 
 
-class Entry:
+class LeaderboardEntry:
     saved = ("outcomes",)
 
     def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
@@ -28,7 +28,7 @@ class Entry:
         for index in loops.range("rounds", len(self.rounds)):
             problem, seed = self.rounds[index]
             run_round, name = (
-                map_uncertainty if problem == "moons" else compete,
+                map_uncertainty if problem == "moons" else tune_and_test,
                 f"{problem}.{seed}",
             )
             try:

@@ -64,7 +64,7 @@ def _test_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], 
     return scores, arrays
 
 
-def compete(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
+def tune_and_test(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
     """Fit each candidate, and score the one with the lowest validation NLL on the test rows.
 
     Candidates that diverge are skipped. If they all do, this raises `Diverged`.

@@ -29,7 +29,7 @@ LEAST_GAIN = 1.1
 
 def check_gpu(plan: Plan, compute: Compute, threads: int) -> None:
     """Run the check on the GPU. `plan` is the plan of the whole run at the thesis scale."""
-    compute = preflight.checked(compute, "thesis", log.info)
+    compute = preflight.usable_compute(compute, "thesis", log.info)
     hardware.use_cpu(compute.threads)
     with hardware.claim_device(wants_gpu=True, tf32=False) as device:
         room = torch.cuda.mem_get_info(device)[0] / 1e9 / preflight.GB_PER_JOB["thesis"]

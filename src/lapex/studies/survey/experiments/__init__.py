@@ -1,1 +1,1 @@
-"""One module per experiment. Its `run` takes a `Bench`, and returns arrays for its figure."""
+"""One module per experiment. Its `run` takes a `ExperimentSetup`, and returns arrays for its figure."""

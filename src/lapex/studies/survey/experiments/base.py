@@ -19,7 +19,7 @@ from lapex.user_data.arrays import as_classes
 
 
 @dataclass(frozen=True)
-class Bench:
+class ExperimentSetup:
     data: Arrays
     """One seed's split of the digits."""
     seed: int

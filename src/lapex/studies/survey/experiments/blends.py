@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lapex.metrics.classification import auroc
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 SHOWN = 200
 
@@ -17,12 +17,12 @@ def blended(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ((x[:-1] + x[1:]) / 2)[differ], y[:-1][differ]
 
 
-def run(bench: Bench) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> dict[str, Any]:
     """Train DDU on clean and blended digits, as the paper does, so that blends are familiar."""
-    data = bench.data
+    data = setup.data
     x, y = blended(data["x_train"], data["y_train"])
     both = {"x_train": np.r_[data["x_train"], x], "y_train": np.r_[data["y_train"], y]}
-    model = replace(bench, data=both).fit("ddu")
+    model = replace(setup, data=both).fit("ddu")
     inputs = {
         "clean": data["x_test"],
         "blended": blended(data["x_test"], data["y_test"])[0],

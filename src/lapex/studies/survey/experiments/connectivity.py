@@ -8,7 +8,7 @@ from torch import Tensor
 
 from lapex.loops import Loops
 from lapex.networks.descent import backpropagate, minimising
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 POINTS, DRAWS_PER_STEP = 21, 2
 
@@ -28,8 +28,8 @@ def bezier(t: Tensor, start: Tensor, bend: Tensor, end: Tensor) -> Tensor:
 PATHS: dict[str, Callable[..., Tensor]] = {"line": line, "chain": chain, "bezier": bezier}
 
 
-def run(bench: Bench) -> dict[str, Any]:
-    ensemble, energy = bench.untrained(2)
+def run(setup: ExperimentSetup) -> dict[str, Any]:
+    ensemble, energy = setup.untrained(2)
     ensemble.fit(energy.x, energy.y, Loops())
     start, end = ensemble.network.weights
     found: dict[str, Any] = {"t": torch.linspace(0, 1, POINTS)}
@@ -41,6 +41,6 @@ def run(bench: Bench) -> dict[str, Any]:
             backpropagate(energy, weights, energy.prior_energy(weights).mean())
         along = ensemble.network.with_weights(path(found["t"][:, None], start, bend, end))
         found[f"loss.{name}"] = ensemble.heads.loss(along(energy.x), energy.y).mean(1)
-        tests = along(bench.x_test).softmax(2)
-        found[f"accuracy.{name}"] = [bench.scores(test)["accuracy"] for test in tests]
+        tests = along(setup.x_test).softmax(2)
+        found[f"accuracy.{name}"] = [setup.scores(test)["accuracy"] for test in tests]
     return found

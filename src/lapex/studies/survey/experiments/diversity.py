@@ -5,17 +5,17 @@ from typing import Any
 from torch.nn.functional import normalize
 
 from lapex.networks.descent import cycles
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 RUNS, CHECKPOINTS = 3, 8
 
 
-def run(bench: Bench) -> dict[str, Any]:
-    ensemble, energy = bench.untrained(RUNS)
+def run(setup: ExperimentSetup) -> dict[str, Any]:
+    ensemble, energy = setup.untrained(RUNS)
     steps = ensemble.settings.steps_for(energy.rows)
     visited = cycles(energy, ensemble.network.weights, steps, CHECKPOINTS, lambda _: 1.0)
     weights = visited.transpose(0, 1).flatten(0, 1)  # run by run
-    labels = ensemble.network.with_weights(weights)(bench.x_test).argmax(2)
+    labels = ensemble.network.with_weights(weights)(setup.x_test).argmax(2)
     return {
         "runs": RUNS,
         "cosine": normalize(weights) @ normalize(weights).T,

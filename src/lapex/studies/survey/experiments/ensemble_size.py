@@ -6,23 +6,23 @@ import torch
 
 from lapex.loops import Loops
 from lapex.registry import METHODS
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 MEMBERS = 10
 COMPARED = ("ensemble", "dropout", "swag", "fge")
 
 
-def run(bench: Bench) -> dict[str, Any]:
-    ensemble, energy = bench.untrained(MEMBERS, samples=MEMBERS)
+def run(setup: ExperimentSetup) -> dict[str, Any]:
+    ensemble, energy = setup.untrained(MEMBERS, samples=MEMBERS)
     found: dict[str, Any] = {"sizes": range(1, MEMBERS + 1)}
     for method in COMPARED:
         shape = energy.x.shape[1], ensemble.outputs
         estimator = METHODS[method].load()(*shape, ensemble.settings, ensemble.runtime)
         estimator.fit(energy.x, energy.y, Loops())
-        members = estimator.predict(bench.x_test).means
+        members = estimator.predict(setup.x_test).means
         # Average over the rotations of the members, so that their order matters less.
         by_size = [
-            [bench.scores(members.roll(first, 0)[:size].mean(0)) for first in range(MEMBERS)]
+            [setup.scores(members.roll(first, 0)[:size].mean(0)) for first in range(MEMBERS)]
             for size in found["sizes"]
         ]
         for metric in ("accuracy", "nll"):

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 VALUES = {"temperature": (0.01, 0.1, 1, 3), "prior_scale": (0.1, 0.3, 1, 3)}
 COMPARED = ("laplace_full", "sghmc", "mean_field_vi")
 
 
-def run(bench: Bench) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> dict[str, Any]:
     found: dict[str, Any] = dict(VALUES)
     for option, values in VALUES.items():
         for method in COMPARED:
-            models = (bench.fit(method, curvature="kronecker", **{option: v}) for v in values)
-            scores = [bench.scores(m.predict(bench.x_test).probabilities) for m in models]
+            models = (setup.fit(method, curvature="kronecker", **{option: v}) for v in values)
+            scores = [setup.scores(m.predict(setup.x_test).probabilities) for m in models]
             for metric in ("nll", "ece"):
                 found[f"{option}.{metric}.{method}"] = [score[metric] for score in scores]
     return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from lapex.loops import Loops
 from lapex.randomness import stream_seed
-from lapex.studies.survey.experiments.base import Bench
+from lapex.studies.survey.experiments.base import ExperimentSetup
 
 WIDTHS, MEMBERS, CORRUPTED_SHARE = (4, 8, 16, 32, 64, 128), 3, 0.2
 
@@ -19,16 +19,16 @@ def corrupted(labels: np.ndarray, seed: int) -> np.ndarray:
     return (labels + is_changed * random.integers(1, classes, len(labels))) % classes
 
 
-def run(bench: Bench) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> dict[str, Any]:
     found: dict[str, Any] = {"widths": WIDTHS}
-    labels, depth = bench.data["y_train"], len(bench.settings["hidden"])
-    for name, y in (("true", labels), ("corrupted", corrupted(labels, bench.seed))):
-        relabelled = replace(bench, data=bench.data | {"y_train": y})
+    labels, depth = setup.data["y_train"], len(setup.settings["hidden"])
+    for name, y in (("true", labels), ("corrupted", corrupted(labels, setup.seed))):
+        relabelled = replace(setup, data=setup.data | {"y_train": y})
         for width in WIDTHS:
             ensemble, energy = relabelled.untrained(MEMBERS, hidden=[width] * depth)
             ensemble.fit(energy.x, energy.y, Loops())
-            members = ensemble.predict(bench.x_test).means
+            members = ensemble.predict(setup.x_test).means
             for method, probabilities in (("map", members[0]), ("ensemble", members.mean(0))):
-                for metric, value in bench.scores(probabilities).items():
+                for metric, value in setup.scores(probabilities).items():
                     found.setdefault(f"{name}.{metric}.{method}", []).append(value)
     return found

@@ -27,7 +27,7 @@ class Card:
 
 
 @dataclass
-class Findings:
+class ProbeResult:
     torch: str
     torch_cuda: str | None
     """The version of CUDA that torch is built for."""
