@@ -1,15 +1,17 @@
-"""Settings of chapter 4. workflow/config/thesis.yaml gives each one's meaning and value."""
+"""Settings of chapter 4's algorithms. workflow/config/thesis.yaml explains each one."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import BASELINES, METHODS, PLANNED, UTILITIES
+from lapex.registry import ACTION_NOISE, BASELINES, METHODS, PLANNED, UTILITIES
 from lapex.settings.base import Count, Fraction, Natural, NonNegative, Positive, Settings, optional
 from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method
+
+EVALUATOR = "ensemble"
+"""The method of the dynamics model with which every explorer's buffer is evaluated."""
 
 
 class SimulatorSettings(Settings):
@@ -18,7 +20,7 @@ class SimulatorSettings(Settings):
 
 
 class PolicySettings(Settings):
-    """Algorithm 3, and the SAC agent that it trains."""
+    """Settings of Algorithm 3 and of the SAC agent that it trains."""
 
     episodes: Count
     warmup_episodes: Natural
@@ -49,7 +51,7 @@ class PolicySettings(Settings):
 
 
 class SearchSettings(Settings):
-    """The cross-entropy method's search for a sequence of actions."""
+    """Settings of the cross-entropy method, which searches for a sequence of actions."""
 
     horizon: Annotated[int, Field(ge=2)] = 12
     samples: Count = 64
@@ -67,7 +69,7 @@ class SearchSettings(Settings):
 
 
 class PlannerSettings(SearchSettings):
-    """The explorer that plans for information."""
+    """Settings of the explorer that plans its actions to gain information."""
 
     value_weight: NonNegative = 0.0
     value_lag: Count = 30
@@ -107,7 +109,7 @@ class DynamicsSettings(EstimatorSettings):
 
 
 class ExplorationSettings(Schedule):
-    """Algorithm 1."""
+    """Settings of Algorithm 1, the exploration loop."""
 
     model: DynamicsSettings
     policy: PolicySettings
@@ -118,8 +120,27 @@ class ExplorationSettings(Schedule):
     def schedule(self) -> dict[str, Any]:
         return self.model_dump(include=set(Schedule.model_fields))
 
+    def used_by(self, method: str, utility: str) -> dict[str, Any]:
+        """The subset of the settings that one explorer reads."""
+        result = {"schedule": self.schedule()}
+        if method in ACTION_NOISE:
+            return result
+        if utility == PLANNED:
+            planner = self.planner.model_dump(mode="json")
+            return result | {"model": self.model.used_by(method), "planner": planner}
+        policy = self.policy.model_dump(mode="json")
+        if utility.endswith("_reactive"):
+            policy.pop("imagined_only", None)  # reactive explorers have no imagined steps
+        if utility in ("trajectory_variance", "prediction_error_reactive"):
+            policy["entropy_weight"] = self.baseline_entropy_weight
+        return result | {
+            "model": self.model.used_by(method),
+            "policy": policy,
+            "utility_settings": self.utility.model_dump(include=set(UTILITIES[utility].reads)),
+        }
+
     def check_explorer(self, method: str, utility: str) -> None:
-        """Raise an error unless the two make a model-based explorer."""
+        """Raise an error unless the method and the utility make a valid model-based explorer."""
         if method not in METHODS:
             raise unknown("method", method, [*METHODS, *BASELINES])
         if UTILITIES[utility].members and not METHODS[method].members:
@@ -130,7 +151,7 @@ class ExplorationSettings(Schedule):
 
 
 class EvaluationSettings(Settings):
-    """Algorithm 2."""
+    """Settings of Algorithm 2, which evaluates a buffer by learning task policies from it."""
 
     policies: Count
     episodes: Count
@@ -140,7 +161,7 @@ class EvaluationSettings(Settings):
     policy: PolicySettings
 
     def at(self, rows: int, last: int) -> Self:
-        """For a buffer of `rows`. Before the `last` checkpoint, both train on `early_budget`."""
+        """The settings for a buffer of `rows`. `early_budget` scales training if `rows < last`."""
         if rows >= last or self.early_budget == 1:
             return self
         steps = math.ceil(self.early_budget * self.model.steps_for(last))
@@ -150,46 +171,8 @@ class EvaluationSettings(Settings):
         return self.model_copy(update={"model": model, "policy": policy})
 
 
-class CalibrationSettings(Settings):
-    """Table B.1. The model is the explorer's own. A policy in it is set as the evaluator's is."""
-
-    transitions: Literal["own_policy", "task_planner"] = "own_policy"
-    episodes: Count
-    max_steps: Count | None
-    policy_episodes: Count | None = optional(None)
-
-
 class TaskTransitionSettings(SearchSettings):
-    """The planner that has the true simulator, and whose transitions are the test set."""
+    """Settings of the planner that uses the true simulator to make the test set."""
 
     seed: Natural
     episodes: Count
-
-
-class TaskErrorSettings(Settings):
-    """The error of one small model, trained on a buffer, on the transitions that the tasks need."""
-
-    measured: bool
-    model: DynamicsSettings
-
-    @model_validator(mode="after")
-    def _check_fresh(self) -> Self:
-        if self.model.warm_start:
-            raise ValueError("model.warm_start would carry one checkpoint into the next.")
-        return self
-
-
-class ReferenceSettings(Settings):
-    """How many seeds, counted from 0, the committed study has. A default call has `seeds`."""
-
-    seeds: Count
-    evaluated_seeds: Count
-    headline_explorers: Distinct[str] = ()
-    headline_seeds: Count = 1
-
-
-class TrialSettings(Settings):
-    """Table S.2. Each of the methods takes the evaluator's place, on one explorer's buffer."""
-
-    buffer: str = "ensemble-renyi"
-    methods: Distinct[Method] = ()

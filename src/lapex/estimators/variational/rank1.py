@@ -14,13 +14,13 @@ from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 
 PRIOR_DEVIATION = 0.3
-"""Of each entry of r and s, around 1."""
+"""The prior standard deviation of each entry of r and s. The prior mean is 1."""
 
 
 class Rank1(Bayesian, BatchEnsemble):
     saved = (*BatchEnsemble.saved, "q_parameters")
     q_parameters = torch.empty(0)
-    """For a warm start."""
+    """The parameters of q, kept for a warm start."""
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, shared = self.settings, self.network.weights.clone()
@@ -33,7 +33,7 @@ class Rank1(Bayesian, BatchEnsemble):
         precision = (PRIOR_DEVIATION * settings.prior_scale) ** -2
         for _ in minimising(energy, [shared, offsets, *q.parameters], steps):
             weights = member_weights(self.network.with_weights(shared), q.draw(1)[0], offsets)
-            prior = energy.of_prior(shared).sum() + energy.of_prior(offsets).mean()
+            prior = energy.prior_energy(shared).sum() + energy.prior_energy(offsets).mean()
             backpropagate(energy, weights, prior + q.divergence(1, precision, settings.temperature))
         self.network.weights.copy_(shared)
         self.q_parameters = torch.stack(q.parameters)

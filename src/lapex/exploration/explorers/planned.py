@@ -1,7 +1,7 @@
-"""lapex's own explorer, which isn't in the thesis: it plans for information before each real step.
+"""An explorer that plans for information before each real step. The thesis doesn't have it.
 
-It trains no policy. The cross-entropy method searches for the actions whose path through the model
-holds the most information, as in OPAX (Sukhija et al. 2023), which uses an ensemble.
+No policy is trained. The cross-entropy method searches for the actions whose predicted path gains
+the most information, as in OPAX (Sukhija et al. 2023), which uses an ensemble.
 """
 
 import math
@@ -35,9 +35,8 @@ class Planned(Explorer):
     ) -> None:
         super().__init__(environment, settings, runtime)
         self.runtime, self.settings = runtime, PlannerSettings.parse(settings["planner"])
-        self.model = Dynamics(
-            settings["method"], environment, DynamicsSettings.parse(settings["model"]), runtime
-        )
+        model_settings = DynamicsSettings.parse(settings["model"])
+        self.model = Dynamics(settings["method"], environment, model_settings, runtime)
         self.information = information_of(self.model)
         self.value = HorizonValue(self.settings.value_lag)
         self.search = CrossEntropySearch(environment.action_size, self.settings, runtime)

@@ -1,0 +1,24 @@
+from itertools import groupby
+
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale
+from lapex.records import Record
+from lapex.reporting import sparsification, style
+from lapex.studies.exploration.tables import table_b_1
+
+TITLE = "Sparsification on HalfCheetah"
+CAPTION = sparsification.CAPTION
+READS = largest_scale(table_b_1.READS)
+
+
+def draw(runs: list[Record]) -> Figure:
+    explorers = [list(seeds) for _, seeds in groupby(style.in_order(runs), style.name_of)]
+    tasks = runs[0].header["settings"]["tasks"]
+    pairs = [(seeds, task) for seeds in explorers for task in tasks]
+    figure, panels = style.panels(len(pairs), height=2.2 if len(pairs) > 4 else 3, columns=4)
+    for axes, (seeds, task) in zip(panels, pairs, strict=True):
+        curves = [run[f"curves_{task}"] for run in seeds if not run.header["diverged"]]
+        sparsification.draw_curves(axes, curves, seeds[0], f"{style.name_of(seeds[0])}\n{task}")
+    sparsification.label_axes(figure)
+    return figure

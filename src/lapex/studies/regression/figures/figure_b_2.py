@@ -1,0 +1,8 @@
+from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.reporting import sparsification
+
+TITLE = "Sparsification on Boston"
+CAPTION = sparsification.CAPTION
+READS = largest_scale(runs_of(["boston"], "predictions"))
+
+draw = sparsification.regression_curves

@@ -1,0 +1,58 @@
+"""Runs one method on each problem and seed. A checkpoint can be saved after each such round."""
+
+from typing import Any
+
+import numpy as np
+
+from lapex import records
+from lapex.errors import Diverged
+from lapex.loops import Loops
+from lapex.studies.survey.leaderboard import map_uncertainty, tune_and_test
+
+
+class LeaderboardEntry:
+    saved = ("outcomes",)
+
+    def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
+        self.method, self.candidates = settings["method"], settings["candidates"]
+        self.splits = splits
+        self.rounds = [
+            (problem, seed)
+            for problem in self.candidates
+            for seed in seeds[: 1 if problem == "moons" else None]
+        ]
+        self.outcomes: dict[str, dict[str, Any]] = {}
+        """The outcome of each round by name, in types that JSON can store."""
+
+    def run(self, loops: Loops) -> None:
+        for index in loops.range("rounds", len(self.rounds)):
+            problem, seed = self.rounds[index]
+            run_round, name = (
+                map_uncertainty if problem == "moons" else tune_and_test,
+                f"{problem}.{seed}",
+            )
+            try:
+                result = run_round(
+                    self.method, self.splits.group(name), seed, self.candidates[problem]
+                )
+            except Diverged as error:
+                self.outcomes[name] = {"step": None, "reason": str(error)}
+                continue
+            self.outcomes[name] = {
+                "scores": {metric: float(value) for metric, value in result.scores.items()},
+                "chosen": result.chosen,
+                "arrays": {key: values.tolist() for key, values in result.arrays.items()},
+            }
+
+    def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
+        """Returns the finished rounds, the diverged rounds, and the arrays of the finished ones."""
+        finished: list[dict[str, Any]] = []
+        diverged: list[dict[str, Any]] = []
+        arrays: records.Arrays = {}
+        for problem, seed in self.rounds:
+            name = f"{problem}.{seed}"
+            outcome = {"problem": problem, "seed": seed} | self.outcomes[name]
+            stored = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
+            arrays |= records.grouped(name, stored)
+            (diverged if "reason" in outcome else finished).append(outcome)
+        return finished, diverged, arrays

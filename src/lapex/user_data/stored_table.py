@@ -1,0 +1,43 @@
+"""A user's cleaned table as a record, so that the jobs that fit never parse the file."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lapex import records
+from lapex.user_data import encoding
+from lapex.user_data.user_table import UserTable
+
+
+def write(
+    path: records.PathLike, table: UserTable, made_with: dict[str, Any] | None = None
+) -> None:
+    """Store the table. The entries of `made_with` are added to the record's header."""
+    targets = table.targets
+    if table.classes:
+        targets = targets.apply(lambda column: column.cat.codes)
+    arrays = {"rows": targets.index.to_numpy(), "targets": targets.to_numpy()}
+    levels = {}
+    for index, (name, column) in enumerate(table.features.items()):
+        values = column.to_numpy()
+        if encoding.is_text(column):
+            values, labels = pd.factorize(column)
+            levels[name] = list(labels)
+        arrays[f"features.{index}"] = np.asarray(values)
+    header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
+    more = {"classes": table.classes} | (made_with or {})
+    records.write(path, records.Record("table", header | more, arrays))
+
+
+def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features and the targets, by row number in the user's file."""
+    record = records.read(path, "table")
+    columns = {name: record[f"features.{i}"] for i, name in enumerate(record.header["features"])}
+    features = pd.DataFrame(columns, record["rows"])
+    for name, labels in record.header["levels"].items():
+        features[name] = pd.Categorical.from_codes(columns[name], labels)
+    targets = pd.DataFrame(record["targets"], record["rows"], record.header["targets"])
+    if classes := record.header.get("classes"):
+        targets[targets.columns[0]] = pd.Categorical.from_codes(record["targets"][:, 0], classes)
+    return features, targets
