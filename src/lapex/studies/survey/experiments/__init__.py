@@ -1,1 +1,4 @@
-"""One module per experiment. Its `run` takes a `ExperimentSetup`, and returns arrays for its figure."""
+"""One module for each of the survey's experiments.
+
+Its `run` takes an `ExperimentSetup`, and returns the arrays that its figure draws.
+"""
