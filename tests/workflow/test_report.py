@@ -11,6 +11,7 @@ from helpers import ROOT
 from playwright.sync_api import sync_playwright
 
 from lapex import records
+from lapex.workflow import catalogue
 from lapex.workflow.claims import CLAIMS
 
 FAULTS = """() => [
@@ -38,7 +39,8 @@ def test_the_page_works_offline_on_a_phone(study, request):
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate(FAULTS) == []
-        assert page.locator("img, section .not-run, figure .not-run").count() == 32
+        shown = page.locator("img, section .not-run, figure .not-run").count()
+        assert shown == len(catalogue.FIGURES) + 3  # and a video of each environment
     assert events == [path.as_uri()]
 
 

@@ -8,7 +8,7 @@ from lapex.environments.factory import make_environment
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.episodes import Episode, play
-from lapex.exploration.policy import Planner
+from lapex.exploration.policy import PolicyBuilder
 from lapex.loops import Loops
 from lapex.runtime import Runtime
 from lapex.settings.exploration import EvaluationSettings
@@ -27,7 +27,7 @@ class Evaluation:
         self.environment = make_environment(settings, runtime.seed)
         self.tasks: list[str] = settings["tasks"]
         model = Dynamics(settings["evaluator"], self.environment, self.settings.model, runtime)
-        self.planner = Planner(model, self.environment, buffer.size, self.settings.policy)
+        self.planner = PolicyBuilder(model, self.environment, buffer.size, self.settings.policy)
         self.notes: dict[str, list[Any]] = {}
         """The values that `note` records from the episodes."""
 

@@ -16,7 +16,7 @@ from lapex.loops import Loops
 from lapex.settings.exploration import PolicySettings
 
 
-class Planner:
+class PolicyBuilder:
     """A model f, a policy π, and the imagined actors that train the policy inside the model."""
 
     saved = ("runtime", "model", "agent", "states")

@@ -70,7 +70,7 @@ def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     A cell with a single run has no interval. Intervals are clipped to the metric's range.
     `half_width` explains `test_share`.
     """
-    measured = scores[~scores.metric.isin(["diverged", "planned"])]
+    measured = scores[~scores.metric.isin(["diverged", "intended_steps"])]
     grouped = measured.groupby(KEYS, dropna=False, sort=False)
     cells = grouped.value.agg(value="mean", error="sem", runs="count").reset_index()
     width = half_width(cells.pop("error"), cells.runs, test_share=test_share)

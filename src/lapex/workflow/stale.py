@@ -1,4 +1,4 @@
-"""Finds stale results where Snakemake can't: its own records in .snakemake/ are often left behind.
+"""Finds stale results without Snakemake's records, since .snakemake/ often isn't copied with them.
 
 A run's header holds the params of the job that made it, so it is checked against today's params.
 A table or a figure has no header. It is cheap, so it is made again if Snakemake has no record.

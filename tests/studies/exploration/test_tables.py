@@ -115,7 +115,7 @@ def test_a_diverged_run_has_coverage_only_at_the_checkpoints_that_it_reached():
     run = explored(diverged=diverged, ends=np.zeros(300), coverage=np.arange(1, 301) / 10)
     steps = {"laptop": [100, 300, 500]}
     assert values_of([run], "coverage", coverage_steps=steps) == {100: 10, 300: 30}
-    assert set(scores.gather([run]).metric) == {"planned", "diverged"}
+    assert set(scores.gather([run]).metric) == {"intended_steps", "diverged"}
 
 
 def test_sacs_own_returns_and_task_errors_are_means_over_its_two_runs():

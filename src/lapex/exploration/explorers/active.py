@@ -10,7 +10,7 @@ from lapex.exploration.buffer import Buffer
 from lapex.exploration.dynamics import Dynamics
 from lapex.exploration.explorers.base import Explorer
 from lapex.exploration.explorers.maps import uncertainty_map
-from lapex.exploration.policy import Planner
+from lapex.exploration.policy import PolicyBuilder
 from lapex.loops import Loops
 from lapex.registry import UTILITIES
 from lapex.runtime import Runtime
@@ -27,7 +27,7 @@ class Active(Explorer):
         model_settings = DynamicsSettings.parse(settings["model"])
         model = Dynamics(settings["method"], environment, model_settings, runtime)
         policy = PolicySettings.parse(settings["policy"])
-        self.planner = Planner(model, environment, settings["schedule"]["steps"], policy)
+        self.planner = PolicyBuilder(model, environment, settings["schedule"]["steps"], policy)
         self.utility = partial(
             UTILITIES[settings["utility"]].load(),
             settings=UtilitySettings.parse(settings["utility_settings"]),

@@ -14,6 +14,9 @@ from lapex.reporting.statistics import KEYS, summarise
 
 Steps = Mapping[str, Sequence[int]]
 
+TERMINATED = 2
+"""The value in a run's `ends` at a step that reached the goal. A time limit gives 1."""
+
 
 def gather(runs: Sequence[Record], coverage_steps: Steps | None = None) -> pd.DataFrame:
     """Gather per-seed scores. `coverage_steps` has each scale's steps for the maze's coverage."""
@@ -51,12 +54,12 @@ def _scores(coverage_steps: Steps, run: Record) -> Iterator[Score]:
 
 def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> Iterator[Score]:
     # Record the planned length, so that an earlier checkpoint isn't mistaken for the final one.
-    yield Score(seed, "planned", 1, run.header["settings"]["schedule"]["steps"])
+    yield Score(seed, "intended_steps", 1, run.header["settings"]["schedule"]["steps"])
     if coverage_steps and "coverage" in run.arrays:
         reached = [step for step in coverage_steps if step <= len(run["coverage"])]
         yield from (Score(seed, "coverage", run["coverage"][step - 1], step) for step in reached)
     elif "coverage" in run.arrays and not run.header["diverged"]:
-        arrivals = np.flatnonzero(run["ends"] == 2) + 1
+        arrivals = np.flatnonzero(run["ends"] == TERMINATED) + 1
         yield Score(seed, "coverage", run["coverage"][-1])
         yield Score(seed, "flags", len(arrivals))
         yield Score(seed, "arrived", 100.0 * bool(len(arrivals)))
