@@ -49,6 +49,7 @@ def edit(path, old, new):
         ("registry.py", '"SWAG", "#', '"Another label", "#', [False, False]),
         ("settings/estimator.py", "    rank:", "    new: int = 0\n    rank:", [False, False]),
         ("settings/estimator.py", "nll_beta: ", "nll_beta: int | ", [True, True]),
+        ("settings/estimator.py", "needs a hidden layer", "wants a layer", [False, False]),
         ("settings/estimator.py", "rows // 64", "rows // 32", [True, True]),
     ],
 )
@@ -76,15 +77,17 @@ def test_a_new_label_redraws_the_figures(package):
 
 def test_an_edit_to_a_module_that_a_plug_in_imports_reruns_it(tmp_path):
     files = {
-        "mine.py": "import numpy\nimport neighbour\ndef fit():\n    from tools import layers",
+        "mine.py": "import numpy\nimport neighbour\nimport kit.part\ndef fit():\n    from tools import layers",
         "neighbour.py": "",
+        "kit/__init__.py": "",
+        "kit/part.py": "",
         "tools/__init__.py": "",
         "tools/layers.py": "from .sizes import WIDTH",
         "tools/sizes.py": "WIDTH = 1",
         "unused.py": "",
     }
-    (tmp_path / "tools").mkdir()
     for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     entry = replace(METHODS["map"], module=str(tmp_path / "mine.py"))
     for name, text in files.items():

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from lapex.pipeline.code_hash import code_hash
+from lapex.pipeline.code_hash import code_hash, run_hash
 from lapex.pipeline.costs import time_limit_minutes
 from lapex.workflow.start import repeating_command, stopping_on_mistakes
 
@@ -49,6 +49,12 @@ def code_of(script, *modules, data=None):
     """The digest of a script that belongs to no stage, and of the modules that it loads by name."""
     path = str(plan.checkout / "workflow/scripts" / script)
     return lambda wildcards: code_hash(path, *modules, data=data)
+
+
+def computing_code_of(script, *entries):
+    """Like `code_of`, for a job that trains or feeds training. Labels and colours don't count."""
+    path = str(plan.checkout / "workflow/scripts" / script)
+    return lambda wildcards: run_hash((path,), entries)
 
 
 def arguments_of_plan(wildcards):

@@ -197,9 +197,8 @@ rule utility_sizes:
     params:
         exploration=full_size_exploration,
         rows=2000,
-        code=code_of(
-            "exploration/measure_utilities.py",
-            *(entry.module for entry in (*THESIS_METHODS.values(), *UTILITIES.values())),
+        code=computing_code_of(
+            "exploration/measure_utilities.py", *THESIS_METHODS.values(), *UTILITIES.values()
         ),
     script:
         "../scripts/exploration/measure_utilities.py"

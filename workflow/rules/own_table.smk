@@ -23,7 +23,7 @@ rule prepare_table:
     params:
         options=lambda wildcards: comparison.options,
         digest=comparison.digest,
-        code=code_of("own_table/prepare_table.py"),
+        code=computing_code_of("own_table/prepare_table.py"),
     script:
         "../scripts/own_table/prepare_table.py"
 

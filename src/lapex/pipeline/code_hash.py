@@ -1,7 +1,7 @@
 """Digests of the code that a job runs, since Snakemake doesn't follow a script's imports.
 
-A digest ignores comments, docstrings and formatting. It also ignores the declaration of a setting
-that none of the job's code reads, so adding a setting reruns only the jobs that use it.
+A digest ignores comments, docstrings, formatting and the wording of errors. It also ignores the
+declaration of a setting, unless the job's code reads an attribute of that name.
 """
 
 import ast
@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +64,8 @@ def _imports(tree: ast.Module, path: Path) -> Iterator[Path | None]:
             elif name.partition(".")[0] == "lapex":
                 yield _file_of(name, [PACKAGE.parent])
             elif not path.is_relative_to(PACKAGE):
-                yield _file_of(name, folders)
+                with_parents = accumulate(name.split("."), "{}.{}".format)
+                yield from (_file_of(module, folders) for module in with_parents)
 
 
 @cache
@@ -73,6 +75,8 @@ def _read(path: Path) -> Source:
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
+        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+            node.exc.args = []
         if isinstance(node, ast.ClassDef) and declares_settings:
             fields = [line for line in node.body if isinstance(line, ast.AnnAssign)]
             settings += [(ast.unparse(field.target), ast.unparse(field)) for field in fields]

@@ -8,6 +8,7 @@ from lapex.pipeline.runs import RunFile
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
 from lapex.pipeline.study import Study
+from lapex.registry import ENVIRONMENTS, METHODS, UTILITIES, Entry
 from lapex.studies.benchmark.settings import BenchmarkSettings
 
 READS = largest_scale(runs_of(["benchmark"], "benchmark"))
@@ -32,6 +33,9 @@ class MeasureSpeed(Stage):
             found[size] = names | cheetah.exploration.used_by("ensemble", "renyi")
             found[size]["simulator"] = cheetah.simulator.model_dump()
         return found
+
+    def entries(self) -> list[Entry]:
+        return [METHODS["ensemble"], UTILITIES["renyi"], ENVIRONMENTS["half_cheetah"]]
 
     def modules(self) -> list[str]:
         return [f"lapex.studies.benchmark.{self.file.method}"]
