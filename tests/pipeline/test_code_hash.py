@@ -77,7 +77,7 @@ def test_a_new_label_redraws_the_figures(package):
 
 def test_an_edit_to_a_module_that_a_plug_in_imports_reruns_it(tmp_path):
     files = {
-        "mine.py": "import numpy\nimport neighbour\nimport kit.part\ndef fit():\n    from tools import layers",
+        "mine.py": "import numpy, neighbour, kit.part\ndef fit():\n    from tools import layers",
         "neighbour.py": "",
         "kit/__init__.py": "",
         "kit/part.py": "",
