@@ -31,6 +31,12 @@ class Entry:
     plugin: Any = None
     """A user's own class or function. `module` is then the path of its file."""
 
+    @property
+    def is_joint(self) -> bool:
+        """Whether a method has functions that hold for all rows. Dropout draws anew for each."""
+        is_dropout = "dropout_rate" in self.reads and not self.plugin
+        return self.family == "Laplace" or (self.members and not is_dropout)
+
     def load(self) -> Any:
         return self.plugin or getattr(import_module(self.module), self.attribute)
 
@@ -138,6 +144,8 @@ METHODS = Registry(
     ),
     ddu=_point("one_pass.ddu.DDU", "DDU", "#3b3b3b", "spectral_bound", tasks=TASKS[1:]),
 )
+
+LAPLACE_METHODS = [name for name, entry in METHODS.items() if entry.family == "Laplace"]
 
 BUILT_IN_METHODS = dict(METHODS)
 """The methods as they are before any plug-in replaces one."""

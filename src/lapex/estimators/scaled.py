@@ -6,6 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from lapex.errors import LapexError
 from lapex.estimators.augmented import augmented
 from lapex.estimators.base import Categorical, Estimator, Predictive
 from lapex.loops import Loops
@@ -44,6 +45,7 @@ class ScaledEstimator:
     def __init__(
         self, method: str, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
+        self.method = method
         self.estimator: Estimator = METHODS[method].load()(inputs, outputs, settings, runtime)
         self.inputs, self.targets = Scaler(inputs, runtime.device), Scaler(outputs, runtime.device)
         self.correction = torch.empty(0)
@@ -72,17 +74,36 @@ class ScaledEstimator:
         estimator = self.estimator
         if estimator.settings.test_noise or len(self.correction):
             return self.predict(x).sample(estimator.runtime)
-        x = self.inputs(x).to(estimator.dtype)
-        return estimator._predict_for_sampling(x).sample(estimator.runtime)
+        return estimator._predict_for_sampling(self.standardise(x)).sample(estimator.runtime)
 
     def predict(self, x: Tensor) -> Predictive:
         """Predict the distribution of the *standardised* targets from unstandardised inputs."""
         estimator = self.estimator
-        x, settings = self.inputs(x).to(estimator.dtype), estimator.settings
-        predictive = augmented(estimator, x) if settings.test_noise else estimator.predict(x)
+        x, settings = self.standardise(x), estimator.settings
+        predictive = augmented(estimator, x) if settings.test_noise else self._predict_checked(x)
         if settings.classifies:
             return Categorical(**vars(predictive))
+        return replace(predictive, variances=self.corrected(predictive.variances))
+
+    def standardise(self, x: Tensor) -> Tensor:
+        return self.inputs(x).to(self.estimator.dtype)
+
+    def corrected(self, variances: Tensor) -> Tensor:
         if not len(self.correction):
-            return predictive
+            return variances
         scale, floor = self.correction
-        return replace(predictive, variances=scale * predictive.variances + floor)
+        return scale * variances + floor
+
+    def _predict_checked(self, x: Tensor) -> Predictive:
+        """Refuse a plug-in's prediction of the wrong shape, which would be averaged wrongly."""
+        found, wanted = self.estimator.predict(x), (len(x), self.estimator.outputs)
+        if not isinstance(found, Predictive):
+            raise LapexError(f"{self.method}'s `predict` must return a lapex.Predictive.")
+        has_axes = found.variances.ndim == 3 or found.variances.numel() == 1
+        if found.means.shape[1:] != wanted or not has_axes:
+            raise LapexError(
+                f"{self.method}'s `predict` returns means of shape {tuple(found.means.shape)} and "
+                f"variances of shape {tuple(found.variances.shape)}. Both must have the shape "
+                f"(members, rows, outputs), which is (members, {wanted[0]}, {wanted[1]}) here."
+            )
+        return found

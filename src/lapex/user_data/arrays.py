@@ -1,15 +1,29 @@
 """Checks users' arrays and data frames, and names the row and column of any fault."""
 
+import math
+import reprlib
 import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from lapex.errors import LapexError
 
 FEW_CLASSES = 20
 """With more integer labels than this, that hardly repeat, y looks like a regression target."""
+
+
+def as_pandas(values: Any) -> Any:
+    """Convert another library's frame or column through Arrow. Anything else stays as it is."""
+    if isinstance(values, pd.DataFrame | pd.Series) or not hasattr(values, "__arrow_c_stream__"):
+        return values
+    stream = pyarrow.chunked_array(values)
+    is_frame = pyarrow.types.is_struct(stream.type)
+    table = pyarrow.Table.from_struct_array(stream) if is_frame else stream
+    return table.to_pandas(date_as_object=False)
 
 
 def column_names(table: Any) -> list[str] | None:
@@ -28,12 +42,61 @@ def select_columns(table: Any, wanted: list[str] | None) -> Any:
     return table.iloc[:, [names.index(name) for name in wanted]]
 
 
-def as_matrix(values: Any, name: str) -> np.ndarray:
-    """Convert (n,) or (n, d) finite numbers to an (n, d) array of float64."""
+def as_array(values: Any, name: str) -> np.ndarray:
+    if hasattr(values, "detach") and not isinstance(values, pd.DataFrame):
+        # This is a tensor. NumPy has no type for bfloat16.
+        values = values.float() if str(values.dtype) == "torch.bfloat16" else values
+        return values.numpy(force=True)
     try:
-        cells = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+        return np.asarray(values)
     except ValueError as error:
         raise LapexError(f"The rows of {name} differ in length.") from error
+
+
+def as_rows(values: Any, name: str, are_indices: bool = False) -> np.ndarray:
+    """Convert finite numbers, with rows of any shape, to floats. Indices become int64."""
+    cells = as_array(values, name)
+    if are_indices:
+        if cells.dtype.kind not in "iu":
+            raise LapexError(f"{name} must hold whole numbers, and it holds {cells.dtype}.")
+        return cells.astype(np.int64, order="C")
+    if cells.ndim <= 2:
+        return as_matrix(values, name).reshape(cells.shape)
+    if cells.dtype == np.float32 and np.isfinite(cells).all():
+        return np.require(cells, requirements=["C", "W"])  # images are large, so they aren't copied
+    flat = cells.reshape(len(cells), math.prod(cells.shape[1:]))
+    return as_matrix(flat, name).reshape(cells.shape)
+
+
+def as_targets(y: Any, rows: int, shape: Sequence[int]) -> np.ndarray:
+    """Convert y to (rows, values). Each of its rows must have this shape, or be flattened."""
+    values, size = as_rows(as_pandas(y), "y"), math.prod(shape)
+    allowed = [(rows, *shape), (rows, size), *[(rows,)] * (size == 1)]
+    if values.shape not in allowed:
+        raise LapexError(f"y must have the shape {allowed[0]}, and it has {values.shape}.")
+    return values.reshape(rows, size).astype(np.float64)
+
+
+def class_positions(y: Any, rows: int, classes: Iterable[Any]) -> np.ndarray:
+    """The position of each row's label among the classes."""
+    labels = as_array(y, "y") if hasattr(y, "detach") else np.asarray(as_pandas(y), object)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise LapexError(
+            f"y must hold one label for each of {rows} rows, and it is {labels.shape}."
+        )
+    known = {label: position for position, label in enumerate(classes)}
+    for row, label in enumerate(found := labels.ravel().tolist()):
+        if label not in known:
+            raise LapexError(
+                f"y holds {label!r} in row {row} (counting from 0), and the model's classes are "
+                f"{reprlib.repr(list(known))}."
+            )
+    return np.array([known[label] for label in found], int)
+
+
+def as_matrix(values: Any, name: str) -> np.ndarray:
+    """Convert (n,) or (n, d) finite numbers to an (n, d) array of float64."""
+    cells = as_array(values, name)
     if cells.ndim not in (1, 2) or 0 in cells.shape[1:]:
         raise LapexError(f"{name} must be (rows,) or (rows, columns), and it is {cells.shape}.")
     cells = cells[:, None] if cells.ndim == 1 else cells

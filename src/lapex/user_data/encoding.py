@@ -83,5 +83,5 @@ def encode(x: Any, rules: list[Rule] | None, warn: bool = False) -> Any:
         if warn and "levels" in rule and (others := set(_labels(column)) - set(rule["levels"])):
             message = f"'{name}' has values that were rare or absent in training, such as "
             message += f"'{min(others)}'. They are encoded as none of the known values."
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=4)
     return apply(table, rules)

@@ -5,13 +5,16 @@ One backward sweep gives the signals of all outputs. Only the subset's entries a
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lapex.estimators.laplace.subset import Subset
 from lapex.networks.mlp import Trace
+
+if TYPE_CHECKING:
+    from lapex.estimators.laplace.subset import Subset
 
 
 def inputs_with_bias(trace: Trace, layer: int) -> Tensor:
@@ -20,7 +23,7 @@ def inputs_with_bias(trace: Trace, layer: int) -> Tensor:
 
 
 def signals(
-    subset: Subset, trace: Trace, lowest_units: Tensor | None = None
+    subset: "Subset", trace: Trace, lowest_units: Tensor | None = None
 ) -> Iterator[tuple[int, Tensor]]:
     """Yield each layer's ∂f/∂(pre-activations), (units, k, rows), down to the subset's lowest.
 
@@ -42,7 +45,7 @@ def signals(
         yield layer, signal
 
 
-def jacobian(subset: Subset, trace: Trace) -> Tensor:
+def jacobian(subset: "Subset", trace: Trace) -> Tensor:
     """(subset size, k, rows)"""
     result = trace.output.new_empty(subset.size, subset.outputs, trace.output.shape[1])
     for layer, signal in signals(subset, trace, subset.lowest_units):

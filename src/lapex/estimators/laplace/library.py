@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from lapex.estimators.laplace.curvature.dense import Dense
-from lapex.estimators.laplace.posterior import Posterior
+from lapex.estimators.laplace.posterior import Batches, Posterior
 from lapex.estimators.laplace.subset import Subset, mean_sizes, mean_weights
 from lapex.networks.mlp import MLP, SHARPNESS
 
@@ -63,7 +63,8 @@ class LibraryPosterior(Posterior):
         super().__init__(subset)
         self.curvature = Dense(subset, noises=1, weighted=False)
 
-    def fit(self, x: Tensor, y: Tensor) -> None:
+    def fit_batches(self, data: Batches) -> None:
+        ((x, y),) = data
         self.curvature.check_memory()
         # In float64, because rounding can make a float32 curvature's determinant negative.
         precise = self.network.with_weights(self.network.weights.double())

@@ -1,6 +1,7 @@
 """The Gaussian N(θ_MAP, H⁻¹) over a subset of a network's weights (thesis equation 3.3)."""
 
 import math
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
@@ -8,15 +9,18 @@ from torch import Tensor
 from lapex.estimators.laplace import evidence
 from lapex.estimators.laplace.curvature.base import Curvature, blocks
 from lapex.estimators.laplace.curvature.dense import Dense
-from lapex.estimators.laplace.curvature.diagonal import Diagonal
+from lapex.estimators.laplace.curvature.diagonal import Diagonal, DiagonalOfJacobian
 from lapex.estimators.laplace.curvature.kronecker import Kronecker
 from lapex.estimators.laplace.curvature.last_layer import LastLayerBlocks
 from lapex.estimators.laplace.curvature.low_rank import LowRank
-from lapex.estimators.laplace.subset import Subset, mean_weights
+from lapex.estimators.laplace.subset import Subset
 from lapex.networks.heads import GaussianHeads
 
 CHUNK_VALUES = 5_000_000
 """Rows are processed in chunks whose largest temporary has about this many values."""
+
+Batches = Iterable[tuple[Tensor, Tensor]]
+"""Pairs of x (rows, inputs) and y (rows, k)."""
 
 SHAPES: dict[str, type[Curvature]] = {"full": Dense, "kronecker": Kronecker, "diagonal": Diagonal}
 
@@ -40,23 +44,31 @@ class Posterior:
         noises = subset.outputs if noise_per_output else 1
         if shape is Dense and noises == 1 and rows and 2 * rows * subset.outputs <= subset.size:
             shape = LowRank
-        self.curvature = shape(subset, noises, weighted=weighting is not None)
+        if shape is Diagonal and not subset.has_layers:
+            shape = DiagonalOfJacobian
+        self.curvature = shape(subset, noises, weighting is not None, rows or 0)
 
     @property
     def chunk_rows(self) -> int:
         return max(1, CHUNK_VALUES // self.curvature.values_per_row)
 
     def fit(self, x: Tensor, y: Tensor) -> None:
-        """Accumulate the terms of the evidence in one pass over x (rows, inputs), y (rows, k)."""
+        self.fit_batches([(x, y)])
+
+    def fit_batches(self, batches: Batches) -> None:
+        """Accumulate the terms of the evidence in one pass over the data."""
         self.curvature.check_memory()
         self.curvature.start()
-        self.rows = len(x)
-        self.squared_norm = mean_weights(self.network)[self.subset.indices].double().square().sum()
+        self.rows = 0
+        weights = self.subset.all_weights(self.network)[self.subset.indices]
+        self.squared_norm = weights.double().square().sum()
         self.squared_errors = self.curvature.zeros(self.subset.outputs)
         self.log_root_weights = self.curvature.zeros()
-        for chunk in blocks(len(x), self.chunk_rows):
-            trace = self.network.trace(x[chunk])
-            self.curvature.add(trace, self.observe(trace.output[0], y[chunk]))
+        for x, y in batches:
+            self.rows += len(x)
+            for chunk in blocks(len(x), self.chunk_rows):
+                trace = self.network.trace(x[chunk])
+                self.curvature.add(trace, self.observe(trace.output[0], y[chunk]))
 
     def observe(self, output: Tensor, y: Tensor) -> Tensor | None:
         """Add rows to the likelihood. Return the square roots of their GGN weights, (k, rows)."""

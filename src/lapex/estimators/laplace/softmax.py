@@ -4,14 +4,14 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.laplace import evidence
-from lapex.estimators.laplace.posterior import Posterior
+from lapex.estimators.laplace.posterior import Batches, Posterior
 from lapex.networks.heads import SoftmaxHead
 
 
 class SoftmaxPosterior(Posterior):
-    def fit(self, x: Tensor, y: Tensor) -> None:
+    def fit_batches(self, batches: Batches) -> None:
         self.loss = self.curvature.zeros()
-        super().fit(x, y)
+        super().fit_batches(batches)
 
     def observe(self, output: Tensor, y: Tensor) -> Tensor:
         self.loss += SoftmaxHead().loss(output, y).double().sum()

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from lapex.networks.mlp import MLP, weight_count
+from lapex.estimators.laplace.jacobians import jacobian
+from lapex.networks.mlp import MLP, Trace, weight_count
 
 
 def mean_sizes(network: MLP) -> tuple[int, ...]:
@@ -34,6 +35,9 @@ class Part(NamedTuple):
 
 
 class Subset:
+    has_layers = True
+    """Whether the network is an MLP, whose layers' inputs and signals a curvature may use."""
+
     def __init__(self, network: MLP, indices: Tensor) -> None:
         self.network, self.indices = network, indices.sort().values
         self.size, self.outputs = len(indices), mean_sizes(network)[-1]
@@ -56,9 +60,13 @@ class Subset:
         self.lowest_units, self.lowest_rows = lowest_part.units.unique(return_inverse=True)
         """The subset's distinct units in its lowest layer, and each weight's index among them."""
 
+    @staticmethod
+    def all_weights(network: MLP) -> Tensor:
+        return mean_weights(network)
+
     @classmethod
     def everything(cls, network: MLP) -> "Subset":
-        size = weight_count(mean_sizes(network))
+        size = len(cls.all_weights(network))
         return cls(network, torch.arange(size, device=network.weights.device))
 
     @classmethod
@@ -71,6 +79,10 @@ class Subset:
     def largest(cls, network: MLP, scores: Tensor, size: int) -> "Subset":
         """The `size` weights with the highest scores, or all if there are no more than that."""
         return cls(network, scores.topk(min(size, len(scores))).indices)
+
+    def jacobian(self, trace: Trace) -> Tensor:
+        """(size, k, rows)"""
+        return jacobian(self, trace)
 
     @property
     def is_last_layer(self) -> bool:

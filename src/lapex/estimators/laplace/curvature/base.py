@@ -7,14 +7,12 @@ are kept apart from τ and δ, so that the evidence can be tuned without another
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from pathlib import Path
 
-import psutil
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.subset import Subset
+from lapex.memory import require_memory
 from lapex.networks.mlp import Trace
 from lapex.networks.products import batched_product
 from lapex.runtime import Runtime
@@ -23,9 +21,10 @@ from lapex.runtime import Runtime
 class Curvature(ABC):
     """A curvature matrix. Call `add` on each chunk, `log_determinant` to tune, then `factorise`."""
 
-    def __init__(self, subset: Subset, noises: int, weighted: bool) -> None:
+    def __init__(self, subset: Subset, noises: int, weighted: bool, rows: int = 0) -> None:
         """`noises` is 1 if the outputs share a noise scale, and k if they don't."""
         self.subset, self.noises, self.weighted = subset, noises, weighted
+        self.expected_rows = rows
         self.device, self.dtype = subset.network.weights.device, subset.network.weights.dtype
         self.factors: list[Tensor] = []
         """The posterior covariance, in the form that this structure's methods need."""
@@ -87,13 +86,10 @@ class Curvature(ABC):
         return values.flatten(1)[None] if self.noises == 1 else values.transpose(0, 1)
 
     def check_memory(self) -> None:
-        needed, free = 8 * self.peak_values, _free_bytes(self.device)
-        if needed > free:
-            raise LapexError(
-                f"This posterior over {self.subset.size:,} weights needs {needed / 1e9:,.1f} GB, "
-                f"and {free / 1e9:,.1f} GB is free. Use laplace_subnet with a smaller "
-                "`subnet_size`, laplace_last, or `curvature` 'kronecker' or 'diagonal'."
-            )
+        subject = f"This posterior over {self.subset.size:,} weights"
+        remedy = "Use laplace_subnet with a smaller `subnet_size`, laplace_last, or `curvature` "
+        remedy += "'kronecker' or 'diagonal'." if self.subset.has_layers else "'diagonal'."
+        require_memory(8 * self.peak_values, self.device, subject, remedy)
 
 
 class Layerwise(Curvature):
@@ -147,12 +143,3 @@ def gram(columns: Tensor, weights: Tensor | None = None) -> Tensor:
 
 def blocks(size: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + width, size)) for start in range(0, size, width))
-
-
-def _free_bytes(device: torch.device) -> int:
-    if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
-    free = psutil.virtual_memory().available
-    container = Path("/sys/fs/cgroup/memory.max")
-    limit = container.read_text().strip() if container.exists() else ""
-    return min(free, int(limit)) if limit.isdigit() else free

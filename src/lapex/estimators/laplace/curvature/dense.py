@@ -4,7 +4,6 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks, gram
-from lapex.estimators.laplace.jacobians import jacobian
 from lapex.networks.mlp import Trace
 from lapex.networks.products import batched_product
 
@@ -27,7 +26,7 @@ class Dense(Curvature):
         self.spectrum = Spectrum(self.zeros(self.noises, self.subset.size, self.subset.size))
 
     def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        columns = self.by_noise(jacobian(self.subset, trace), root_weights)
+        columns = self.by_noise(self.subset.jacobian(trace), root_weights)
         for strip in blocks(self.subset.size, BLOCK):
             product = batched_product(columns[:, strip], columns[:, : strip.stop].mT)
             self.spectrum.sums[:, strip, : strip.stop] += product
@@ -56,14 +55,14 @@ class Dense(Curvature):
 
     def variance(self, trace: Trace) -> Tensor:
         (factor,) = self.factors
-        columns = jacobian(self.subset, trace).flatten(1)
+        columns = self.subset.jacobian(trace).flatten(1)
         total = columns.new_zeros(columns.shape[1])
         for strip in blocks(self.subset.size, BLOCK):
             total += (factor[strip, strip.start :] @ columns[strip.start :]).square_().sum(0)
         return total.view(self.subset.outputs, -1).T
 
     def covariance(self, trace: Trace) -> Tensor:
-        return gram(torch.tensordot(self.factors[0], jacobian(self.subset, trace), 1))
+        return gram(torch.tensordot(self.factors[0], self.subset.jacobian(trace), 1))
 
     def colour(self, noise: Tensor) -> Tensor:
         return noise @ self.factors[0]

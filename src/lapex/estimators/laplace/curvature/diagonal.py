@@ -43,3 +43,21 @@ class Diagonal(Layerwise):
 
     def colour(self, noise: Tensor) -> Tensor:
         return noise * self.factors[0].sqrt()
+
+
+class DiagonalOfJacobian(Diagonal):
+    """The same for a network whose layers are unknown, from the squares of its Jacobian."""
+
+    @property
+    def peak_values(self) -> int:
+        return super().peak_values + 3 * self.values_per_row
+
+    @property
+    def values_per_row(self) -> int:
+        return max(super().values_per_row, self.subset.outputs * self.subset.size)
+
+    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+        self.sums += self.by_noise(self.subset.jacobian(trace), root_weights).square().sum(2)
+
+    def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
+        yield self.subset.jacobian(trace), self.factors[0][:, None]

@@ -11,19 +11,23 @@ from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import decompose, gram
 from lapex.estimators.laplace.curvature.dense import Dense
-from lapex.estimators.laplace.jacobians import jacobian
 from lapex.networks.mlp import Trace
 
 
 class LowRank(Dense):
     """The factors are eigenvectors (size, rank), the variances along them, and the prior's."""
 
+    @property
+    def peak_values(self) -> int:
+        rank = self.expected_rows * self.subset.outputs
+        return 5 * rank * (self.subset.size + rank)
+
     def start(self) -> None:
         self.columns: list[Tensor] = []
         self.__dict__.pop("eigen", None)
 
     def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        self.columns.append(self.by_noise(jacobian(self.subset, trace), root_weights)[0])
+        self.columns.append(self.by_noise(self.subset.jacobian(trace), root_weights)[0])
 
     @cached_property
     def eigen(self) -> tuple[Tensor, Tensor]:
@@ -42,7 +46,7 @@ class LowRank(Dense):
 
     def _split(self, trace: Trace) -> tuple[Tensor, Tensor]:
         """Split the Jacobian along and across the eigenvectors, which avoids cancellation."""
-        columns = jacobian(self.subset, trace).flatten(1)
+        columns = self.subset.jacobian(trace).flatten(1)
         inside = self.factors[0].T @ columns
         return inside, columns.addmm_(self.factors[0], inside, alpha=-1)
 

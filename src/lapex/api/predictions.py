@@ -1,0 +1,62 @@
+"""What `Model.predict` returns."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from lapex.errors import LapexError
+from lapex.user_data.arrays import as_targets, class_positions
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Arrays with the targets' shape and units. `aleatoric` and `epistemic` are variances.
+
+    `std`, `interval` and `log_prob` are those of one Gaussian with the sum of the two variances.
+    """
+
+    mean: np.ndarray
+    aleatoric: np.ndarray
+    epistemic: np.ndarray
+
+    @property
+    def std(self) -> np.ndarray:
+        return np.sqrt(self.aleatoric + self.epistemic)
+
+    def interval(self, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper ends of the central interval with this probability."""
+        if not 0 < level < 1:
+            raise LapexError(f"The level must lie between 0 and 1, such as 0.95. It is {level}.")
+        half_width = NormalDist().inv_cdf((1 + level) / 2) * self.std
+        return self.mean - half_width, self.mean + half_width
+
+    def log_prob(self, y: Any) -> np.ndarray:
+        """The log density of each value of y."""
+        targets = as_targets(y, len(self.mean), self.mean.shape[1:]).reshape(self.mean.shape)
+        return -(((targets - self.mean) / self.std) ** 2) / 2 - np.log(
+            np.sqrt(2 * np.pi) * self.std
+        )
+
+
+@dataclass(frozen=True)
+class ClassPrediction:
+    """`probabilities` is (rows, classes). `aleatoric` and `epistemic` are (rows,), in nats."""
+
+    probabilities: np.ndarray
+    aleatoric: np.ndarray
+    epistemic: np.ndarray
+    classes: np.ndarray
+    """The class that each column of `probabilities` belongs to."""
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The most probable class of each row."""
+        return self.classes[self.probabilities.argmax(1)]
+
+    def log_prob(self, y: Any) -> np.ndarray:
+        """The log probability of each row's label."""
+        rows, classes = len(self.probabilities), self.classes.tolist()
+        with np.errstate(divide="ignore"):
+            return np.log(self.probabilities[range(rows), class_positions(y, rows, classes)])
