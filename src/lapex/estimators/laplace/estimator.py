@@ -149,7 +149,8 @@ class Laplace(Estimator):
             return Predictive(*self.heads.moments(self.samples(x)))
         posterior: Any = self.linearised if self.updates else self.posterior
         if self.settings.classifies:
-            return LINKS[self.settings.link](*posterior.logits(x), self.runtime)
+            mean, covariance = posterior.logits(x)
+            return LINKS[self.settings.link](mean, covariance, self.runtime)
         output, variance = posterior.linearised(x)
         return Predictive(*self.heads.moments(output), analytic_variance=variance)
 

@@ -127,8 +127,8 @@ def _layout(signal: Tensor, of_probe: Tensor, probe: Tensor) -> Callable[[Tensor
         return values.unflatten(-2, (-1, len(probe))).transpose(-2, -3)
 
     def error(by_row: Callable[[Tensor], Tensor]) -> float:
-        total = torch.einsum("rk,krp->rp", probe.to(signal), by_row(signal.sum(2, True))[..., 0])
-        return float((total - by_row(of_probe).sum(2)).norm())
+        total = (probe.T[..., None, None] * by_row(signal)).sum(0)
+        return float((total - by_row(of_probe)).norm())
 
     return rows_first if len(of_probe) == len(probe) else min(rows_first, rows_last, key=error)
 

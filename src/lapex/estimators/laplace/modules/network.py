@@ -18,9 +18,12 @@ class ModuleNetwork:
     saved = ("tensors",)
 
     def __init__(self, module: nn.Module, facts: Facts, classifies: bool) -> None:
-        self.module, self.classifies = module.requires_grad_(False), classifies
+        self.module, self.classifies = module, classifies
         self.outputs, self.last_layer = facts.outputs, facts.last_layer
-        self.parameters = [module.get_parameter(name).requires_grad_() for name in facts.bayesian]
+        self.named = dict(module.named_parameters())
+        for name, parameter in self.named.items():
+            parameter.requires_grad_(name in facts.bayesian)
+        self.parameters = [self.named[name] for name in facts.bayesian]
         self.tensors = [tensor.detach() for tensor in (*module.parameters(), *module.buffers())]
         self.weights = torch.cat([parameter.detach().flatten() for parameter in self.parameters])
         self.sizes = (facts.activations // 16 + 1,)
@@ -60,7 +63,7 @@ class ModuleSubset(Subset):
 
     @classmethod
     def last_layer(cls, network: Any) -> Self:
-        layer = set(map(network.module.get_parameter, network.last_layer))
+        layer = {network.named[name] for name in network.last_layer}
         parts = [torch.full((p.numel(),), p in layer) for p in network.parameters]
         return cls(network, torch.cat(parts).nonzero()[:, 0].to(network.weights.device))
 
