@@ -81,3 +81,7 @@ benchmark:
   training_steps: 5
   scaling_rows: [100, 1000]
   policy_scale: smoke
+  resnet_weights: null
+  images: 1
+  image_size: 8
+  pool_rows: 100

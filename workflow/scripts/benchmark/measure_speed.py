@@ -1,4 +1,4 @@
-"""Runs one of the two benchmarks, and saves its measurements."""
+"""Runs one of the benchmarks, and saves its measurements."""
 
 from importlib import import_module
 

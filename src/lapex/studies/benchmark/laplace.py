@@ -1,6 +1,7 @@
-"""Times our Laplace against laplace-torch's, at the size the thesis gives for HalfCheetah."""
+"""Times our Laplace against laplace-torch's fastest, on a large MLP and on a small one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from torch import Tensor
 from lapex.estimators.ensemble import Ensemble
 from lapex.estimators.laplace import evidence
 from lapex.estimators.laplace.estimator import Subnet
-from lapex.estimators.laplace.library import batches, library_posterior
+from lapex.estimators.laplace.library import batches, library_posterior, mean_module
+from lapex.estimators.laplace.modules.backend import FastGGN
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
 from lapex.estimators.laplace.subset import Subset
@@ -20,13 +22,13 @@ from lapex.loops import Loops
 from lapex.pipeline.hardware import use_cpu
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
-from lapex.studies.benchmark import timing
+from lapex.studies.benchmark import library, timing
+from lapex.studies.benchmark.library import speed_up
 from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, rounds, seconds
 
 INPUTS, OUTPUTS = 23, 17
-EVIDENCE_STEPS, LIBRARY_EVIDENCE_STEPS = 50, 2
-LIBRARY_BATCHES = (1, 2, 4, 8)
-"""Batch sizes for laplace-torch, which gets the fastest. Its cost is quadratic in the size."""
+EVIDENCE_STEPS = 50
+LARGE, SMALL = "HalfCheetah's size", "The default size"
 
 
 class Setup(NamedTuple):
@@ -35,6 +37,14 @@ class Setup(NamedTuple):
     subnet: Subnet
     x: Tensor
     y: Tensor
+
+    def problem(self) -> library.Problem:
+        module = mean_module(self.subnet.network)
+        return library.Problem(module, "regression", self.subnet.indices, self.x, self.y)
+
+    def library_posteriors(self, backends: Iterable[type]) -> list[Any]:
+        prior, noise = float(self.subnet.prior_precision), float(self.subnet.noise)
+        return library.fitted(self.problem(), backends, prior_precision=prior, sigma_noise=noise)[0]
 
 
 def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
@@ -48,15 +58,26 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
         "noise_per_output": False,
         "evidence_steps": EVIDENCE_STEPS,
     }
-    settings = EstimatorSettings.parse(model)
     x, y = _cheetah_transitions(studies["large"], 32 * sizes["rows"])
-    subnet = Subnet(INPUTS, OUTPUTS, settings, Runtime(0))
-    subnet.fit(x, y, Loops())
-    setup = Setup(sizes, settings, subnet, x[: sizes["rows"]], y[: sizes["rows"]])
-    scaling = _scaling(sizes, model, subnet.indices.tolist())
+    large = _trained(sizes, model, x, y)
+    small = _trained(sizes, model | {"hidden": EstimatorSettings().hidden}, x, y[:, :1])
     passes: dict[int, dict[str, float]] = {}
-    measurements = [*_subnetwork(setup, passes), _last_layer(setup), *scaling]
+    measurements = [
+        *_linearised(large, LARGE, (70, 25)),
+        _last_layer(large, LARGE),
+        *_against_ensemble(large, passes),
+        *_linearised(small, SMALL, (1, 1)),
+        _last_layer(small, SMALL),
+        *_scaling(sizes, model, large.subnet.indices.tolist()),
+    ]
     return {"measurements": measurements, "scores": passes}
+
+
+def _trained(sizes: dict[str, Any], model: dict[str, Any], x: Tensor, y: Tensor) -> Setup:
+    settings = EstimatorSettings.parse(model)
+    subnet = Subnet(INPUTS, y.shape[1], settings, Runtime(0))
+    subnet.fit(x, y, Loops())
+    return Setup(sizes, settings, subnet, x[: sizes["rows"]], y[: sizes["rows"]])
 
 
 def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tensor]:
@@ -70,95 +91,85 @@ def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tens
     return x, y
 
 
-def _versus(name: str, theirs: float, ours: float, target: float, note: str) -> Measurement:
-    detail = f"{milliseconds(ours)} against {milliseconds(theirs)}; {note}"
-    return Measurement(name, theirs / ours, "× laplace-torch", "at least", target, detail)
+def _linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterator[Measurement]:
+    """Time the subnetwork in lapex's own MLP and through `FastGGN`, with a target for each."""
+    problem, subset, x, y = setup.problem(), setup.subnet.posterior.subset, setup.x, setup.y
+    theirs, fast = (setup.library_posteriors(kinds) for kinds in (library.BACKENDS, [FastGGN]))
+    own, repeats = Posterior(subset), max(1, setup.sizes["repeats"] // 3)
+    # No timing includes the factorisation, whose cost doesn't depend on the number of rows.
+    steps = {
+        "fit": (problem.fit, lambda: own.fit(x, y)),
+        "prediction": (problem.predict, lambda: setup.subnet.posterior.linearised(x)),
+    }
+    for title, (step, in_own_mlp) in steps.items():
+        slow, backend = (library.fastest(step, kind, len(x)) for kind in (theirs, fast))
+        times = rounds(repeats, slow, *(in_own_mlp, backend) * 5)
+        for start, (way, target) in enumerate(zip(("own MLP", "FastGGN"), targets, strict=True), 1):
+            pair = np.median(times[:, 0]), np.median(times[:, start::2])
+            yield speed_up(f"{name}, subnetwork {title}, {way}", *pair, target, slow)
 
 
-def _subnetwork(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
-    """Time the subnetwork. `passes` receives each round's prediction cost, for the claims."""
+def _against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
+    """`passes` receives each round's prediction cost, for the claims."""
     sizes, settings, subnet, x, y = setup
-    subset, repeats = subnet.posterior.subset, sizes["repeats"]
-    hyperparameters = subnet.prior_precision, subnet.noise
-    library = library_posterior(
-        subset, prior_precision=float(subnet.prior_precision), sigma_noise=float(subnet.noise)
-    )
-    ours, few = Posterior(subset), max(LIBRARY_BATCHES)
+    problem, repeats = setup.problem(), sizes["repeats"]
+    posteriors = setup.library_posteriors(library.BACKENDS)
+    slow = library.fastest(problem.predict, posteriors, len(x))
+    problem.fit(slow.posterior, slow.batch)
+    ours = Posterior(subnet.posterior.subset)
+    ours.fit(x, y)
+    ours.factorise(subnet.prior_precision, subnet.noise)
 
-    def best_batch(call: Any) -> int:
-        times = medians(1, *(lambda size=size: call(size, few) for size in LIBRARY_BATCHES))
-        return LIBRARY_BATCHES[times.index(min(times))]
-
-    def library_fit(size: int, rows: int = len(x)) -> None:
-        library.fit(batches(x[:rows], y[:rows], size))
-
-    def library_predict(size: int, rows: int = len(x)) -> Tensor:
-        covariances = [library(part, pred_type="glm")[1] for part in x[:rows].split(size)]
-        return torch.cat(covariances).diagonal(dim1=1, dim2=2)
-
-    # Neither timing includes the factorisation, whose cost doesn't depend on the number of rows.
-    size, slow_repeats = best_batch(library_fit), max(1, repeats // 3)
-    theirs, fit = _slow_and_fast(slow_repeats, lambda: library_fit(size), lambda: ours.fit(x, y))
-    yield _versus("Subnetwork fit, per row", theirs, fit, 100, f"its best batch, {size}")
-
-    ours.factorise(*hyperparameters)
-    size = best_batch(library_predict)
     ensemble = Ensemble(INPUTS, OUTPUTS, settings, Runtime(0))
     pair = lambda: ours.linearised(x), lambda: ensemble.predict(x)
-    times = rounds(slow_repeats, lambda: library_predict(size), *pair * 11)
+    times = rounds(max(1, repeats // 3), slow, *pair * 11)
     by_round = times[:, 0], np.median(times[:, 1::2], 1), np.median(times[:, 2::2], 1)
-    for index, (slow, fast, unit) in enumerate(zip(*by_round, strict=True)):
+    for index, (theirs, fast, unit) in enumerate(zip(*by_round, strict=True)):
         passes[index] = {
-            "ensemble_passes_library": slow / unit,
+            "ensemble_passes_library": theirs / unit,
             "ensemble_passes_lapex": fast / unit,
         }
-    theirs, predict, forward = np.median(by_round, 1).tolist()
-    name = "Linearised subnetwork prediction"
-    yield _versus(name, theirs, predict, 70, f"its best batch, {size}")
+    _, predict, forward = np.median(by_round, 1).tolist()
+    name = f"{LARGE}, subnetwork prediction, own MLP"
     detail = f"{milliseconds(predict)} against {milliseconds(forward)}"
     yield Measurement(name, predict / forward, "ensemble passes", "at most", 1, detail)
 
     def sample_and_predict() -> Tensor:
-        return SampledNetworks(subset, ours.curvature.sample(sizes["members"], subnet.runtime))(x)
+        deviations = ours.curvature.sample(sizes["members"], subnet.runtime)
+        return SampledNetworks(ours.subset, deviations)(x)
 
     def library_sample() -> Tensor:
-        return library.predictive_samples(x, pred_type="nn", n_samples=sizes["members"])
+        return posteriors[0].predictive_samples(x, pred_type="nn", n_samples=sizes["members"])
 
     theirs, sampled = medians(2 * repeats, library_sample, sample_and_predict)
-    yield _versus("Subnetwork Monte Carlo", theirs, sampled, 1.5, "both draw new samples")
+    yield speed_up(f"{LARGE}, subnetwork Monte Carlo", theirs, sampled, 1.5, "new samples")
 
-    expected = library_predict(size, few)
-    error = ((ours.linearised(x[:few])[1] - expected).abs() / expected).max()
+    expected = library.variances(slow)
+    error = ((ours.linearised(x)[1] - expected).abs() / expected).max()
     name = "Largest difference from laplace-torch's variance, float32"
     yield Measurement(name, float(error), "relative", "at most", 1e-4)
 
 
-def _slow_and_fast(repeats: int, slow: Any, fast: Any) -> tuple[float, float]:
-    """The median times of two functions. The fast one runs seven times in each round."""
-    slow_time, *fast_times = medians(repeats, slow, *[fast] * 7)
-    return slow_time, sorted(fast_times)[3]
-
-
-def _last_layer(setup: Setup) -> Measurement:
+def _last_layer(setup: Setup, name: str) -> Measurement:
+    """The library's fastest form is Kronecker's, which only omits the biases' covariances."""
     subset, x, y = Subset.last_layer(setup.subnet.network), setup.x, setup.y
 
-    def fit_and_tune() -> None:
+    def ours() -> None:
         posterior = Posterior(subset)
         posterior.fit(x, y)
         posterior.tune(EVIDENCE_STEPS)
 
-    library, start = library_posterior(subset), torch.zeros(2)
-    fit = seconds(lambda: library.fit(batches(x, y, len(x))))
-    step, ours = _slow_and_fast(
-        LIBRARY_EVIDENCE_STEPS,
-        lambda: evidence.maximise(library.log_marginal_likelihood, 1, start),
-        fit_and_tune,
+    def theirs(backend: type) -> None:
+        posterior = library_posterior(subset, "kronecker", backend=backend)
+        posterior.fit(batches(x, y, len(x)))
+        evidence.maximise(posterior.log_marginal_likelihood, EVIDENCE_STEPS, torch.zeros(2))
+
+    ways = [partial(theirs, backend) for backend in library.BACKENDS]
+    fast, *slow = medians(setup.sizes["repeats"], ours, *ways)
+    note = f"Kronecker factors from {library.BACKENDS[np.argmin(slow)].__name__}"
+    return speed_up(
+        f"{name}, last layer with {EVIDENCE_STEPS} evidence steps", min(slow), fast, 1, note
     )
-    name = f"Last-layer fit and {EVIDENCE_STEPS} evidence steps"
-    note = (
-        f"its time is one fit and {EVIDENCE_STEPS} × the median of {LIBRARY_EVIDENCE_STEPS} steps"
-    )
-    return _versus(name, fit + EVIDENCE_STEPS * step, ours, 300, note)
 
 
 def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -> list[Measurement]:

@@ -16,3 +16,11 @@ class BenchmarkSettings(Settings):
     training_steps: Count
     scaling_rows: tuple[Count, Count]
     policy_scale: Literal["thesis", "smoke"]
+    resnet_weights: str | None = None
+    images: Count = 32
+    image_size: Count = 64
+    pool_rows: Annotated[int, Field(ge=64)] = 100_000
+
+
+OF_MODULES = {"resnet_weights", "images", "image_size", "pool_rows"}
+"""The settings that only the benchmark of modules reads."""

@@ -9,7 +9,7 @@ from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
 from lapex.pipeline.study import Study
 from lapex.registry import ENVIRONMENTS, METHODS, UTILITIES, Entry
-from lapex.studies.benchmark.settings import BenchmarkSettings
+from lapex.studies.benchmark.settings import OF_MODULES, BenchmarkSettings
 
 READS = largest_scale(runs_of(["benchmark"], "benchmark"))
 """The runs that the benchmark's table reads."""
@@ -21,7 +21,8 @@ class MeasureSpeed(Stage):
 
     def settings(self) -> dict[str, Any]:
         names = {"problem": "benchmark", "method": self.file.method, "utility": ""}
-        return names | self.call.config.benchmark.model_dump(mode="json")
+        unread = set() if self.file.method == "modules" else OF_MODULES
+        return names | self.call.config.benchmark.model_dump(mode="json", exclude=unread)
 
     def explorations(self) -> dict[str, Any]:
         """The settings of MAX on HalfCheetah, at the benchmark's scale and at the laptop's."""
@@ -45,7 +46,7 @@ class MeasureSpeed(Stage):
 
 
 def grid(call: Call, selection: Selection) -> list[RunFile]:
-    names = "laplace", "loops"
+    names = "laplace", "loops", "modules"
     return [RunFile(call.scale, "benchmark", name, "seed_0", "benchmark") for name in names]
 
 

@@ -11,7 +11,11 @@ from lapex.reporting.names import SCALE_NOTES
 from lapex.reporting.table_files import write_pages
 
 TITLE = "Benchmark"
-HEADINGS = {"laplace": "Laplace", "loops": "The hot loops of exploration"}
+HEADINGS = {
+    "laplace": "Laplace",
+    "loops": "The hot loops of exploration",
+    "modules": "A ResNet, and selection from a large pool",
+}
 COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
 
 

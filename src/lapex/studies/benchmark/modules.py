@@ -1,0 +1,91 @@
+"""Times `FastGGN` on a ResNet-18, and `Model.select` on a large pool."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torchvision.models import resnet18
+
+from lapex.api import fit
+from lapex.estimators.laplace.modules.backend import FastGGN
+from lapex.pipeline.hardware import use_cpu
+from lapex.studies.benchmark import library, timing
+from lapex.studies.benchmark.timing import Measurement
+
+CLASSES, PICKS, FEATURES, LABELLED = 10, 64, 8, 500
+
+
+def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
+    return {"measurements": [*_resnet(sizes), *_selection(sizes)]}
+
+
+def _resnet_problem(sizes: dict[str, Any]) -> library.Problem:
+    """The head and the images are random, since the time doesn't depend on their values."""
+    torch.manual_seed(0)
+    module = resnet18()
+    if sizes["resnet_weights"]:
+        from huggingface_hub import hf_hub_download
+        from safetensors.torch import load_file
+
+        path = hf_hub_download(sizes["resnet_weights"], "model.safetensors")
+        module.load_state_dict(load_file(path))
+    module.fc = torch.nn.Linear(module.fc.in_features, CLASSES)
+    # The parameters take turns to give a weight, so that every layer has its share.
+    counts, random = [p.numel() for p in module.parameters()], np.random.default_rng(0)
+    starts, chosen = np.cumsum([0, *counts]), []
+    for turn in range(len(counts)):
+        share = len(range(turn, sizes["subnet_size"], len(counts)))
+        chosen += [starts[turn] + random.choice(counts[turn], min(share, counts[turn]), False)]
+    indices = np.concatenate(chosen)
+    others = np.setdiff1d(random.choice(starts[-1], sizes["subnet_size"], False), indices)
+    indices = np.concatenate([indices, random.permutation(others)])[: sizes["subnet_size"]]
+    x = torch.randn(sizes["images"], 3, sizes["image_size"], sizes["image_size"])
+    y = torch.randint(CLASSES, (len(x),))
+    return library.Problem(module.eval(), "classification", torch.from_numpy(indices), x, y)
+
+
+def _resnet(sizes: dict[str, Any]) -> Iterator[Measurement]:
+    problem, rows, threads = _resnet_problem(sizes), sizes["images"], torch.get_num_threads()
+    theirs, failures = library.fitted(problem, library.BACKENDS)
+    ours, _ = library.fitted(problem, [FastGGN])
+    for name, step in (("fit", problem.fit), ("prediction", problem.predict)):
+        slow, fast = library.fastest(step, theirs, rows), library.fastest(step, ours, rows)
+        slow_time, fast_time = timing.medians(max(1, sizes["repeats"] // 3), slow, fast)
+        note = f"{slow}, on {rows} images{failures}"
+        yield library.speed_up(f"ResNet-18, FastGGN's {name}", slow_time, fast_time, 3, note)
+    peak = timing.in_fresh_process(resnet_peak_gb, sizes, fast.batch, threads)
+    whole = 4 * CLASSES * sum(p.numel() for p in problem.module.parameters()) / 1e9
+    detail = f"{fast}; the library forms a Jacobian of {whole:.2f} GB for each image of a batch"
+    yield Measurement("ResNet-18, FastGGN's memory", peak, "GB at its peak", "at most", 2, detail)
+
+
+def resnet_peak_gb(sizes: dict[str, Any], batch: int, threads: int) -> float:
+    use_cpu(threads)
+    problem = _resnet_problem(sizes)
+    problem.fit(posterior := problem.posterior(FastGGN), batch)
+    problem.predict(posterior, batch)
+    return timing.peak_gb()
+
+
+def _selection(sizes: dict[str, Any]) -> Iterator[Measurement]:
+    for method in ("laplace_full", "laplace_subnet"):
+        seconds, peak = timing.in_fresh_process(
+            select_costs, sizes, method, torch.get_num_threads()
+        )
+        name = f"Selecting {PICKS} of {sizes['pool_rows']:,} rows, {method}"
+        detail = f"the default network, with {FEATURES} inputs and {LABELLED} labelled rows"
+        yield Measurement(name, seconds, "seconds", "at most", 5, detail)
+        yield Measurement(
+            name, peak, "GB at its peak", "at most", 1, "with the imports and the fit"
+        )
+
+
+def select_costs(sizes: dict[str, Any], method: str, threads: int) -> tuple[float, float]:
+    """Returns the median seconds, and the process's peak GB."""
+    use_cpu(threads)
+    pool = np.random.default_rng(0).normal(size=(sizes["pool_rows"], FEATURES))
+    x = pool[:LABELLED]
+    model = fit(method, x, np.sin(x).sum(1), max_steps=sizes["training_steps"])
+    (seconds,) = timing.medians(max(1, sizes["repeats"] // 3), lambda: model.select(pool, PICKS))
+    return seconds, timing.peak_gb()
