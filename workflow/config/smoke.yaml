@@ -85,3 +85,4 @@ benchmark:
   images: 1
   image_size: 8
   pool_rows: 100
+  selecting_methods: [laplace_last]

@@ -381,7 +381,8 @@ benchmark: # at the size that the thesis states for HalfCheetah
   training_steps: 1000
   scaling_rows: [20000, 200000]
   policy_scale: thesis # whose HalfCheetah settings the hot loops and the memory are measured at
-  resnet_weights: timm/resnet18.a1_in1k # downloaded from Hugging Face; null leaves them random
+  resnet_weights: timm/resnet18.a1_in1k # from Hugging Face; null takes one untrained stage
   images: 32
   image_size: 64
   pool_rows: 100000
+  selecting_methods: [laplace_full, laplace_subnet, ensemble]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -43,7 +44,8 @@ Step = Callable[[Any, int, int | None], Any]
 """`Problem.fit` or `Problem.predict`."""
 
 
-class Way(NamedTuple):
+@dataclass
+class Way:
     """A step with one backend and one batch size. Calling it runs the step on all the rows."""
 
     step: Step

@@ -5,32 +5,42 @@ from typing import Any
 
 import numpy as np
 import torch
-from torchvision.models import resnet18
+from torchvision.models.resnet import BasicBlock, ResNet
 
-from lapex.api import fit
 from lapex.estimators.laplace.modules.backend import FastGGN
 from lapex.pipeline.hardware import use_cpu
-from lapex.studies.benchmark import library, timing
+from lapex.studies.benchmark import library, selection, timing
 from lapex.studies.benchmark.timing import Measurement
 
-CLASSES, PICKS, FEATURES, LABELLED = 10, 64, 8, 500
+CLASSES = 10
+
+
+class Block(BasicBlock):
+    """torchvision's block without its in-place operations, on which BackPACK fails."""
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        change = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu()))
+        return (change + (self.downsample(x) if self.downsample else x)).relu()
 
 
 def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
-    return {"measurements": [*_resnet(sizes), *_selection(sizes)]}
+    return {"measurements": [*_resnet(sizes), *selection.measure(sizes)]}
 
 
 def _resnet_problem(sizes: dict[str, Any]) -> library.Problem:
     """The head and the images are random, since the time doesn't depend on their values."""
     torch.manual_seed(0)
-    module = resnet18()
+    module = ResNet(Block, [2, 2, 2, 2])
+    module.relu.inplace = False
     if sizes["resnet_weights"]:
         from huggingface_hub import hf_hub_download
         from safetensors.torch import load_file
 
         path = hf_hub_download(sizes["resnet_weights"], "model.safetensors")
         module.load_state_dict(load_file(path))
-    module.fc = torch.nn.Linear(module.fc.in_features, CLASSES)
+    else:
+        module.layer2 = module.layer3 = module.layer4 = torch.nn.Identity()
+    module.fc = torch.nn.Linear(512 if sizes["resnet_weights"] else 64, CLASSES)
     # The parameters take turns to give a weight, so that every layer has its share.
     counts, random = [p.numel() for p in module.parameters()], np.random.default_rng(0)
     starts, chosen = np.cumsum([0, *counts]), []
@@ -66,26 +76,3 @@ def resnet_peak_gb(sizes: dict[str, Any], batch: int, threads: int) -> float:
     problem.fit(posterior := problem.posterior(FastGGN), batch)
     problem.predict(posterior, batch)
     return timing.peak_gb()
-
-
-def _selection(sizes: dict[str, Any]) -> Iterator[Measurement]:
-    for method in ("laplace_full", "laplace_subnet"):
-        seconds, peak = timing.in_fresh_process(
-            select_costs, sizes, method, torch.get_num_threads()
-        )
-        name = f"Selecting {PICKS} of {sizes['pool_rows']:,} rows, {method}"
-        detail = f"the default network, with {FEATURES} inputs and {LABELLED} labelled rows"
-        yield Measurement(name, seconds, "seconds", "at most", 5, detail)
-        yield Measurement(
-            name, peak, "GB at its peak", "at most", 1, "with the imports and the fit"
-        )
-
-
-def select_costs(sizes: dict[str, Any], method: str, threads: int) -> tuple[float, float]:
-    """Returns the median seconds, and the process's peak GB."""
-    use_cpu(threads)
-    pool = np.random.default_rng(0).normal(size=(sizes["pool_rows"], FEATURES))
-    x = pool[:LABELLED]
-    model = fit(method, x, np.sin(x).sum(1), max_steps=sizes["training_steps"])
-    (seconds,) = timing.medians(max(1, sizes["repeats"] // 3), lambda: model.select(pool, PICKS))
-    return seconds, timing.peak_gb()

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from lapex.settings.base import Count, Settings
+from lapex.settings.names import Method
 
 
 class BenchmarkSettings(Settings):
@@ -20,7 +21,8 @@ class BenchmarkSettings(Settings):
     images: Count = 32
     image_size: Count = 64
     pool_rows: Annotated[int, Field(ge=64)] = 100_000
+    selecting_methods: tuple[Method, ...] = ("laplace_full",)
 
 
-OF_MODULES = {"resnet_weights", "images", "image_size", "pool_rows"}
+OF_MODULES = {"resnet_weights", "images", "image_size", "pool_rows", "selecting_methods"}
 """The settings that only the benchmark of modules reads."""
