@@ -19,7 +19,7 @@ from lapex.memory import require_memory
 from lapex.runtime import Runtime
 
 CHUNK_ROWS = 2048
-MOST_VALUES, FEWEST_FEATURES, MOST_FEATURES = 25_600_000, 64, 1024
+MOST_VALUES, FEWEST_FEATURES, MOST_FEATURES = 19_200_000, 64, 1024
 """`select` keeps about this many values. If the features are more, it projects them at random."""
 
 
@@ -104,7 +104,7 @@ def _few_features(linearised: Linearised, x: Tensor, runtime: Runtime) -> tuple[
         output, features = linearised.features(x)
         return output, torch.linalg.qr(features.flatten(1), mode="r").R.unflatten(1, (-1, len(x)))
     output, draws = linearised.draws(x, width, runtime)
-    return output, draws.double().div_(math.sqrt(width))
+    return output, draws.div_(math.sqrt(width))
 
 
 def greedy_bait(features: Tensor, noise: Tensor, count: int) -> list[int]:

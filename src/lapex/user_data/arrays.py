@@ -39,6 +39,8 @@ def select_columns(table: Any, wanted: list[str] | None) -> Any:
         return table
     if missing := [name for name in wanted if name not in names]:
         raise LapexError(f"x lacks columns that the model was fitted on: {', '.join(missing)}.")
+    if not hasattr(table, "iloc"):
+        raise LapexError(f"lapex can't read a {type(table).__name__}. If it is lazy, collect it.")
     return table.iloc[:, [names.index(name) for name in wanted]]
 
 

@@ -4,14 +4,14 @@ The fitted posterior is θ = θ_MAP + Mᵀu with u ~ N(0, I), where M is the map
 An update leaves M alone and changes the distribution of u, so it works for every curvature.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 from torch.distributions import Normal
 from torch.nn import functional
 
-from lapex.estimators.laplace.curvature.base import gram
+from lapex.estimators.laplace.curvature.base import blocks, gram
 from lapex.estimators.laplace.online import potter_divisor
 from lapex.estimators.laplace.posterior import CHUNK_VALUES, Posterior
 from lapex.runtime import Runtime
@@ -44,20 +44,22 @@ class Linearised:
         columns, scaled = values.flatten(1), self.observed / potter_divisor(self.observed, 1.0)
         return (columns - scaled @ (self.observed.T @ columns)).view(values.shape)
 
-    def _chunks(self, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-        """Yield the output at the posterior's mean (rows, outputs), and the Jacobian."""
+    def _mapped(self, x: Tensor, function: Callable[[Tensor], Tensor]) -> tuple[Tensor, Tensor]:
+        """The output at the posterior's mean, and a function of the Jacobian in float64.
+
+        The function's value has the rows on its last axis.
+        """
         per_row = max(self.curvature.values_per_row, self.subset.outputs * self.subset.size)
-        for chunk in x.split(max(1, CHUNK_VALUES // per_row)):
-            trace = self.subset.network.trace(chunk)
+        for rows in blocks(len(x), max(1, CHUNK_VALUES // per_row)):
+            trace = self.subset.network.trace(x[rows])
             output, jacobian = trace.output[0], self.subset.jacobian(trace)
             output[:, : self.subset.outputs] += torch.tensordot(self.mean_deviation, jacobian, 1).T
-            yield output, jacobian
-
-    def _mapped(self, x: Tensor, function: Callable[[Tensor], Tensor]) -> tuple[Tensor, Tensor]:
-        """The output, and a function of the Jacobian that has the rows on its last axis."""
-        parts = [(output, function(jacobian)) for output, jacobian in self._chunks(x)]
-        outputs, values = zip(*parts, strict=True)
-        return torch.cat(outputs), torch.cat(values, -1)
+            value = function(jacobian)
+            if not rows.start:
+                outputs = output.new_empty(len(x), output.shape[1])
+                values = self.curvature.zeros(*value.shape[:-1], len(x))
+            outputs[rows], values[..., rows] = output, value
+        return outputs, values
 
     def _features(self, jacobian: Tensor) -> Tensor:
         return self._narrow(self._whiten(jacobian))

@@ -43,7 +43,7 @@ def jacobian(module: Callable[[Any], Tensor], x: Any, chosen: Chosen) -> tuple[T
         with Watcher(chosen.entries) as watcher:
             output = module(x)
         columns = _columns(module, rows, output.reshape(len(output), -1), chosen, watcher.uses)
-    ordered = torch.cat([columns[parameter] for parameter in chosen.entries], 2)[..., chosen.order]
+    ordered = _gather(torch.cat([columns[p] for p in chosen.entries], 2), chosen.order)
     return ordered.view(*output.shape, -1), output.detach()
 
 
@@ -77,6 +77,11 @@ def _columns(
     if left := wrong():  # The rows interact, so the time grows with the square of their number.
         columns |= dict(zip(left, _by_autograd(output, left), strict=True))
     return columns
+
+
+def _gather(values: Tensor, indices: Tensor) -> Tensor:
+    """values[..., indices], which takes several times as long on a CPU."""
+    return values.gather(-1, indices.expand(*values.shape[:-1], -1))
 
 
 def _gradients(output: Tensor, sources: Sequence[Any], weights: Tensor) -> Sequence[Tensor | None]:
@@ -137,7 +142,8 @@ def _products(use: Use, signal: Tensor, inputs: Tensor) -> Tensor:
     """Sum signal (outputs, rows, positions, units) times inputs (rows, positions, inputs)."""
     *_, positions, units = signal.shape
     if positions * len(use.unit_of) <= units * inputs.shape[2]:
-        return (signal[..., use.unit_of] * inputs[..., use.input_of]).sum(2).transpose(0, 1)
+        terms = _gather(signal, use.unit_of).mul_(_gather(inputs, use.input_of))
+        return (terms.sum(2) if positions > 1 else terms[:, :, 0]).transpose(0, 1)
     pairs = torch.einsum("krpu,rpi->rkui", signal, inputs.to(signal))
     return pairs[..., use.unit_of, use.input_of]
 

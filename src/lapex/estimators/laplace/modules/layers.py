@@ -110,7 +110,7 @@ def _unit_axis_last(func: Any, arguments: Arguments) -> Callable[[Tensor], Tenso
 
 
 def _take(values: Tensor, needed: Tensor) -> Tensor:
-    return values[..., needed].reshape(-1, len(needed))
+    return values.index_select(-1, needed).view(-1, len(needed))
 
 
 def _units_and_sources(func: Any, arguments: Arguments, entries: Tensor) -> tuple[Tensor, Tensor]:
