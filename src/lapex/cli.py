@@ -24,12 +24,14 @@ The thesis
   all            Every table and figure, and the report. It takes hours or days
                    lapex --cores all --resources gpu=1
                    lapex --cores all --config scale=smoke    (a check that takes minutes)
-  table_3_1, table_4_1 … table_4_4, table_b_1, table_s_1, table_s_2, claims
+  table_3_1, table_4_1 … table_4_4, table_b_1, table_s_1, table_s_2, table_s_4, claims
   figure_3_1, figure_3_2, figure_3_4 … figure_3_6, figure_4_4 … figure_4_8,
-  figure_b_1 … figure_b_3, figure_s_1 … figure_s_16, videos
+  figure_b_1 … figure_b_3, figure_s_1 … figure_s_17, videos
                  One of them, and only the runs that it needs
                    lapex table_4_2 methods=ensemble,random seeds=0
   survey         Every method on one leaderboard, and the survey's experiments
+  active_learning
+                 Three ways to choose the rows to label, on six problems
   report_so_far  A report from the runs that have finished
   benchmark      Speed measurements. They need the `benchmark` extra
   check_gpu      Try every kind of GPU job for a few steps, and price the whole run on this card

@@ -57,6 +57,13 @@ survey:
   estimator: {epochs: 5, members: 2, samples: 4, snapshots: 4}
   changes: {hmc: &short {iterations: 8, leapfrog_steps: 2, samples: 8}, digits/hmc: *short}
 
+active_learning:
+  seeds: [0, 1]
+  problems: [friedman_1, boston, hopper]
+  simulated_rows: 40
+  schedule: {starting_rows: 8, batch_rows: 4, rounds: 2}
+  estimator: {hidden: [8], max_steps: 10, members: 3}
+
 compare:
   splits: 3
   gap_splits: 1

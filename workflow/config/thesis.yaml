@@ -308,6 +308,26 @@ survey: # not in the thesis; see docs/survey.md
   tuned_instead: {variational_dropout: learning_rate, duq: length_scale} # the prior matters less
   factors: [0.2, 1, 5] # the candidates, as multiples of the value above
 
+active_learning: # not in the thesis; see docs/active-learning.md
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+  problems: [friedman_1, friedman_3, boston, diabetes, hopper, half_cheetah]
+  methods: [ensemble, laplace_full] # each is run with all three strategies
+  simulated_rows: 1000 # in the pool, and as many in the test set; a table is split 3 to 1
+  schedule:
+    starting_rows: 32 # random ones, which the strategies share
+    batch_rows: 32 # labelled in each round
+    rounds: 4 # each ends with a fit from scratch
+  estimator: # over the defaults of lapex.fit
+    hidden: [20, 20]
+    activation: swish
+    max_steps: 200
+    batch_size: 160 # so every step sees all the labelled rows
+    learning_rate: 0.03
+    anneal: true
+    prior_precision: 5
+    validation_folds: null
+    members: 10
+
 compare: # your own table, at any scale but smoke; see docs/your-problem.md
   methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
   splits: 10 # random ones

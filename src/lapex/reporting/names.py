@@ -11,7 +11,18 @@ SCALE_NOTES = {
 }
 SURVEY_LABELS = {"survey": "The survey", "digits": "Digits", "moons": "Two moons"}
 SURVEY_LABELS |= {"tta": "test-time noise", "glm": "sampled logits"}
-OTHER_LABELS = SURVEY_LABELS | {TASK_PLANNER: "Planner with the true simulator"}
+ACTIVE_LEARNING_LABELS = {
+    "active_learning": "Active learning",
+    "all_problems": "All problems",
+    "friedman_1": "Friedman 1",
+    "friedman_3": "Friedman 3",
+    "diabetes": "Diabetes",
+    "hopper": "Hopper",
+    "random_picks": "random picks",
+    "top_variances": "top variances",
+}
+OTHER_LABELS = SURVEY_LABELS | ACTIVE_LEARNING_LABELS
+OTHER_LABELS |= {TASK_PLANNER: "Planner with the true simulator"}
 
 
 def label(name: str) -> str:
