@@ -89,7 +89,7 @@ def test_degenerate_data_give_finite_variances(method, curvature, x, y):
 def test_a_posterior_too_large_is_refused_before_training(monkeypatch):
     monkeypatch.setattr("lapex.networks.training.Trainer.step", lambda *_: pytest.fail("trained"))
     with pytest.raises(LapexError, match=r"791,042 weights needs [\d,.]+ GB.*laplace_subnet"):
-        lapex.fit("laplace_full", X, Y, hidden=(512,) * 4)
+        lapex.fit("laplace_full", np.tile(X, (999, 1)), np.tile(Y, (999, 1)), hidden=(512,) * 4)
 
 
 def test_a_subnetwork_of_a_large_network_fits_in_little_memory():

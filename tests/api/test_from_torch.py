@@ -201,3 +201,51 @@ def test_a_gpu_gives_the_cpus_result(tmp_path):
     trained.save(tmp_path / "own.npz")
     rows = x.flatten(1)
     assert_allclose(moments(lapex.load(tmp_path / "own.npz"), rows), moments(trained, rows), 1e-3)
+
+
+def test_the_last_layer_covers_every_head_and_nothing_below():
+    heads = {"b": nn.Linear(4, 1), "c": nn.utils.parametrizations.weight_norm(nn.Linear(4, 1))}
+    module = modules.Wired(
+        lambda m, x: torch.cat([head(m.a(x).tanh()) for head in (m.b, m.c)], 1),
+        a=nn.Linear(2, 4),
+        **heads,
+    )
+    model = lapex.from_torch(module, torch.randn(9, 2), torch.randn(9, 2), method="laplace_last")
+    assert model._scaled.estimator.indices.tolist() == list(range(12, 12 + 5 + 6))
+
+
+def test_a_squeezed_output_gives_the_same_in_inference_mode_after_loading(tmp_path):
+    layer, x, y = nn.Linear(2, 1), torch.randn(9, 2), torch.randn(9)
+    squeezed = modules.Wired(lambda m, x: m.a(x).squeeze(), a=layer)
+    lapex.from_torch(squeezed, x, y).save(tmp_path / "model.npz")
+    with torch.inference_mode():
+        opened = lapex.load(tmp_path / "model.npz", module=squeezed)
+        found = moments(opened.update(x, y), x[:1])
+    assert_allclose(found, moments(lapex.from_torch(layer, x, y).update(x, y), x[:1]), rtol=1e-5)
+
+
+def test_another_activation_is_noticed_beneath_a_large_offset(tmp_path):
+    module, x, y = problem()
+    module[-1].bias.data += 300
+    lapex.from_torch(module, x, y + 300).save(tmp_path / "model.npz")
+    module[1] = nn.ReLU()
+    with pytest.raises(ValueError, match="activations"):
+        lapex.load(tmp_path / "model.npz", module=module)
+
+
+def test_a_loader_that_can_be_read_only_once_is_refused():
+    module, x, y = problem()
+    rows = zip(x, y, strict=True)
+
+    class Once(torch.utils.data.IterableDataset):
+        def __iter__(self):
+            return rows
+
+    with pytest.raises(ValueError, match="more than once"):
+        lapex.from_torch(module, DataLoader(Once(), batch_size=4))
+
+
+def test_a_classifier_that_returns_probabilities_gets_a_warning():
+    module, x, y = problem(task="classification")
+    with pytest.warns(UserWarning, match="seems to return probabilities"):
+        lapex.from_torch(nn.Sequential(module, nn.Softmax(1)), x, y, task="classification")

@@ -40,6 +40,15 @@ def test_ordinary_layers_never_take_the_slow_way(name, dtype, monkeypatch):
     assert_close(found, expected, rtol=1e-4, atol=1e-4)
 
 
+def test_a_large_row_or_column_hides_no_other_use_of_a_weight_in_float32():
+    module = modules.around(lambda m, x: m.a(x) + x.tanh() @ m.a.weight.T)
+    x = torch.randn(6, 4)
+    x[:, 0] *= 1e5
+    x[0] *= 1e5
+    expected = modules.by_brute_force(module, x)
+    assert_close(chosen_columns(module, x, torch.arange(16)), expected[..., :16])
+
+
 def test_a_module_in_training_mode_is_differentiated_as_it_is_and_its_statistics_move_once():
     module, x = modules.made("cnn")
     expected = modules.by_brute_force(module.train(), x)

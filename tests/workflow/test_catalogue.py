@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import pytest
+from helpers import ROOT
 
 from lapex.errors import LapexError
 from lapex.pipeline.study import Section
-from lapex.workflow.catalogue import STUDIES, TABLES
+from lapex.workflow import report_inputs
+from lapex.workflow.catalogue import STUDIES, TABLES, make_plan
 
 
 def test_no_two_studies_use_the_same_name_for_anything():
@@ -22,3 +24,12 @@ def test_no_two_studies_use_the_same_name_for_anything():
 def test_a_listed_figure_without_a_module_is_named():
     with pytest.raises(LapexError, match=r"regression study has no figure_9_9\.py"):
         replace(STUDIES[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
+
+
+def test_the_references_runs_are_current_except_those_that_the_readme_names(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outdated = report_inputs.outdated_rows(make_plan(ROOT, {}, has_gpu=False), "reference")
+    table_s_2 = ["dropout", "ensemble", "laplace_last_mc", "laplace_subnet", "laplace_subnet_mc"]
+    reactive = ["ensemble-prediction_error_reactive", "ensemble-renyi_reactive"]
+    baselines = [*reactive, "ensemble-trajectory_variance", "sac-flipping", "sac-running"]
+    assert outdated == {"half_cheetah": sorted(table_s_2 + baselines)}

@@ -52,11 +52,11 @@ def test_every_figure_is_written_and_in_the_report(smoke):
 
 
 def test_every_rule_ran(smoke):
-    studies = "regression", "exploration", "survey"
+    studies = "regression", "exploration", "survey", "active_learning"
     files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
     blocks = [block for file in files for block in re.split(r"(?m)^rule ", file.read_text())[1:]]
     rules = [block.partition(":")[0] for block in blocks if "params_of(" in block]
-    assert len(rules) == 13
+    assert len(rules) == 15
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 
 

@@ -1,5 +1,6 @@
 """A fitted method, and all that can be asked of it."""
 
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +30,7 @@ class Model:
 
     _kind = "model"
 
+    @torch.inference_mode(False)
     def __init__(self, header: dict[str, Any], device: Device = "cpu") -> None:
         self._header = header
         self._runtime = Runtime(stream_seed(header["seed"], "fit"), torch.device(device))
@@ -154,18 +156,30 @@ class Model:
         """Write one file, which `lapex.load` opens without running any code from it."""
         records.write(path, records.Record(self._kind, self._header, state.capture(self._scaled)))
 
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
     def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds what `save` writes. A copy also keeps a plug-in's other attributes."""
         return type(self), self._arguments(), state.capture(self._scaled)
 
     def _arguments(self) -> tuple[Any, ...]:
         return self._header, self._runtime.device
 
+    @torch.inference_mode(False)
     def __setstate__(self, arrays: records.Arrays) -> None:
         state.restore(self._scaled, arrays, self._runtime.device)
 
     def _note_evidence(self, rows: int) -> None:
-        if (value := getattr(self._scaled.estimator, "log_evidence", None)) is not None:
-            self._header["log_evidence"] = self._in_units_of_y(value, rows)
+        if isinstance(estimator := self._scaled.estimator, Laplace):
+            self._header["log_evidence"] = self._in_units_of_y(estimator.log_evidence, rows)
 
     def _in_units_of_y(self, log_density: Tensor, rows: int) -> float:
         return float(log_density - rows * self._scaled.targets.scale.log().sum())

@@ -43,10 +43,9 @@ class _Estimator(BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         # scikit-learn expects a row's prediction not to depend on the others, to seven digits.
-        settings: dict[str, Any] = {"precision": "float64"} | self._settings | {"task": task}
-        self.model_ = fit(
-            self.method, x, y, seed=seed, recipe=self.recipe, device=self.device, **settings
-        )
+        options: dict[str, Any] = {"precision": "float64", "seed": seed} | self._settings
+        options |= {"task": task, "recipe": self.recipe, "device": self.device}
+        self.model_ = fit(self.method, x, y, **options)
         return self
 
     def _predict(self, x: Any) -> Any:

@@ -1,5 +1,6 @@
 """Fits a Laplace posterior to a user's trained module."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -14,8 +15,9 @@ from lapex.api.arguments import Device, usable_device, whole_number
 from lapex.api.model import Model
 from lapex.errors import LapexError, unknown
 from lapex.estimators.laplace.modules.estimator import OnModule
-from lapex.estimators.laplace.modules.inspection import Facts, copied, inspect
+from lapex.estimators.laplace.modules.inspection import Facts, alike, copied, inspect
 from lapex.estimators.laplace.modules.network import ModuleNetwork
+from lapex.estimators.scaled import CHECKED_ROWS
 from lapex.registry import LAPLACE_METHODS
 from lapex.settings.estimator import EstimatorSettings
 from lapex.user_data.arrays import as_array, as_pandas, as_rows, column_names, select_columns
@@ -23,6 +25,7 @@ from lapex.user_data.arrays import as_array, as_pandas, as_rows, column_names, s
 SETTINGS = ["subnet_size", "subnet_selection", "curvature", "noise_per_output", "evidence_steps"]
 SETTINGS += ["prior_scale", "temperature", "link", "members"]
 """The estimator settings that apply to a network that is already trained."""
+READ_AGAIN = "The batches are read more than once, so pass a DataLoader that can start again."
 
 
 class TorchModel(Model):
@@ -30,6 +33,9 @@ class TorchModel(Model):
 
     _kind = "torch_model"
 
+    __deepcopy__ = None  # type: ignore[assignment]  # `copied` must copy the module
+
+    @torch.inference_mode(False)
     def __init__(self, header: dict[str, Any], device: Device, module: nn.Module) -> None:
         self._module = copied(module, torch.device(device))
         super().__init__(header, device)
@@ -48,19 +54,21 @@ class TorchModel(Model):
         x = select_columns(as_pandas(x), self._header["columns"])
         inputs, shape = as_rows(x, "x", self._header["has_indices"]), self._header["row_shape"]
         inputs = inputs[:, None] if inputs.ndim == 1 and list(shape) == [1] else inputs
-        if inputs.ndim != len(shape) + 1:
+        # Images and sequences may vary in size. A table's width can't.
+        is_table = len(shape) == 1 and not self._header["has_indices"]
+        if inputs.ndim != len(shape) + 1 or (is_table and inputs.shape[1] != shape[0]):
             raise LapexError(
                 f"x has the shape {inputs.shape}. Its first axis must count the rows, and each "
                 f"training row had the shape {tuple(shape)}."
             )
         return self._scaled.standardise(torch.from_numpy(inputs).to(self._runtime.device))
 
-    def _signature(self) -> np.ndarray:
-        """The output for a made-up row. It tells apart modules whose weights have equal shapes."""
-        shape, generator = (1, *self._header["row_shape"]), torch.Generator().manual_seed(0)
-        row = torch.rand(shape, generator=generator)
-        row = row.long() if self._header["has_indices"] else row
-        return self._scaled.estimator.network(self._inputs(row)).numpy(force=True)
+    def _signature(self) -> Tensor:
+        """The output for made-up rows. It tells apart modules whose weights have equal shapes."""
+        shape, generator = (4, *self._header["row_shape"]), torch.Generator().manual_seed(0)
+        rows = torch.rand(shape, generator=generator)
+        rows = rows.round().long() if self._header["has_indices"] else rows
+        return self._scaled.estimator.network(self._inputs(rows))[0].cpu()
 
     @classmethod
     def _opened(cls, record: records.Record, module: nn.Module, device: Device | None) -> Self:
@@ -73,9 +81,7 @@ class TorchModel(Model):
                 )
         model = cls(record.header, place, module)
         model.__setstate__(record.arrays)
-        expected = np.array(record.header["signature"])
-        tolerance = 0.01 * np.abs(np.nan_to_num(expected)).max()
-        if not np.allclose(model._signature(), expected, rtol=0, atol=tolerance, equal_nan=True):
+        if not alike(model._signature(), torch.tensor(record.header["signature"])):
             raise LapexError(
                 "The module isn't the one that was saved. Its weights have the same shapes, but "
                 "it computes something else with them. Are its activations the same?"
@@ -89,11 +95,24 @@ class _Batches:
 
     model: TorchModel
     source: Iterable[Any]
+    rows: int | None = None
+    """The number of rows in the last pass."""
 
     def __iter__(self) -> Iterator[tuple[Tensor, Tensor]]:
+        rows = 0
         for x, y in map(_pair, self.source):
-            inputs = self.model._inputs(x)
-            yield inputs, self.model._targets(y, len(inputs))
+            try:
+                inputs = self.model._inputs(x)
+                targets = self.model._targets(y, len(inputs))
+            except LapexError as error:
+                raise LapexError(
+                    f"In the batch from row {rows}: {error}" if rows else error
+                ) from None
+            rows += len(inputs)
+            yield inputs, targets
+        if not rows or self.rows not in (None, rows):
+            raise LapexError(READ_AGAIN)
+        self.rows = rows
 
 
 def _pair(batch: Any) -> tuple[Any, Any]:
@@ -112,6 +131,8 @@ def _device_for(module: Any, device: Device | None) -> torch.device:
         raise LapexError(
             f"Expected a torch.nn.Module with parameters, not {type(module).__name__}."
         )
+    if any(map(nn.parameter.is_lazy, module.parameters())):
+        raise LapexError("The module has lazy parameters without a shape. Run it on a batch first.")
     return usable_device(device or first.device)
 
 
@@ -128,7 +149,9 @@ def _settings(method: str, task: str, given: dict[str, Any]) -> EstimatorSetting
 
 def _describe(module: nn.Module, x: Any, y: Any, classifies: bool) -> dict[str, Any]:
     """The part of a model's header that the module and its first batch decide."""
-    has_embedding = any(isinstance(part, nn.Embedding) for part in module.modules())
+    has_embedding = any(
+        isinstance(part, nn.Embedding | nn.EmbeddingBag) for part in module.modules()
+    )
     has_indices = has_embedding and as_array(x, "x").dtype.kind in "iu"
     rows = as_rows(x, "x", has_indices)
     if not len(rows):
@@ -155,6 +178,22 @@ def _describe(module: nn.Module, x: Any, y: Any, classifies: bool) -> dict[str, 
     }
 
 
+def _classifier_warning(model: TorchModel, x: Tensor, y: Tensor) -> str | None:
+    """Check one batch for a module that gives no logits, and for a far too wide posterior."""
+    x, y = x[:CHECKED_ROWS], y[:CHECKED_ROWS]
+    logits = model._scaled.estimator.network(x)[0]
+    if len(x) >= 8 and logits.min() >= 0 and logits.max() <= 1:
+        return "needs logits, and the module seems to return probabilities. Remove its last step."
+    before = float((logits.softmax(1) * y).sum(1).mean())
+    after = float((model._scaled.predict(x).mean * y).sum(1).mean())
+    if after < 0.75 * before:
+        return (
+            f"lowers the mean probability of the training labels from {before:.2f} to {after:.2f}. "
+            "Try laplace_last, another `link`, or a `prior_scale` below 1, on held-out rows."
+        )
+    return None
+
+
 @torch.inference_mode(False)
 def from_torch(
     net: nn.Module,
@@ -176,7 +215,7 @@ def from_torch(
     chosen, place = _settings(method, task, settings), _device_for(net, device)
     source = x if y is None else [(x, y)]
     if isinstance(source, Iterator):
-        raise LapexError("The batches are read more than once. Pass a DataLoader or a list.")
+        raise LapexError(READ_AGAIN)
     if (batch := next(iter(source), None)) is None:
         raise LapexError("x and y have no rows.")
     header = {
@@ -190,5 +229,7 @@ def from_torch(
     rows = sum(len(inputs) for inputs, _ in batches)
     model._laplace("from_torch").fit_batches(batches, rows)
     model._note_evidence(rows)
+    if chosen.classifies and (warning := _classifier_warning(model, *next(iter(batches)))):
+        warnings.warn(f"{method} {warning}", stacklevel=3)
     header["signature"] = model._signature().tolist()
     return model

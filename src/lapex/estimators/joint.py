@@ -42,8 +42,10 @@ def _linearised(scaled: ScaledEstimator) -> Linearised | None:
 
 def _members(scaled: ScaledEstimator, x: Tensor) -> tuple[Tensor, Tensor]:
     """The members' means (members, rows, k), and the noise variance (rows, k)."""
-    parts = [(p.means, p.aleatoric) for p in map(scaled.predict, x.split(CHUNK_ROWS))]
-    means, noises = zip(*parts, strict=True)
+    parts = [scaled.predict(part) for part in x.split(CHUNK_ROWS)]
+    if parts[0].analytic_variance is not None:
+        raise LapexError(f"{scaled.method} gives a variance for each row, and nothing joint.")
+    means, noises = [part.means for part in parts], [part.aleatoric for part in parts]
     return refuse_overflow(torch.cat(means, 1).mT).mT.double(), torch.cat(noises).double()
 
 

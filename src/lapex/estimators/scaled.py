@@ -99,11 +99,18 @@ class ScaledEstimator:
         found, wanted = self.estimator.predict(x), (len(x), self.estimator.outputs)
         if not isinstance(found, Predictive):
             raise LapexError(f"{self.method}'s `predict` must return a lapex.Predictive.")
-        has_axes = found.variances.ndim == 3 or found.variances.numel() == 1
-        if found.means.shape[1:] != wanted or not has_axes:
+        means, variances, analytic = found.means, found.variances, found.analytic_variance
+        if variances.ndim < 3:  # it is shared by the members
+            variances = variances[(None,) * (3 - variances.ndim)]
+        sizes = zip(variances.shape[1:], wanted, strict=False)
+        if means.shape[1:] != wanted or not all(size in (1, full) for size, full in sizes):
             raise LapexError(
-                f"{self.method}'s `predict` returns means of shape {tuple(found.means.shape)} and "
+                f"{self.method}'s `predict` returns means of shape {tuple(means.shape)} and "
                 f"variances of shape {tuple(found.variances.shape)}. Both must have the shape "
                 f"(members, rows, outputs), which is (members, {wanted[0]}, {wanted[1]}) here."
             )
-        return found
+        if analytic is not None and analytic.ndim == 1 and len(analytic) > 1:
+            raise LapexError(
+                f"{self.method}'s `analytic_variance` needs the shape (rows, outputs)."
+            )
+        return replace(found, variances=variances)

@@ -55,6 +55,7 @@ class Laplace(Estimator):
         """What `update` has added to the fitted posterior. See `Linearised`."""
         self.indices, self.deviations = torch.empty(0), torch.empty(0)
         self.prior_precision, self.noise = torch.empty(0), torch.empty(0)
+        self.log_evidence = torch.tensor(torch.nan)
 
     @abstractmethod
     def choose(self, data: Batches | None = None) -> Subset:

@@ -35,7 +35,10 @@ class Linearised:
     def _whiten(self, jacobian: Tensor) -> Tensor:
         """Multiply (size, k, rows) by M. That is the transpose of `colour`, which autograd has."""
         columns = jacobian.flatten(1).T
-        (whitened,) = torch.func.vjp(self.curvature.colour, columns)[1](columns)
+        with torch.inference_mode(False), torch.enable_grad():
+            point = torch.zeros_like(columns, requires_grad=True)
+            total = (self.curvature.colour(point) * columns.clone()).sum()
+            (whitened,) = torch.autograd.grad(total, point)
         return whitened.T.unflatten(1, jacobian.shape[1:]).double()
 
     def _narrow(self, values: Tensor) -> Tensor:
@@ -129,8 +132,10 @@ def fisher_weighted(features: Tensor, probabilities: Tensor) -> Tensor:
     return (features - (features * probabilities.T).sum(1, keepdim=True)) * probabilities.T.sqrt()
 
 
+@torch.inference_mode(False)
 def _most_probable_step(logits: Tensor, features: Tensor, y: Tensor) -> Tensor:
     """The mode of a standard normal step, given the labels of the logits that it moves."""
+    features, y = features.clone(), y.clone()  # autograd refuses tensors from inference mode
     step = features.new_zeros(len(features), requires_grad=True)
     optimiser = torch.optim.LBFGS(
         [step], max_iter=500, tolerance_change=1e-14, line_search_fn="strong_wolfe"

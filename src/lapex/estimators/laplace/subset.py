@@ -85,6 +85,11 @@ class Subset:
         return jacobian(self, trace)
 
     @property
+    def values_per_row(self) -> int:
+        """The size of the largest temporary that a row adds to the backward sweep."""
+        return self.outputs * max(self.network.sizes)
+
+    @property
     def is_last_layer(self) -> bool:
         last = len(self.network.layers) - 1
         return self.lowest == last and self.size == weight_count(mean_sizes(self.network)[last:])

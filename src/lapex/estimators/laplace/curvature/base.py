@@ -37,7 +37,7 @@ class Curvature(ABC):
     @property
     def values_per_row(self) -> int:
         """The size of the largest temporary that one row adds."""
-        return self.subset.outputs * max(self.subset.network.sizes)
+        return self.subset.values_per_row
 
     @abstractmethod
     def start(self) -> None:

@@ -6,15 +6,20 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils._pytree import tree_leaves
 
 from lapex.errors import LapexError
+from lapex.estimators.laplace.modules.jacobians import graph_edges
+
+INPUT_OF_PRODUCT = {"AddmmBackward0": 1, "MmBackward0": 0, "ConvolutionBackward0": 0}
+"""The nodes that layers leave in autograd's graph, and which of their sources is the input."""
 
 
 class Facts(NamedTuple):
     bayesian: list[str]
     """The names of the parameters that a posterior may cover."""
     last_layer: list[str]
-    """Those of them that belong to the layer nearest to the output."""
+    """Those of them that belong to the last layer, or to the last layer of each head."""
     outputs: int
     activations: int
     """The number of values that a backward pass keeps for each row."""
@@ -24,7 +29,7 @@ class Facts(NamedTuple):
 def copied(module: nn.Module, device: torch.device) -> nn.Module:
     """Copy a module to a device, in evaluation mode and in at least single precision."""
     # deepcopy refuses tensors that have a graph, which hooks such as weight_norm's leave behind.
-    values = (value for part in module.modules() for value in vars(part).values())
+    values = tree_leaves([vars(part) for part in module.modules()])
     detached = {id(v): v.detach() for v in values if isinstance(v, Tensor) and not v.is_leaf}
     copy = deepcopy(module, detached).to(device).eval()
     is_half = any(parameter.dtype.itemsize < 4 for parameter in copy.parameters())
@@ -34,14 +39,15 @@ def copied(module: nn.Module, device: torch.device) -> nn.Module:
 def flat_output(module: nn.Module, x: Tensor, classifies: bool) -> Tensor:
     """(rows, outputs). A classifier's single logit gets a logit of 0 before it."""
     try:
-        output = module(x)
+        with torch.autocast(x.device.type, enabled=False):
+            output = module(x)
     except torch.OutOfMemoryError:
         raise
     except (RuntimeError, IndexError, TypeError, ValueError) as error:
         raise LapexError(
             f"The module fails on rows of shape {tuple(x.shape[1:])} and type {x.dtype}: {error}"
         ) from error
-    if not (isinstance(output, Tensor) and output.shape[:1] == x.shape[:1]):
+    if not (isinstance(output, Tensor) and (len(x) == 1 or output.shape[:1] == x.shape[:1])):
         found = tuple(output.shape) if isinstance(output, Tensor) else type(output).__name__
         raise LapexError(
             f"The module must return one tensor with a row for each row of x. For {len(x)} rows "
@@ -52,23 +58,27 @@ def flat_output(module: nn.Module, x: Tensor, classifies: bool) -> Tensor:
 
 
 def inspect(module: nn.Module, x: Tensor, classifies: bool) -> Facts:
-    """Run the module on a few training rows. Frozen parameters stay fixed, unless all are."""
+    """Run the module on two training rows. Frozen parameters stay fixed, unless all are."""
     named = dict(module.named_parameters())
     for name, parameter in named.items():
         if not parameter.isfinite().all():
             raise LapexError(f"The module's parameter '{name}' holds NaN or infinity.")
     bayesian = [name for name, parameter in named.items() if parameter.requires_grad] or [*named]
-    for name in bayesian:
-        named[name].requires_grad_()
-    (one, for_one), (two, for_two) = (_run(module, x[rows], classifies) for rows in ([0], [0, -1]))
+    for parameter in named.values():  # so that the values of frozen layers are counted too
+        parameter.requires_grad_()
+    (two, for_two), (one, for_one) = (_run(module, x[rows], classifies) for rows in ([0, -1], [0]))
     if not two.isfinite().all():
         raise LapexError("The module's output holds NaN or infinity on the first rows of x.")
-    if not torch.allclose(one[0], two[0], rtol=0, atol=0.01 * float(two.detach().abs().max())):
+    if not alike(one, two):
         raise LapexError(
             "Even in evaluation mode, the module's output for a row is random or depends on the "
             "other rows. Look for dropout that is always on, or batch norm without running means."
         )
-    last = _last_layer(two, {named[name]: name for name in bayesian})
+    for name, parameter in named.items():
+        parameter.requires_grad_(name in bayesian)
+    last = _last_layer(
+        _run(module, x[[0, -1]], classifies)[0], {named[name]: name for name in bayesian}
+    )
     return Facts(bayesian, last, two.shape[1], max(0, for_two - for_one))
 
 
@@ -84,17 +94,23 @@ def _run(module: nn.Module, x: Tensor, classifies: bool) -> tuple[Tensor, int]:
         return flat_output(module, x, classifies), sum(sizes)
 
 
+def alike(found: Tensor, expected: Tensor) -> bool:
+    """Whether outputs (rows, outputs) agree, to a hundredth of the spread of `expected`."""
+    found, expected = found.detach().nan_to_num(), expected.detach().nan_to_num()
+    tolerance = 0.01 * (expected.amax(0) - expected.amin(0)).mean() + 2e-5 * expected.abs().max()
+    return bool(((found - expected[: len(found)]).abs() <= tolerance).all())
+
+
 def _last_layer(output: Tensor, names: dict[Any, str]) -> list[str]:
-    """Search autograd's graph from the output for the nearest layer that has a weight matrix."""
-    found: list[Any] = []
-    seen, waiting = set(), [output.grad_fn]
-    for node in waiting:
-        if node is not None and node not in seen:
-            seen.add(node)
-            waiting += [source for source, _ in node.next_functions]
-            if (leaf := getattr(node, "variable", None)) in names:
-                found.append(leaf)
-    if not found:
+    """The parameters that reach the output without passing through another layer's weights."""
+
+    def without_input(node: Any) -> list[Any]:
+        sources, place = list(node.next_functions), INPUT_OF_PRODUCT.get(node.name())
+        if place is not None and sources[place + 1][0]:  # the weight follows the input
+            del sources[place]
+        return sources
+
+    found = {getattr(node, "variable", None) for node in graph_edges(output, without_input)}
+    if not (last := [name for parameter, name in names.items() if parameter in found]):
         raise LapexError("The module's output has no gradient with respect to its parameters.")
-    layer = names[next((p for p in found if p.ndim > 1), found[0])].rpartition(".")[0]
-    return [name for name in names.values() if name.rpartition(".")[0] == layer]
+    return last

@@ -1,11 +1,12 @@
 """The Jacobian of any module's output with respect to some of its parameters.
 
-The fast way takes one backward pass of the whole batch for each output (see `layers.py`). It
-assumes that rows don't interact, and that a parameter acts only through the watched layers. Neither
-is taken on trust. One more backward pass gives the exact gradient of a random weighted sum of the
-outputs, and a parameter whose columns don't reproduce that gradient is left to autograd.
+The fast way takes one backward pass of the whole batch for each output (see `layers.py`). It needs
+two things to hold, and both are checked. A parameter must act only through the watched layers,
+which autograd's graph shows. Rows must not interact, which one more backward pass shows: that of
+the probe, a random weighted sum of all the outputs. Any other parameter is left to autograd.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
@@ -38,91 +39,66 @@ def choose(parameters: Sequence[Tensor], indices: Tensor) -> Chosen:
 def jacobian(module: Callable[[Any], Tensor], x: Any, chosen: Chosen) -> tuple[Tensor, Tensor]:
     """Return the Jacobian (*output shape, chosen indices), and the module's output."""
     with torch.inference_mode(False), torch.enable_grad():
-        x = x.clone() if isinstance(x, Tensor) else x  # the module may change it in place
-        rows = [row.clone() for row in x.split(1)] if isinstance(x, Tensor) else []
         with Watcher(chosen.entries) as watcher:
-            output = module(x)
-        columns = _columns(module, rows, output.reshape(len(output), -1), chosen, watcher.uses)
+            output = module(x.clone() if isinstance(x, Tensor) else x)  # it may change x in place
+        flat = output.reshape(len(output) if output.ndim else 1, -1)
+        probe = torch.randn(flat.shape, generator=torch.Generator().manual_seed(0)).to(flat)
+        columns = _fast_columns(flat, probe, chosen.entries, watcher.uses)
+        if left := {p: at for p, at in chosen.entries.items() if p not in columns}:
+            columns |= _slow_columns(module, x, flat, probe, left)
     ordered = _gather(torch.cat([columns[p] for p in chosen.entries], 2), chosen.order)
     return ordered.view(*output.shape, -1), output.detach()
 
 
-def _columns(
-    module: Callable[[Any], Tensor],
-    rows: list[Tensor],
-    output: Tensor,
-    chosen: Chosen,
-    uses: list[Use],
-) -> Entries:
-    """Each parameter's columns (rows, outputs, entries), by the fastest way that is right."""
-    probe = torch.randn(output.shape, generator=torch.Generator().manual_seed(0)).to(output)
-    gradients = _gradients(output, [*chosen.entries, *(use.output for use in uses)], probe)
-    exact = dict(zip(chosen.entries, _picked(gradients, chosen.entries), strict=False))
-    columns = {p: output.new_zeros(*output.shape, len(at)) for p, at in chosen.entries.items()}
-
-    def wrong() -> Entries:
-        return {
-            p: at for p, at in chosen.entries.items() if not _agree(columns[p], probe, exact[p])
-        }
-
-    reached = zip(uses, gradients[len(exact) :], strict=True)
-    probed = [(use, use.read_signal(found)) for use, found in reached if found is not None]
-    del gradients, reached
-    for use, part in _from_signals(output, probe, probed):
-        columns[use.parameter] += part
-    if len(rows) == len(output) > 1 and (left := wrong()):
-        alone = (_by_autograd(module(row).reshape(1, -1), left) for row in rows)
-        with suppress(RuntimeError, ValueError):  # some modules refuse a single row
-            columns |= dict(zip(left, map(torch.cat, zip(*alone, strict=True)), strict=True))
-    if left := wrong():  # The rows interact, so the time grows with the square of their number.
-        columns |= dict(zip(left, _by_autograd(output, left), strict=True))
-    return columns
+def graph_edges(output: Tensor, sources: Callable[[Any], Any]) -> Iterator[Any]:
+    """Walk autograd's graph, and yield the node at the end of each edge that `sources` lists."""
+    seen, waiting = set(), [output.grad_fn] if output.grad_fn else []
+    for node in waiting:
+        for source in (source for source, _ in sources(node) if source):
+            yield source
+            if source not in seen:
+                seen.add(source)
+                waiting.append(source)
 
 
-def _gather(values: Tensor, indices: Tensor) -> Tensor:
-    """values[..., indices], which takes several times as long on a CPU."""
-    return values.gather(-1, indices.expand(*values.shape[:-1], -1))
+def _fast_columns(output: Tensor, probe: Tensor, entries: Entries, uses: list[Use]) -> Entries:
+    """The columns (rows, outputs, entries) of the parameters for which the fast way is right."""
+    edges = graph_edges(output, lambda node: node.next_functions)
+    unexplained = Counter(node.variable for node in edges if hasattr(node, "variable"))
+    columns = {p: output.new_zeros(*output.shape, len(at)) for p, at in entries.items()}
+    for use, signal, of_probe in _signals(output, probe, uses):
+        if by_row := _layout(signal, of_probe, probe):
+            columns[use.parameter] += _products(use, by_row(signal), by_row(use.inputs))
+            unexplained[use.parameter] -= 1
+    return {parameter: part for parameter, part in columns.items() if not unexplained[parameter]}
 
 
-def _gradients(output: Tensor, sources: Sequence[Any], weights: Tensor) -> Sequence[Tensor | None]:
-    if not (output.requires_grad and sources):
-        return [None] * len(sources)
-    return torch.autograd.grad(output, sources, weights, retain_graph=True, allow_unused=True)
-
-
-def _picked(gradients: Sequence[Tensor | None], entries: Entries) -> Iterator[Tensor]:
-    for gradient, (parameter, at) in zip(gradients, entries.items(), strict=False):
-        yield parameter.new_zeros(len(at)) if gradient is None else gradient.to_dense().take(at)
-
-
-def _agree(columns: Tensor, probe: Tensor, gradient: Tensor) -> bool:
-    """Whether the columns, weighted by the probe, sum to the gradient up to rounding errors."""
-    terms = columns.flatten(0, 1)
-    tolerance = min(1e4 * torch.finfo(terms.dtype).eps, 0.05)
-    return bool((probe.flatten() @ terms - gradient).norm() <= tolerance * terms.norm())
-
-
-def _from_signals(
-    output: Tensor, probe: Tensor, probed: list[tuple[Use, Tensor]]
-) -> Iterator[tuple[Use, Tensor]]:
-    """Yield each use's part of its parameter's columns. `probed` has the probe's signals."""
-    rows, outputs = output.shape
-    probed = [(use, signal) for use, signal in probed if len(signal) % rows == 0]
-    signals = [signal.new_empty(outputs, *signal.shape) for _, signal in probed]
-    for index, unit in enumerate(torch.eye(outputs).to(output)):
+def _signals(
+    output: Tensor, probe: Tensor, uses: list[Use]
+) -> Iterator[tuple[Use, Tensor, Tensor]]:
+    """Yield each use that the output depends on, its signals for all outputs, and the probe's."""
+    probed = [
+        (use, use.read_signal(gradient))
+        for use, gradient in zip(
+            uses, _gradients(output, [u.output for u in uses], probe), strict=True
+        )
+        if gradient is not None
+    ]
+    signals = [signal.new_empty(output.shape[1], *signal.shape) for _, signal in probed]
+    for index, unit in enumerate(torch.eye(output.shape[1]).to(output)):
         gradients = _gradients(output, [use.output for use, _ in probed], unit.expand_as(output))
         for (use, _), signal, gradient in zip(probed, signals, gradients, strict=True):
-            signal[index] = use.read_signal(gradient)  # type: ignore[arg-type]
+            signal[index] = use.read_signal(gradient)
     for (use, of_probe), signal in zip(probed, signals, strict=True):
-        by_row = _layout(signal, of_probe, probe)
-        yield use, _products(use, by_row(signal), by_row(use.inputs))
+        yield use, signal, of_probe
 
 
-def _layout(signal: Tensor, of_probe: Tensor, probe: Tensor) -> Callable[[Tensor], Tensor]:
+def _layout(signal: Tensor, of_probe: Tensor, probe: Tensor) -> Callable[[Tensor], Tensor] | None:
     """Returns a function that splits (..., positions, n) into (..., rows, positions of a row, n).
 
-    Most layers have the rows first, but torch's attention has them after the sequence. The right
-    layout is the one in which the outputs' signals add up to the probe's signal.
+    Most layers have the rows first, but torch's attention has them after the sequence. A layout is
+    right if each row's signals, weighted by the probe, add up to the probe's signal in that row. If
+    rows interact, neither layout is right.
     """
 
     def rows_first(values: Tensor) -> Tensor:
@@ -131,11 +107,18 @@ def _layout(signal: Tensor, of_probe: Tensor, probe: Tensor) -> Callable[[Tensor
     def rows_last(values: Tensor) -> Tensor:
         return values.unflatten(-2, (-1, len(probe))).transpose(-2, -3)
 
-    def error(by_row: Callable[[Tensor], Tensor]) -> float:
-        total = (probe.T[..., None, None] * by_row(signal)).sum(0)
-        return float((total - by_row(of_probe)).norm())
+    for by_row in (rows_first, rows_last) if len(of_probe) % len(probe) == 0 else ():
+        terms = probe.T[..., None, None] * by_row(signal)
+        errors = (terms.sum(0) - by_row(of_probe)).flatten(1).norm(dim=1)
+        if _are_rounding_errors(errors, torch.linalg.vector_norm(terms, dim=(0, 2, 3))):
+            return by_row
+    return None
 
-    return rows_first if len(of_probe) == len(probe) else min(rows_first, rows_last, key=error)
+
+def _are_rounding_errors(errors: Tensor, sizes: Tensor) -> bool:
+    """Each error is compared with its own size, so that a large one can't hide the others."""
+    epsilon = torch.finfo(errors.dtype).eps
+    return bool((errors <= min(1e4 * epsilon, 0.05) * sizes + 10 * epsilon * sizes.max()).all())
 
 
 def _products(use: Use, signal: Tensor, inputs: Tensor) -> Tensor:
@@ -148,13 +131,48 @@ def _products(use: Use, signal: Tensor, inputs: Tensor) -> Tensor:
     return pairs[..., use.unit_of, use.input_of]
 
 
+def _slow_columns(
+    module: Callable[[Any], Tensor], x: Any, output: Tensor, probe: Tensor, entries: Entries
+) -> Entries:
+    """Differentiate each row alone, unless that fails to give the probe's gradient."""
+    if isinstance(x, Tensor) and len(x) == len(output) > 1:
+        with suppress(RuntimeError, ValueError):  # some modules refuse a single row
+            alone = (
+                _by_autograd(module(row.clone()).reshape(1, -1), entries) for row in x.split(1)
+            )
+            columns = [torch.cat(parts) for parts in zip(*alone, strict=True)]
+            terms = torch.cat(columns, 2).flatten(0, 1)
+            errors = probe.flatten() @ terms - torch.cat(_picked(output, entries, probe))
+            if _are_rounding_errors(errors.abs(), terms.norm(dim=0)):
+                return dict(zip(entries, columns, strict=True))
+    # The time of this grows with the square of the number of rows.
+    return dict(zip(entries, _by_autograd(output, entries), strict=True))
+
+
 def _by_autograd(output: Tensor, entries: Entries) -> list[Tensor]:
     """Take one backward pass for each value of the output, and keep only the chosen entries."""
     columns = [output.new_empty(output.numel(), len(at)) for at in entries.values()]
     for index in range(output.numel()):
         unit = output.new_zeros(output.shape)
         unit.view(-1)[index] = 1
-        picked = _picked(_gradients(output, list(entries), unit), entries)
+        picked = _picked(output, entries, unit)
         for part, values in zip(columns, picked, strict=True):
             part[index] = values
     return [part.unflatten(0, output.shape) for part in columns]
+
+
+def _picked(output: Tensor, entries: Entries, weights: Tensor) -> list[Tensor]:
+    """The chosen entries of the gradient of a weighted sum of the output."""
+    pairs = zip(_gradients(output, list(entries), weights), entries.values(), strict=True)
+    return [output.new_zeros(len(at)) if g is None else g.to_dense().take(at) for g, at in pairs]
+
+
+def _gradients(output: Tensor, sources: Sequence[Any], weights: Tensor) -> Sequence[Any]:
+    if not (output.requires_grad and sources):
+        return [None] * len(sources)
+    return torch.autograd.grad(output, sources, weights, retain_graph=True, allow_unused=True)
+
+
+def _gather(values: Tensor, indices: Tensor) -> Tensor:
+    """values[..., indices], which takes several times as long on a CPU."""
+    return values.gather(-1, indices.expand(*values.shape[:-1], -1))

@@ -10,6 +10,9 @@ from lapex.estimators.laplace.modules.inspection import Facts, flat_output
 from lapex.estimators.laplace.subset import Subset
 from lapex.networks.mlp import Trace
 
+FORWARD_VALUES = 20_000_000
+"""A forward pass takes as many rows as have about this many activations."""
+
 
 class ModuleNetwork:
     """A module whose output is flattened to (1, rows, outputs), as a one-member MLP's is."""
@@ -26,8 +29,7 @@ class ModuleNetwork:
         self.parameters = [self.named[name] for name in facts.bayesian]
         self.tensors = [tensor.detach() for tensor in (*module.parameters(), *module.buffers())]
         self.weights = torch.cat([parameter.detach().flatten() for parameter in self.parameters])
-        self.sizes = (facts.activations // 16 + 1,)
-        """Stands for an MLP's widths, which set the number of rows in a chunk."""
+        self.activations = facts.activations
 
     def restored(self) -> None:
         own = (*self.module.parameters(), *self.module.buffers())
@@ -40,7 +42,8 @@ class ModuleNetwork:
 
     @torch.no_grad()
     def __call__(self, x: Tensor) -> Tensor:
-        return self.forward(x.clone())[None]
+        parts = x.split(1 + FORWARD_VALUES // (1 + self.activations))
+        return torch.cat([self.forward(part.clone()) for part in parts])[None]
 
     def trace(self, x: Tensor) -> Trace:
         return Trace([x], [], {}, self(x))
@@ -56,6 +59,11 @@ class ModuleSubset(Subset):
         self.network, self.indices = network, indices.sort().values
         self.size, self.outputs = len(indices), network.outputs
         self.chosen = jacobians.choose(network.parameters, self.indices)
+
+    @property
+    def values_per_row(self) -> int:
+        """A rough size, since each output's signal is kept for only the chosen units."""
+        return 1 + self.network.activations * (4 + self.outputs) // 16
 
     @staticmethod
     def all_weights(network: Any) -> Tensor:
