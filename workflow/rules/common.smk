@@ -1,10 +1,11 @@
-# What every rule file uses: the wildcards, and the functions that ask a stage about its jobs.
+# The wildcards and the functions that all the other files here share.
 
 import os
 import sys
 
 from lapex.pipeline.code_hash import code_hash, run_hash
 from lapex.pipeline.costs import time_limit_minutes
+from lapex.pipeline.reference import missing
 from lapex.workflow.start import repeating_command, stopping_on_mistakes
 
 TABLE = [f"results/{{folder}}/tables/{{stem}}.{suffix}" for suffix in ("csv", "md", "tex")]
@@ -65,3 +66,8 @@ def arguments_of_plan(wildcards):
 def refusing(message):
     """An input function that ends the call with this message."""
     return lambda wildcards: sys.exit(f"lapex: {message}")
+
+
+def missing_runs(wildcards):
+    with stopping_on_mistakes():
+        return missing(plan)

@@ -1,6 +1,5 @@
 # Chapter 4. Each long job writes checkpoints to a side file, and carries on from them.
 
-from lapex.pipeline.devices import unusable_gpu_notice
 from lapex.registry import THESIS_METHODS, UTILITIES
 from lapex.studies.exploration.stages import (
     Calibrate,
@@ -15,30 +14,7 @@ from lapex.studies.exploration.study import VIDEOS
 BUFFER = "results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz"
 
 
-def test_set_of(stage):
-    return ask(stage, lambda job: [source.file.path(plan.scale) for source in job.test_set()])
-
-
-def shared_buffer(wildcards):
-    file = TryModel.from_wildcards(plan, wildcards).exploration().file
-    return BUFFER.format(**vars(file))
-
-
-def video_runs(wildcards):
-    from lapex.studies.exploration.videos import VIDEOS  # MuJoCo is slow to import
-
-    return {stem: plan.paths(wildcards.folder, video.reads) for stem, video in VIDEOS.items()}
-
-
-def refuse_without_a_gpu(wildcards):
-    notice = unusable_gpu_notice()
-    sys.exit(f"lapex: check_gpu needs a CUDA device, and none is in use. {notice}".strip())
-
-
-def full_size_exploration(wildcards):
-    """HalfCheetah's settings at the benchmark's scale, which is normally the thesis's."""
-    scale = plan.load_config(plan.config.benchmark.policy_scale)
-    return scale.environments["half_cheetah"].exploration.model_dump(mode="json")
+include: "functions/exploration.smk"
 
 
 rule explore_environment:

@@ -6,10 +6,7 @@ environment = plan.user_study
 
 RUN_BUFFER = environment.path("buffers/{explorer}/seed_{seed}.npz")
 SCORED = environment.path("runs/{explorer}/seed_{seed}.npz")
-
-
-def of_every_run(pattern):
-    return expand(pattern, explorer=environment.explorers, seed=environment.seeds)
+EVERY_RUN = {"explorer": environment.explorers, "seed": environment.seeds}
 
 
 rule explore_own_environment:
@@ -29,7 +26,7 @@ rule explore_own_environment:
 rule score_own_exploration:
     input:
         buffer=RUN_BUFFER,
-        everyone=of_every_run(RUN_BUFFER),
+        everyone=expand(RUN_BUFFER, **EVERY_RUN),
     output:
         SCORED,
     log:
@@ -46,7 +43,7 @@ rule score_own_exploration:
 
 rule tabulate_exploration:
     input:
-        of_every_run(SCORED),
+        expand(SCORED, **EVERY_RUN),
     output:
         table=expand(TABLE, folder=environment.name, stem="explore"),
         verdict=environment.path("verdict.txt"),
@@ -65,8 +62,8 @@ rule tabulate_exploration:
 
 rule report_exploration:
     input:
-        runs=of_every_run(SCORED),
-        buffers=of_every_run(RUN_BUFFER),
+        runs=expand(SCORED, **EVERY_RUN),
+        buffers=expand(RUN_BUFFER, **EVERY_RUN),
         table=rules.tabulate_exploration.output.table[0],
     output:
         page=environment.report,

@@ -1,12 +1,6 @@
 # The committed runs: rebuild from them, see what they lack, and add to them.
 
-from lapex.pipeline.reference import missing
 from lapex.pipeline.runs import reference_files
-
-
-def missing_runs(wildcards):
-    with stopping_on_mistakes():
-        return missing(plan)
 
 
 rule reference:

@@ -77,13 +77,8 @@ def _signals(
     output: Tensor, probe: Tensor, uses: list[Use]
 ) -> Iterator[tuple[Use, Tensor, Tensor]]:
     """Yield each use that the output depends on, its signals for all outputs, and the probe's."""
-    probed = [
-        (use, use.read_signal(gradient))
-        for use, gradient in zip(
-            uses, _gradients(output, [u.output for u in uses], probe), strict=True
-        )
-        if gradient is not None
-    ]
+    pairs = zip(uses, _gradients(output, [use.output for use in uses], probe), strict=True)
+    probed = [(use, use.read_signal(gradient)) for use, gradient in pairs if gradient is not None]
     signals = [signal.new_empty(output.shape[1], *signal.shape) for _, signal in probed]
     for index, unit in enumerate(torch.eye(output.shape[1]).to(output)):
         gradients = _gradients(output, [use.output for use, _ in probed], unit.expand_as(output))
