@@ -58,10 +58,10 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
     for problem in ("boston", "ant_maze"):
         runs = f"results/smoke/runs/{problem}"
         shutil.copytree(smoke.path / runs, fresh.path / runs)
-    (fresh.path / "workflow/scripts/regression/prepare_data.py").write_text(
+    (fresh.path / "workflow/scripts/survey/prepare_survey.py").write_text(
         "import sys, time; print('holding', file=sys.stderr); time.sleep(600)"
     )
-    running = fresh.start(*SMOKE, cores=1, start_new_session=True)
+    running = fresh.start("survey", *SMOKE, cores=1, start_new_session=True)
     try:
         assert any(line.startswith("holding") for line in running.stdout)
         assert "--unlock" in fresh.snakemake(*SMOKE, fails=True)
