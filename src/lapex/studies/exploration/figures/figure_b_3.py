@@ -19,6 +19,7 @@ def draw(runs: list[Record]) -> Figure:
     figure, panels = style.panels(len(pairs), height=2.2 if len(pairs) > 4 else 3, columns=4)
     for axes, (seeds, task) in zip(panels, pairs, strict=True):
         curves = [run[f"curves_{task}"] for run in seeds if not run.header["diverged"]]
-        sparsification.draw_curves(axes, curves, seeds[0], f"{style.name_of(seeds[0])}\n{task}")
+        method_and_utility = style.name_of(seeds[0]).replace(" · ", "\n")
+        sparsification.draw_curves(axes, curves, seeds[0], f"{method_and_utility}\n{task}")
     sparsification.label_axes(figure)
     return figure
