@@ -328,7 +328,7 @@ active_learning: # not in the thesis; see docs/active-learning.md
     validation_folds: null
     members: 10
 
-compare: # your own table, at any scale but smoke; see docs/your-problem.md
+compare: # your own table, at any scale but smoke; see docs/compare.md
   methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
   splits: 10 # random ones
   gap_splits: 3 # one for each of this many features

@@ -1,4 +1,4 @@
-"""How to read a user's table. docs/your-problem.md explains each option."""
+"""How to read a user's table. docs/compare.md explains each option."""
 
 from lapex.settings.base import Natural, Settings, optional
 from lapex.settings.estimator import Task

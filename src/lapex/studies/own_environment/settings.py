@@ -1,4 +1,4 @@
-"""The config's `explore` section. See docs/your-problem.md."""
+"""The config's `explore` section. See docs/explore.md."""
 
 from typing import Self
 

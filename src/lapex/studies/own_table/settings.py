@@ -1,4 +1,4 @@
-"""The config's `compare` section. See docs/your-problem.md."""
+"""The config's `compare` section. See docs/compare.md."""
 
 from typing import Annotated
 

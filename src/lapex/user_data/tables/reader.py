@@ -178,7 +178,7 @@ def read_table(
     text: Names = (),
     drop: Names = (),
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-separated text, Excel or Parquet. docs/your-problem.md has the rules.
+    """Read CSV, TSV, space-separated text, Excel or Parquet. docs/tables.md has the rules.
 
     `header` is the row with the names, from 1, or 0 for none. `decimal` is "point" or "comma".
     `encoding` is for text that is neither Unicode nor Windows-1252.
