@@ -3,7 +3,7 @@
 from snakemake.utils import min_version
 
 from lapex.workflow.rules import complete_rules
-from lapex.workflow.start import begin, finish, start
+from lapex.workflow.start import announce, begin, finish, start
 
 min_version("9.27")
 
@@ -45,6 +45,7 @@ rule all:
 
 
 complete_rules(workflow)
+announce(workflow, plan)
 
 
 onstart:

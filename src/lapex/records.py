@@ -19,6 +19,8 @@ import numpy as np
 from lapex.errors import LapexError
 
 FORMAT_VERSION = 1
+FAILURE = "failure"
+"""The kind of record that stands in for a model whose fit failed. Its header has the `reason`."""
 
 Arrays = dict[str, np.ndarray]
 PathLike = str | os.PathLike[str]

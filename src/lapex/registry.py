@@ -151,6 +151,22 @@ BUILT_IN_METHODS = dict(METHODS)
 """The methods as they are before any plug-in replaces one."""
 
 
+def _table_baseline(module: str, attribute: str, label: str, colour: str) -> Entry:
+    return Entry(f"lapex.estimators.baselines.{module}", attribute, label, colour=colour)
+
+
+TABLE_BASELINES = Registry(
+    "baseline",
+    constant=_table_baseline("constant", "Constant", "Constant", "#bbbbbb"),
+    linear=_table_baseline("linear", "Linear", "Linear model", "#222222"),
+    gaussian_process=_table_baseline(
+        "gaussian_process", "GaussianProcess", "Gaussian process", "#663333"
+    ),
+    boosting=_table_baseline("boosting", "Boosting", "Gradient boosting", "#999933"),
+)
+"""The simple models that `compare` runs beside the networks."""
+
+
 def _utility(module: str, label: str, *reads: str, members: bool = False) -> Entry:
     return Entry(f"lapex.exploration.utilities.{module}", module, label, reads, members)
 

@@ -1,12 +1,12 @@
 # The `compare` target, for a user's own table.
 
-from lapex.studies.own_table.stages import CrossValidate, FitAllRows
+from lapex.registry import TABLE_BASELINES
+from lapex.studies.own_table.stages import CrossValidate, CrossValidateBaseline, FitAllRows
 
 comparison = plan.user_study
 
-RUNS = expand(
-    comparison.path("runs/{method}/{part}.npz"), method=comparison.methods, part=comparison.parts
-)
+RUN = comparison.path("runs/{method}/{part}.npz")
+RUNS = expand(RUN, method=[*comparison.methods, *comparison.baselines], part=comparison.parts)
 MODELS = expand(comparison.path("models/{method}.npz"), method=comparison.methods)
 
 
@@ -14,6 +14,7 @@ MODELS = expand(comparison.path("models/{method}.npz"), method=comparison.method
 rule prepare_table:
     output:
         comparison.path("data/table.npz"),
+        [comparison.path("data/test.npz")] if comparison.roles["test"] else [],
     log:
         comparison.path("logs/table.log"),
     localrule: True
@@ -22,6 +23,7 @@ rule prepare_table:
         **LIGHT,
     params:
         options=lambda wildcards: comparison.options,
+        roles=lambda wildcards: comparison.roles,
         digest=comparison.digest,
         code=computing_code_of("own_table/prepare_table.py"),
     script:
@@ -32,10 +34,11 @@ rule cross_validate:
     input:
         rules.prepare_table.output,
     output:
-        comparison.path("runs/{method}/{part}.npz"),
+        RUN,
     log:
         comparison.path("logs/{method}/{part}.log"),
     wildcard_constraints:
+        method="|".join(comparison.methods),
         part="random|gap",
     priority: priority_of(CrossValidate)
     threads: 1
@@ -48,9 +51,30 @@ rule cross_validate:
         "../scripts/own_table/cross_validate.py"
 
 
-rule fit_all_rows:
+rule cross_validate_baseline:
     input:
         rules.prepare_table.output,
+    output:
+        RUN,
+    log:
+        comparison.path("logs/{method}/{part}.log"),
+    wildcard_constraints:
+        method="|".join(comparison.baselines) or "none",
+        part="random|gap",
+    priority: priority_of(CrossValidateBaseline)
+    threads: 1
+    resources:
+        **resources_of(CrossValidateBaseline),
+    params:
+        **params_of(CrossValidateBaseline),
+        digest=comparison.digest,
+    script:
+        "../scripts/own_table/cross_validate_baseline.py"
+
+
+rule fit_all_rows:
+    input:
+        rules.prepare_table.output[0],
     output:
         comparison.path("models/{method}.npz"),
     log:
@@ -71,6 +95,7 @@ if comparison.predictions:
         input:
             table=rules.prepare_table.output[0],
             models=MODELS,
+            runs=RUNS,
         output:
             comparison.predictions,
         log:
@@ -84,7 +109,9 @@ if comparison.predictions:
             new_rows=lambda wildcards: comparison.new_rows,
             digest=comparison.new_digest,
             methods=comparison.methods,
-            code=code_of("own_table/predict_rows.py"),
+            code=code_of(
+                "own_table/predict_rows.py", *(entry.module for entry in TABLE_BASELINES.values())
+            ),
         script:
             "../scripts/own_table/predict_rows.py"
 
@@ -95,6 +122,7 @@ rule tabulate_comparison:
     output:
         table=expand(TABLE, folder=comparison.name, stem="compare"),
         verdict=comparison.path("verdict.txt"),
+        summary=comparison.path("summary.txt"),
         predictions=comparison.path("predictions/held_out.csv"),
     log:
         comparison.path("logs/tabulate.log"),
@@ -118,7 +146,7 @@ rule report_comparison:
         page=comparison.report,
         figures=[
             path
-            for stem in ("splits", "calibration")
+            for stem in ("predicted", "splits", "calibration")
             for path in expand(FIGURE, folder=comparison.name, stem=stem)
         ],
     log:

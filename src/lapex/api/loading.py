@@ -25,6 +25,10 @@ def load(
         if module is None:
             raise LapexError(f"{path} came from `from_torch`. Pass the network as `module=`.")
         return TorchModel._opened(record, module, device)
+    if record.kind == records.FAILURE:
+        raise LapexError(
+            f"{path} holds no model, because the fit failed. {record.header['reason']}"
+        )
     if record.kind != Model._kind:
         raise LapexError(f"{path} holds a record of kind '{record.kind}', not 'model'.")
     if module is not None:

@@ -4,22 +4,24 @@ from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
 from lapex import records, state
 from lapex.api.arguments import Device, whole_number
-from lapex.api.predictions import ClassPrediction, Prediction
+from lapex.api.predictions import ClassPrediction, LogNormalPrediction, Prediction
 from lapex.errors import LapexError
 from lapex.estimators import joint
 from lapex.estimators.laplace.estimator import Laplace
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.memory import require_memory
+from lapex.metrics import log_normal
 from lapex.randomness import stream_seed
 from lapex.registry import LAPLACE_METHODS, METHODS
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
-from lapex.user_data import encoding
+from lapex.user_data import encoding, logarithms
 from lapex.user_data.arrays import as_matrix, as_pandas, as_targets, class_positions, select_columns
 
 PREDICTION_ROWS = 2048
@@ -54,14 +56,21 @@ class Model:
             )
         return torch.from_numpy(inputs).to(self._runtime.device)
 
+    @property
+    def _is_logged(self) -> np.ndarray:
+        """For each target, whether the network models its logarithm."""
+        unlogged = [False] * len(self._scaled.targets.scale)
+        return np.array(self._header.get("logged_targets", unlogged))
+
     def _targets(self, y: Any, rows: int) -> Tensor:
         """Standardised values (rows, k), or one-hot labels."""
         if classes := self._header.get("classes"):
             positions = class_positions(y, rows, classes)
             values = np.equal.outer(positions, range(len(classes))).astype(np.float64)
         else:
-            values = as_targets(y, rows, self._header["target_shape"])
-        return self._scaled.targets(torch.from_numpy(values).to(self._runtime.device))
+            table = pd.DataFrame(as_targets(y, rows, self._header["target_shape"]))
+            values = logarithms.of_columns(table, self._is_logged).to_numpy()
+        return self._scaled.targets(torch.tensor(values, device=self._runtime.device))
 
     def predict(self, x: Any) -> Any:
         """Return a `Prediction` for the rows of x, or a `ClassPrediction` for a classifier.
@@ -78,22 +87,30 @@ class Model:
             moments[0, rows] = targets.invert(predictive.mean).numpy(force=True)
             moments[1, rows] = (predictive.aleatoric * targets.scale**2).numpy(force=True)
             moments[2, rows] = (predictive.epistemic * targets.scale**2).numpy(force=True)
+        if (is_logged := self._is_logged).any():
+            moments = log_normal.in_units(moments, is_logged)
         joint.refuse_overflow(torch.from_numpy(moments).mT)
         if classes:
             probabilities = moments[0] / moments[0].sum(1, keepdims=True)
             is_mixed = len(set(map(type, classes))) > 1
             names = np.array(classes, object if is_mixed else None)
             return ClassPrediction(probabilities, moments[1, :, 0], moments[2, :, 0], names)
-        return Prediction(*moments.reshape(3, len(inputs), *self._header["target_shape"]))
+        shape = self._header["target_shape"]
+        mean, aleatoric, epistemic = moments.reshape(3, len(inputs), *shape)
+        if is_logged.any():
+            return LogNormalPrediction(mean, aleatoric, epistemic, is_logged.reshape(shape))
+        return Prediction(mean, aleatoric, epistemic)
 
     def sample(self, x: Any, n: int = 1, *, seed: int = 0) -> np.ndarray:
         """Draw n functions, without noise, and return their values at x: (n, rows, ...).
 
-        A classifier's values are probabilities. A seed draws the same functions for every x.
+        A classifier's values are probabilities, and a logged target's are its medians.
+        A seed draws the same functions for every x.
         """
         inputs, runtime = self._joint_inputs(x, "sample"), self._stream(seed, "sample")
         draws = joint.sample(self._scaled, inputs, whole_number(n, "n", 1), runtime)
         values = self._scaled.targets.invert(draws.double()).numpy(force=True)
+        np.exp(values, out=values, where=self._is_logged)
         return values.reshape(n, len(inputs), *self._header["target_shape"])
 
     def covariance(self, x: Any) -> np.ndarray:
@@ -103,6 +120,10 @@ class Model:
         """
         if self._header.get("classes"):
             raise LapexError("A classifier has no `covariance`. Use `sample` for joint draws.")
+        if self._is_logged.any():
+            raise LapexError(
+                "A target in `log=` has no `covariance`. Use `sample` for joint draws."
+            )
         inputs, scale = self._joint_inputs(x, "covariance"), self._scaled.targets.scale
         values = joint.covariance(self._scaled, inputs) * scale[:, None, None] * scale
         return values.numpy(force=True).reshape((len(inputs), *self._header["target_shape"]) * 2)
@@ -135,7 +156,7 @@ class Model:
         self._runtime.generator.manual_seed(stream_seed(self._header["seed"], "update"))
         gained = laplace.update(self._scaled.standardise(inputs), targets, noise)
         if "log_evidence" in self._header:
-            total = self.log_evidence + self._in_units_of_y(gained, len(inputs))
+            total = self.log_evidence + self._in_units_of_y(gained, len(inputs), targets)
             self._header = self._header | {"log_evidence": total}
         return self
 
@@ -177,12 +198,17 @@ class Model:
     def __setstate__(self, arrays: records.Arrays) -> None:
         state.restore(self._scaled, arrays, self._runtime.device)
 
-    def _note_evidence(self, rows: int) -> None:
+    def _note_evidence(self, rows: int, targets: Tensor | None = None) -> None:
         if isinstance(estimator := self._scaled.estimator, Laplace):
-            self._header["log_evidence"] = self._in_units_of_y(estimator.log_evidence, rows)
+            evidence = self._in_units_of_y(estimator.log_evidence, rows, targets)
+            self._header["log_evidence"] = evidence
 
-    def _in_units_of_y(self, log_density: Tensor, rows: int) -> float:
-        return float(log_density - rows * self._scaled.targets.scale.log().sum())
+    def _in_units_of_y(self, log_density: Tensor, rows: int, targets: Tensor | None) -> float:
+        """`targets` are standardised. Only a model with logged targets needs them."""
+        scaler = self._scaled.targets
+        if targets is not None and self._is_logged.any():
+            log_density = log_density - scaler.invert(targets)[:, self._is_logged].sum()
+        return float(log_density - rows * scaler.scale.log().sum())
 
     def _stream(self, seed: int, name: str) -> Runtime:
         return Runtime(stream_seed(whole_number(seed, "The seed"), name), self._runtime.device)

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from lapex.errors import LapexError
+from lapex.metrics import log_normal
 from lapex.user_data.arrays import as_targets, class_positions
+
+
+def _deviations(level: float) -> float:
+    if not 0 < level < 1:
+        raise LapexError(f"The level must lie between 0 and 1, such as 0.95. It is {level}.")
+    return NormalDist().inv_cdf((1 + level) / 2)
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,7 @@ class Prediction:
 
     def interval(self, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper ends of the central interval with this probability."""
-        if not 0 < level < 1:
-            raise LapexError(f"The level must lie between 0 and 1, such as 0.95. It is {level}.")
-        half_width = NormalDist().inv_cdf((1 + level) / 2) * self.std
+        half_width = _deviations(level) * self.std
         return self.mean - half_width, self.mean + half_width
 
     def log_prob(self, y: Any) -> np.ndarray:
@@ -38,6 +43,26 @@ class Prediction:
         return -(((targets - self.mean) / self.std) ** 2) / 2 - np.log(
             np.sqrt(2 * np.pi) * self.std
         )
+
+
+@dataclass(frozen=True)
+class LogNormalPrediction(Prediction):
+    """The prediction of a model that was fitted with targets in `log=`, in the targets' units."""
+
+    is_logged: np.ndarray
+    """For each target, whether it is log-normal. The others are Gaussian."""
+
+    def interval(self, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
+        return log_normal.interval(self.mean, self.std**2, self.is_logged, _deviations(level))
+
+    def log_prob(self, y: Any) -> np.ndarray:
+        targets = as_targets(y, len(self.mean), self.mean.shape[1:]).reshape(self.mean.shape)
+        is_impossible = self.is_logged & (targets <= 0)
+        logarithms = np.log(np.where(self.is_logged & ~is_impossible, targets, 1))
+        mean, variance = log_normal.as_gaussian(self.mean, self.std**2, self.is_logged)
+        gaussian = Prediction(mean, variance, np.zeros_like(variance))
+        density = gaussian.log_prob(np.where(self.is_logged, logarithms, targets)) - logarithms
+        return np.where(is_impossible, -np.inf, density)
 
 
 @dataclass(frozen=True)

@@ -38,14 +38,14 @@ class _Estimator(BaseEstimator):
                 self._settings = self._settings | {name: value}
         return self
 
-    def _fit(self, x: np.ndarray, y: np.ndarray, task: str) -> Self:
+    def _fit(self, x: np.ndarray, y: np.ndarray, task: str, groups: Any, time: Any) -> Self:
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         # scikit-learn expects a row's prediction not to depend on the others, to seven digits.
         options: dict[str, Any] = {"precision": "float64", "seed": seed} | self._settings
         options |= {"task": task, "recipe": self.recipe, "device": self.device}
-        self.model_ = fit(self.method, x, y, **options)
+        self.model_ = fit(self.method, x, y, groups=groups, time=time, **options)
         return self
 
     def _predict(self, x: Any) -> Any:
@@ -56,9 +56,9 @@ class _Estimator(BaseEstimator):
 class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
     """A scikit-learn regressor. Once it is fitted, `model_` is its `lapex.Model`."""
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         x, y = validate_data(self, X, y, multi_output=True, y_numeric=True)
-        return self._fit(x, y, "regression")
+        return self._fit(x, y, "regression", groups, time)
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The mean, and with `return_std` also the standard deviation, which includes the noise."""
@@ -69,13 +69,13 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
 class Classifier(ClassifierMixin, _Estimator):
     """A scikit-learn classifier. Its `model_` predicts positions in `classes_`."""
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         x, y = validate_data(self, X, y)
         check_classification_targets(y)
         self.classes_, positions = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise LapexError("Classification needs two classes, and y has one class.")
-        return self._fit(x, positions, "classification")
+        return self._fit(x, positions, "classification", groups, time)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._predict(X).probabilities

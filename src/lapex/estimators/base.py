@@ -10,7 +10,7 @@ from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads, Heads, SoftmaxHead, entropy
 from lapex.networks.mlp import MLP, Masks, OneHeadedMLP
 from lapex.networks.training import Trainer
-from lapex.networks.validation import HeldOut, train_validated
+from lapex.networks.validation import Folds, HeldOut, train_validated
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
@@ -67,6 +67,8 @@ class Estimator(ABC):
     saved: tuple[str, ...] = ("network",)
     """The attributes that prediction needs, which are stored. See `lapex.state`."""
     units_per_output = 1
+    _folds: Folds | None = None
+    """The folds for cross-validation, if the rows are related so that random ones would mislead."""
 
     def __init__(
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
@@ -94,9 +96,13 @@ class Estimator(ABC):
         """Fit on x (rows, inputs) and y (rows, k). A second call replaces the first's fit."""
         folds = self.settings.validation_folds
         if folds and len(x) >= 2 * folds:
-            self.held_out = train_validated(self.trainer, x, y, folds)
+            self.held_out = train_validated(self.trainer, x, y, self._folds_for(x) or folds)
         else:
             self.trainer.fit(x, y, loops)
+
+    def _folds_for(self, x: Tensor) -> Folds | None:
+        """A plug-in may fit on other rows than it was given, and then the folds don't apply."""
+        return self._folds if self._folds and self._folds.scored.shape[1] == len(x) else None
 
     def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
         """Estimate the errors, aleatoric and epistemic variances (n, k) if x were unseen data."""

@@ -10,7 +10,7 @@ import math
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError
+from lapex.errors import LapexError, Overflow
 from lapex.estimators.laplace.estimator import Laplace
 from lapex.estimators.laplace.linearised import Linearised, fisher_weighted
 from lapex.estimators.laplace.online import OnlineCovariance
@@ -26,10 +26,7 @@ MOST_VALUES, FEWEST_FEATURES, MOST_FEATURES = 19_200_000, 64, 1024
 def refuse_overflow(values: Tensor) -> Tensor:
     """Return the values (..., rows) if they are finite."""
     if len(rows := (~values.flatten(0, -2).sum(0).isfinite()).nonzero()):
-        raise LapexError(
-            f"The prediction for row {int(rows[0])} of x (counting from 0) overflows. "
-            "Is that row in the units of the training data?"
-        )
+        raise Overflow(int(rows[0]))
     return values
 
 

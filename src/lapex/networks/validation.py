@@ -28,6 +28,13 @@ LEAST_SCALE = 0.25
 """A floor on the factor a of `fit_correction`, so a wide posterior can't absorb all the noise."""
 
 
+class Folds(NamedTuple):
+    """Two masks (folds, rows): the rows that each fold's pilots train on, and are scored on."""
+
+    trained: Tensor
+    scored: Tensor
+
+
 class HeldOut(NamedTuple):
     """The pilots' predictions at rows that they didn't train on."""
 
@@ -89,19 +96,29 @@ def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int]
     return rows
 
 
-def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int) -> HeldOut:
+def _in_order(folds: int | Folds, shuffled: Tensor) -> Folds:
+    """The masks for the rows in their shuffled order. A number of folds deals the rows out."""
+    if isinstance(folds, Folds):
+        return Folds(*(mask[:, shuffled] for mask in folds))
+    positions = torch.arange(len(shuffled), device=shuffled.device)
+    scored = positions % folds == positions[:folds, None]
+    return Folds(~scored, scored)
+
+
+def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int | Folds) -> HeldOut:
     """Train the given trainer's network from scratch on all rows, stopping by cross-validation."""
     network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
-    members = network.members + folds * REPLICAS
+    count = len(folds.scored) if isinstance(folds, Folds) else folds
+    members = network.members + count * REPLICAS
     joint = network.random(network.sizes, network.activation_name, members, runtime, x.dtype)
     trainer = Trainer(joint, own.heads, settings, runtime, own.draw_masks)
     average = joint.with_weights(joint.weights.clone())
 
     shuffled = runtime.uniform(rows).argsort()
-    fold = torch.arange(rows, device=x.device) % folds
+    masks = _in_order(folds, shuffled)
     pools = [shuffled] * network.members
-    pools += [shuffled[fold != index] for index in range(folds) for _ in range(REPLICAS)]
-    scored = [shuffled[fold == index][: SCORED_ROWS // folds] for index in range(folds)]
+    pools += [shuffled[mask] for mask in masks.trained for _ in range(REPLICAS)]
+    scored = [shuffled[mask][: SCORED_ROWS // count] for mask in masks.scored]
 
     def hold_out(step: int) -> HeldOut:
         pilots = average.weights[network.members :].split(REPLICAS)

@@ -82,7 +82,11 @@ class Call:
     @property
     def command(self) -> str:
         """What the user types to call Snakemake."""
-        return "./run snakemake" if (self.checkout / "run").exists() else "lapex"
+        return "./run snakemake" if self.is_in_checkout else "lapex"
+
+    @property
+    def is_in_checkout(self) -> bool:
+        return (self.checkout / "run").exists() and self.checkout.samefile(".")
 
     @cached_property
     def cpu_rates(self) -> Rates:

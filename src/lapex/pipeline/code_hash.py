@@ -23,8 +23,9 @@ WITHOUT_EFFECT = {
     PACKAGE / name
     for name in (
         "__init__.py",  # only points at other modules
-        "durations.py",  # the next four only word messages
+        "durations.py",  # this and the next four only word messages
         "errors.py",
+        "pipeline/console_mode.py",
         "pipeline/job.py",
         "pipeline/progress.py",
         "pipeline/gpu/preflight.py",  # only turns accelerations off, as `compute` does

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lapex import plugins
 from lapex.errors import LapexError
+from lapex.pipeline.console_mode import is_brief
 from lapex.settings.compute import Compute
 
 if TYPE_CHECKING:
@@ -64,8 +65,9 @@ def job_log(snakemake: "Snakemake") -> Iterator[None]:
     path = Path(snakemake.log[0])
     name = str(path.with_suffix("")).partition("/logs/")[2]
     console = logging.StreamHandler()
-    console.setLevel(logging.INFO)
-    console.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    console.setLevel(logging.WARNING if is_brief() else logging.INFO)
+    over_the_bar = "\r\x1b[K" * (is_brief() and sys.stderr.isatty())
+    console.setFormatter(logging.Formatter(f"{over_the_bar}[{name}] %(message)s"))
     log.setLevel(logging.DEBUG)
     log.addHandler(console)
     try:

@@ -9,6 +9,8 @@ from lapex.settings.names import split_explorer
 SCALES = ("thesis", "laptop", "smoke")
 REFERENCE = "reference"
 REFERENCE_RUNS = Path("results/reference/runs")
+FEWEST_RUNS = 3
+"""A verdict needs at least this many runs."""
 
 
 def name_seeds(seeds: Sequence[int]) -> str:

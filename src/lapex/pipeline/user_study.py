@@ -3,16 +3,20 @@
 import json
 import os
 import re
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from lapex import records
 from lapex.errors import LapexError
+from lapex.pipeline.console_mode import is_brief
 from lapex.pipeline.runs import REFERENCE, SCALES
 
 FOLDERS = ("results", "figures", "report")
 LONGEST_NAME, FORMAT_VERSION = 80, 1
+BRIEF_NOTES = 10
+LEFT_OVER = "left_over.txt"
 
 
 def slug(text: str) -> str:
@@ -25,6 +29,8 @@ def relative(path: str) -> str:
 
 
 class UserStudy:
+    seeds: Sequence[int]
+
     def __init__(self, name: object, fallback: str, subject: dict[str, Any], scale: str) -> None:
         """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it."""
         self.scale, self.subject = scale, subject | {"scale": scale}
@@ -71,6 +77,33 @@ class UserStudy:
     @property
     def report(self) -> str:
         return f"report/{self.name}/index.html"
+
+    def flag_left_over(self, current: Iterable[str]) -> list[str]:
+        """List the results in the study's folders that aren't `current`, in a file beside them.
+
+        They stay where they are, since a call with other keys may want them again.
+        """
+        known = {*map(Path, current), *(Path(self.path(n)) for n in ("study.json", LEFT_OVER))}
+        working = [self.path(folder) for folder in ("logs", "checkpoints")]
+        found = sorted(
+            str(path)
+            for folder in FOLDERS
+            for path in Path(folder, self.name).rglob("[!.]*")
+            if path.is_file() and path not in known and not any(map(path.is_relative_to, working))
+        )
+        Path(self.path(LEFT_OVER)).unlink(missing_ok=True)
+        if found:
+            heading = "These files aren't from the last call, and may be of other data or settings."
+            records.write_text(self.path(LEFT_OVER), "\n".join([heading, *found, ""]))
+        return found
+
+    @staticmethod
+    def listed(notes: Sequence[str]) -> list[str]:
+        """Indent the notes for the console. In brief output, only the first are shown."""
+        if is_brief() and len(notes) > BRIEF_NOTES + 1:
+            more = f"{len(notes) - BRIEF_NOTES} more notes are in the report."
+            notes = [*notes[:BRIEF_NOTES], more]
+        return [f"  {note}" for note in notes]
 
     def introduction(self) -> list[str]:
         raise NotImplementedError

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
+from tabulate import tabulate
 
 from lapex import records
 from lapex.reporting import figure_files, html, layout, table_files
@@ -21,6 +22,8 @@ class Findings(NamedTuple):
     results: pd.DataFrame
     """One row for each cell of the table, as `long_form` returns."""
     panels: list[layout.Panel]
+    main_panels: list[layout.Panel] | None = None
+    """The panels that the console shows, if not all of them."""
 
 
 class Picture(NamedTuple):
@@ -36,6 +39,8 @@ class Details(NamedTuple):
     notes: list[str]
     files: dict[str, str]
     """A description of each of the study's other output files, by path."""
+    warnings: Sequence[str] = ()
+    """What may make the results misleading. It stands beside the verdict."""
 
 
 def long_form(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
@@ -59,7 +64,7 @@ def _scale_note(scale: str) -> str:
 
 def write_table(paths: Sequence[str], findings: Findings, scale: str) -> None:
     """Write the CSV, the Markdown and the LaTeX."""
-    title, verdicts, caption, results, panels = findings
+    title, verdicts, caption, results, panels, _ = findings
     write_csv(paths[0], results)
     frames = [(grid.title, layout.frame(grid)) for grid in layout.grids(results, panels)]
     caption, notes = f"{caption} {_scale_note(scale)}".strip(), verdicts + layout.notes(results)
@@ -69,6 +74,17 @@ def write_table(paths: Sequence[str], findings: Findings, scale: str) -> None:
 def verdict_text(findings: Findings, scale: str) -> str:
     lines = [*findings.verdicts, *layout.mixing_notes(findings.results), _scale_note(scale)]
     return "\n".join(lines).strip() + "\n"
+
+
+def summary_text(findings: Findings, scale: str) -> str:
+    """The table's means and the verdict, for the console."""
+    parts = []
+    for grid in layout.grids(findings.results, findings.main_panels or findings.panels):
+        rows = [[name, *(cell.value for cell in cells)] for name, _, cells in grid.rows]
+        alignments = ["left", *["right"] * len(grid.headings)]
+        headings = [grid.title, *grid.headings]
+        parts.append(tabulate(rows, headings, colalign=alignments, disable_numparse=True))
+    return "\n\n".join([*parts, verdict_text(findings, scale)])
 
 
 def save_pictures(paths: Sequence[str], pictures: list[Picture], scale: str) -> list[Any]:

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable
 
-from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, TASK_PLANNER, UTILITIES
+from lapex.registry import (
+    BASELINES,
+    ENVIRONMENTS,
+    METHODS,
+    PROBLEMS,
+    TABLE_BASELINES,
+    TASK_PLANNER,
+    UTILITIES,
+)
 
 SCALE_NOTES = {
     "thesis": "Scale: thesis.",
@@ -26,7 +34,7 @@ OTHER_LABELS |= {TASK_PLANNER: "Planner with the true simulator"}
 
 
 def label(name: str) -> str:
-    registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, UTILITIES
+    registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, TABLE_BASELINES, UTILITIES
     found = (registry[name].label for registry in registries if name in registry)
     return next(found, OTHER_LABELS.get(name, name))
 
@@ -39,7 +47,8 @@ def order(method: str, utility: str = "") -> tuple[int, int]:
     """The sort key of the thesis's tables: by utility, then by method, with the baselines last."""
     by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
     methods = sorted(METHODS, key=lambda name: name.startswith("laplace") and "_mc" not in name)
-    return by_utility, [*methods, *BASELINES, TASK_PLANNER].index(method) if method else -1
+    names = [*methods, *TABLE_BASELINES, *BASELINES, TASK_PLANNER]
+    return by_utility, names.index(method) if method else -1
 
 
 def scale_note(scales: Iterable[str]) -> str:

@@ -47,7 +47,9 @@ class Settings(BaseModel):
 def _explain(root: type[Settings], fault: ErrorDetails, name: Callable[[Keys], str]) -> str:
     keys = tuple(key for key in fault["loc"] if isinstance(key, str) and key != "[key]")
     if fault["type"] == "extra_forbidden":
-        return f"Unknown setting '{name(keys)}'. {suggest(keys[-1], _keys_beside(root, keys))}"
+        valid = list(_keys_beside(root, keys))
+        advice = suggest(keys[-1], valid) or f"The choices are {', '.join(valid)}."
+        return f"Unknown setting '{name(keys)}'. {advice}"
     if fault["type"] == "missing":
         return f"The setting '{name(keys)}' is missing."
     if fault["type"] == "value_error":
@@ -55,7 +57,7 @@ def _explain(root: type[Settings], fault: ErrorDetails, name: Callable[[Keys], s
     message = f"Bad setting '{name(keys)}': {fault['msg']}, and it is {fault['input']!r}."
     if fault["type"] == "literal_error":
         message += " " + suggest(fault["input"], fault["ctx"]["expected"].split("'")[1::2])
-    return message
+    return message.strip()
 
 
 def _keys_beside(root: type[Settings], keys: Keys) -> Iterator[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.user_data import encoding
+from lapex.user_data.related_rows import RelatedRows
 from lapex.user_data.user_table import UserTable
 
 
@@ -18,6 +19,7 @@ def write(
     if table.classes:
         targets = targets.apply(lambda column: column.cat.codes)
     arrays = {"rows": targets.index.to_numpy(), "targets": targets.to_numpy()}
+    arrays |= {name: a for name, a in vars(table.related).items() if a is not None}
     levels = {}
     for index, (name, column) in enumerate(table.features.items()):
         values = column.to_numpy()
@@ -26,12 +28,12 @@ def write(
             levels[name] = list(labels)
         arrays[f"features.{index}"] = np.asarray(values)
     header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
-    more = {"classes": table.classes} | (made_with or {})
+    more = {"classes": table.classes, "logged": table.logged} | (made_with or {})
     records.write(path, records.Record("table", header | more, arrays))
 
 
-def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The features and the targets, by row number in the user's file."""
+def read(path: records.PathLike) -> UserTable:
+    """The table, without its notes. If it was stored without groups, its rows are independent."""
     record = records.read(path, "table")
     columns = {name: record[f"features.{i}"] for i, name in enumerate(record.header["features"])}
     features = pd.DataFrame(columns, record["rows"])
@@ -40,4 +42,6 @@ def read(path: records.PathLike) -> tuple[pd.DataFrame, pd.DataFrame]:
     targets = pd.DataFrame(record["targets"], record["rows"], record.header["targets"])
     if classes := record.header.get("classes"):
         targets[targets.columns[0]] = pd.Categorical.from_codes(record["targets"][:, 0], classes)
-    return features, targets
+    groups = record.arrays.get("groups", np.arange(len(targets)))
+    related = RelatedRows(groups, record.arrays.get("times"))
+    return UserTable(features, targets, related, record.header.get("logged", []))

@@ -10,14 +10,16 @@ from typing import Any
 
 from lapex import plugins
 from lapex.durations import in_words
-from lapex.errors import LapexError
+from lapex.errors import LapexError, suggest
 from lapex.pipeline.call import text_keys
+from lapex.pipeline.console_mode import is_brief
 from lapex.pipeline.devices import unusable_gpu_notice, visible_gpus
 from lapex.pipeline.gpu import preflight
 from lapex.pipeline.plan import Plan
-from lapex.pipeline.runs import REFERENCE
+from lapex.pipeline.runs import FEWEST_RUNS, REFERENCE
 from lapex.pipeline.user_study import relative
 from lapex.workflow.catalogue import STUDIES, make_plan
+from lapex.workflow.console import BriefOutput, say, show_results
 
 
 @contextmanager
@@ -49,14 +51,14 @@ def _is_on_cluster(workflow: Any) -> bool:
     return workflow.resource_settings.overwrite_resource_scopes.get("gpu") == "global"
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr)
+def _gpu_slots(workflow: Any) -> int | None:
+    slots = workflow.global_resources.get("gpu")
+    return slots and slots.value
 
 
 def start(workflow: Any, config: dict[str, Any]) -> Plan:
     """Validate the config and decide the scale. A mistake stops the run here."""
-    slots = workflow.global_resources.get("gpu")
-    is_main, slots = workflow.is_main_process, slots and slots.value
+    is_main, slots = workflow.is_main_process, _gpu_slots(workflow)
     devices = visible_gpus() if is_main and slots != 0 else 0
     # A cluster's login node may have no GPU, so there the thesis scale trusts that the nodes do.
     on_cluster = _is_on_cluster(workflow)
@@ -68,7 +70,7 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     with stopping_on_mistakes():
         plugins.load(paths := _plugin_paths(given.get("plugins")))
         plan = make_plan(Path(workflow.basedir), given, devices > 0 or on_nodes, is_main)
-        user_study = plan.user_study
+        _ = plan.user_study  # this reads and checks the user's input
     if devices and slots is None and not on_cluster:
         workflow.register_resource("gpu", devices)
     # Jobs read these from the config. As params, a change to them would rerun every job.
@@ -76,23 +78,47 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     if is_main:
         plan.hand_to_jobs()
         os.environ.pop(preflight.FOUND, None)
-        if not {REFERENCE, "report_so_far", "update_reference"} & set(sys.argv):
-            wanted_a_gpu = slots != 0 and not (user_study or plan.has_gpu) and plan.scale != "smoke"
-            if wanted_a_gpu and (notice := unusable_gpu_notice()):
-                _say(notice)
-            _say(f"{(user_study or plan).announcement()}\n")
     return plan
+
+
+def _check_targets(workflow: Any, plan: Plan) -> None:
+    """Snakemake would take a misspelt target for a missing file."""
+    rules = [rule.name for rule in workflow.rules if not rule.wildcard_names]
+    usages = {t.name: t.usage for s in STUDIES if (t := s.user_target) and t != plan.user_target}
+    for target in map(str, workflow.dag_settings.targets if workflow.dag_settings else ()):
+        if target in usages:
+            raise LapexError(usages[target])
+        if target.isidentifier() and not (workflow.is_rule(target) or Path(target).exists()):
+            advice = suggest(target, rules) or "`lapex --help` lists the targets."
+            raise LapexError(f"Unknown target '{target}'. {advice}")
+
+
+def announce(workflow: Any, plan: Plan) -> None:
+    """Say what the call will do. This comes after the rules, so that the targets can be checked."""
+    if not workflow.is_main_process:
+        return
+    with stopping_on_mistakes():
+        _check_targets(workflow, plan)
+    study = plan.user_study
+    if is_brief():
+        BriefOutput(lambda: show_results(workflow, study)).install()
+    if {REFERENCE, "report_so_far", "update_reference"} & set(sys.argv):
+        return
+    wanted_a_gpu = _gpu_slots(workflow) != 0 and not (study or plan.has_gpu)
+    if wanted_a_gpu and plan.scale != "smoke" and (notice := unusable_gpu_notice()):
+        say(notice)
+    say((study or plan).announcement())
+    if 0 < (count := len((study or plan.selection).seeds)) < FEWEST_RUNS:
+        say(f"There will be no verdict: that takes {FEWEST_RUNS} seeds or splits, not {count}.")
 
 
 def repeating_command(workflow: Any, plan: Plan, target: str) -> str:
     """The command that repeats a user's study."""
     settings = workflow.config_settings
-    words = [target, "--cores", "all"]
+    words = [*["./run"] * plan.is_in_checkout, "lapex", target, *settings.config_args]
     if settings.configfiles:
         words += ["--configfile", *map(relative, settings.configfiles)]
-    if settings.config_args:
-        words += ["--config", *settings.config_args]
-    return f"{plan.command} {shlex.join(words)}"
+    return shlex.join(words)
 
 
 def begin(workflow: Any, plan: Plan) -> None:
@@ -104,16 +130,14 @@ def begin(workflow: Any, plan: Plan) -> None:
     if gpu_jobs and not _is_on_cluster(workflow):
         at_once = min(gpu_jobs, workflow.global_resources["gpu"].value, workflow.cores)
         with stopping_on_mistakes():
-            preflight.usable_compute(plan.config.compute, plan.scale, _say, at_once)
+            preflight.usable_compute(plan.config.compute, plan.scale, say, at_once)
     if seconds := sum(job.resources.get("expected_s", 0) for job in jobs):
-        _say(f"This call has about {in_words(seconds)} to do, if one job ran at a time.")
+        say(f"This call has about {in_words(seconds)} to do, if one job ran at a time.")
 
 
 def finish(workflow: Any, plan: Plan) -> None:
-    """Delete the checkpoints of the finished jobs, and print the verdict of a user's study."""
+    """Delete the checkpoints of the finished jobs, and print the results of a user's study."""
     for job in workflow.dag.jobs:
         if stem := job.params.get("checkpoint"):
             Path(f"{stem}.finished.npz").unlink(missing_ok=True)
-    if plan.user_study and (verdict := Path(plan.user_study.path("verdict.txt"))).exists():
-        text = verdict.read_text(encoding="utf-8")
-        _say(f"\n{text}The report is {plan.user_study.report}.\n")
+    show_results(workflow, plan.user_study)

@@ -4,9 +4,10 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting.findings import verdict_text, write_table
+from lapex.reporting.findings import summary_text, verdict_text, write_table
 from lapex.reporting.user_text import write_csv
-from lapex.studies.own_table.table import findings, held_out_predictions
+from lapex.studies.own_table.row_predictions import held_out_predictions
+from lapex.studies.own_table.table import findings
 
 snakemake: Snakemake
 
@@ -15,4 +16,5 @@ with job_log(snakemake):
     found, scale = findings(runs, snakemake.params.source), snakemake.params.scale
     write_table(snakemake.output.table, found, scale)
     records.write_text(snakemake.output.verdict, verdict_text(found, scale))
+    records.write_text(snakemake.output.summary, summary_text(found, scale))
     write_csv(snakemake.output.predictions, held_out_predictions(runs))

@@ -1,5 +1,6 @@
 """Plans `compare`. The table is read here, so that a fault in it is reported before any job."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,30 @@ from lapex.errors import LapexError
 from lapex.pipeline import costs
 from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
+from lapex.pipeline.selection import _items as listed_names
 from lapex.pipeline.user_study import UserStudy, relative, slug
 from lapex.registry import METHODS
+from lapex.studies.own_table import splitting
 from lapex.studies.own_table.settings import CompareSettings
-from lapex.user_data import encoding, new_rows, user_table
+from lapex.user_data import encoding, held_out_table, logarithms, new_rows, user_table
 from lapex.user_data.options import TableOptions
+from lapex.user_data.roles import Roles
+from lapex.user_data.user_table import UserTable
 
 LARGEST_FULL_CURVATURE = 6000
 """The most weights that get full curvature. With more, one decomposition takes minutes."""
+LARGEST_GAUSSIAN_PROCESS = 3000
+"""The most rows that a Gaussian process is fitted on. Its time grows with their cube."""
 
 
 def _digest(*frames: pd.DataFrame) -> str:
     hashes = {str(i): pd.util.hash_pandas_object(f).to_numpy() for i, f in enumerate(frames)}
     return digest([list(frame) for frame in frames], hashes)
+
+
+def _digest_for_jobs(table: UserTable) -> str:
+    related = pd.DataFrame(vars(table.related))
+    return digest([_digest(table.features, table.targets, related), table.logged])
 
 
 class Comparison(UserStudy):
@@ -31,37 +43,92 @@ class Comparison(UserStudy):
         if "target" not in given:
             raise LapexError(call.user_target and call.user_target.usage)
         options = TableOptions.parse({k: given[k] for k in TableOptions.model_fields if k in given})
-        splits = {"splits": given["splits"]} if "splits" in given else {}
-        self.settings = CompareSettings.parse(call.config.compare.model_dump() | splits)
-        self.table = table = user_table.load(options)
-        task = "classification" if table.classes else "regression"
-        self.recipe = self.settings.estimator.model_copy(update={"task": task})
-        plug_ins = [name for name in plugins.names_in(METHODS) if task in METHODS[name].tasks]
-        methods = call.selection.methods or (*self.settings.methods, *plug_ins)
-        self.methods = tuple(dict.fromkeys(methods))
-        for method in self.methods:
-            self.recipe.check_method(method)
+        roles = Roles.parse({key: given[key] for key in Roles.model_fields if key in given})
+        changes = {"splits": given["splits"]} if "splits" in given else {}
+        if "baselines" in given:
+            names = listed_names("baselines", given["baselines"])
+            changes["baselines"] = [] if names == ["none"] else names
+        self.settings = CompareSettings.parse(call.config.compare.model_dump() | changes)
+        self.table = table = user_table.load(options, roles)
+        self.notes, self.warnings = list(table.notes), list(table.warnings)
+        self.options = options.model_dump() | {"data": relative(options.data)}
+        self.roles = roles.model_dump() | {"test": roles.test and relative(roles.test)}
+        self.tested = table
+        if path := self.roles["test"]:
+            self.tested = held_out_table.load(path, roles.test_sheet, options, table)
+            self.notes += self.tested.notes
+            self.warnings += self.tested.warnings
+        self.digest = digest([_digest_for_jobs(table), _digest_for_jobs(self.tested)])
 
         self.outputs = len(table.classes) or table.targets.shape[1]
-        self.gaps = table.gap_features(self.settings.gap_splits)
-        self.parts = ("random", "gap") if self.gaps else ("random",)
         sample = table.features[:1]
         self.inputs = encoding.apply(sample, encoding.learn(table.features, True)).shape[1]
-        self.options = options.model_dump() | {"data": relative(options.data)}
-        self.digest = _digest(table.features, table.targets)
+        self._choose_methods(call.selection.methods)
+        self._choose_splits(call.selection.seeds)
         self.new_rows: dict[str, Any] = {}
-        self.new_digest, self.new_notes = "", list[str]()
+        self.new_digest = ""
         if "predict" in given:
-            path, sheet = relative(str(given["predict"])), given.get("predict_sheet")
-            self.new_rows = {"path": path, "sheet": sheet, "file_style": table.file_style}
-            rows, self.new_notes = new_rows.read(
-                **self.new_rows, options=options, features=table.features
+            self._check_new_rows(
+                relative(str(given["predict"])), given.get("predict_sheet"), options
             )
-            self.new_digest = _digest(rows)
 
-        subject = {"source": self.options["data"], "digest": self.digest}
+        subject = {"source": self.options["data"], "digest": _digest(table.features, table.targets)}
         subject["question"] = "the classes of " * bool(table.classes) + ", ".join(table.targets)
         super().__init__(given.get("name"), Path(options.data).stem, subject, call.scale)
+
+    def _choose_methods(self, selected: Sequence[str]) -> None:
+        """A plug-in that has a baseline's name takes its place."""
+        task = "classification" if self.table.classes else "regression"
+        self.recipe = self.settings.estimator.model_copy(update={"task": task})
+        plug_ins = [name for name in plugins.names_in(METHODS) if task in METHODS[name].tasks]
+        self.methods = tuple(dict.fromkeys(selected or (*self.settings.methods, *plug_ins)))
+        for method in self.methods:
+            self.recipe.check_method(method)
+            if self.estimator(method).get("curvature") not in (None, self.recipe.curvature):
+                self.notes.append(
+                    f"{method} has Kronecker-factored curvature, since its network has too many "
+                    "weights for the full one."
+                )
+        self.baselines = [name for name in self.settings.baselines if name not in METHODS]
+        is_large = len(self.table.targets) > LARGEST_GAUSSIAN_PROCESS
+        if is_large and "gaussian_process" in self.baselines:
+            self.baselines.remove("gaussian_process")
+            self.notes.append(
+                f"gaussian_process isn't run: it takes at most {LARGEST_GAUSSIAN_PROCESS:,} rows."
+            )
+
+    def _choose_splits(self, seeds: Sequence[int]) -> None:
+        """A split's number is also its seed, so seeds= picks among the splits."""
+        self.splitting = next((k for k in ("test", "time", "groups") if self.roles[k]), "random")
+        count = self.settings.splits
+        if self.splitting != "random":
+            found = len(splitting.main_splits(self.splitting, self.table, self.tested, count))
+            if not found:
+                raise LapexError("time= leaves no row to test on: all the later ones are repeats.")
+            if found < count:
+                self.notes.append(f"With {self.splitting}=, the rows allow only {found} splits.")
+            if seeds and max(seeds) >= found:
+                raise LapexError(f"seeds= picks among the {found} splits, which count from 0.")
+            count = found
+        self.seeds = tuple(seeds or range(count))
+        has_gaps = self.splitting in ("random", "groups") and self.settings.gap_splits
+        self.gaps = self.table.gap_features(self.settings.gap_splits) if has_gaps else []
+        self.parts = ("random", "gap") if self.gaps else ("random",)
+        if has_gaps and not self.gaps:
+            self.notes.append(
+                "There are no gap splits: they need a numeric column with many values."
+            )
+
+    def _check_new_rows(self, path: str, sheet: str | None, options: TableOptions) -> None:
+        table = self.table
+        self.new_rows = {"path": path, "sheet": sheet, "file_style": table.file_style}
+        rows, notes = new_rows.read(**self.new_rows, options=options, features=table.features)
+        try:
+            logarithms.of_columns(rows, rows.columns.isin(table.logged))
+        except LapexError as error:
+            raise LapexError(f"{path}: {error}") from None
+        self.new_digest = _digest(rows)
+        self.notes += notes
 
     @property
     def predictions(self) -> list[str]:
@@ -79,26 +146,20 @@ class Comparison(UserStudy):
 
     def context(self) -> dict[str, Any]:
         """The facts that the report needs and that the runs don't record."""
-        notes = [
-            f"{method} has Kronecker-factored curvature, since its network has too many weights "
-            "for the full one."
-            for method in self.methods
-            if self.estimator(method).get("curvature")
-            not in (None, self.settings.estimator.curvature)
-        ]
-        if not self.gaps:
-            notes.append("There are no gap splits: they need a numeric column with many values.")
         return {
             "name": self.name,
             "source": Path(self.options["data"]).name,
-            "notes": self.table.notes + notes + self.new_notes,
+            "notes": self.notes,
+            "warnings": self.warnings,
             "predictions": self.predictions,
         }
 
     def introduction(self) -> list[str]:
         rows, columns = self.table.features.shape
+        beside = f" Baselines: {', '.join(self.baselines)}." * bool(self.baselines)
         return [
-            f"Comparing {', '.join(self.methods)} on {self.options['data']}: {rows:,} rows, "
-            f"{columns} columns to predict {self.subject['question']} from.",
-            *(f"  {note}" for note in self.context()["notes"]),
+            f"Read {self.options['data']}: {rows:,} rows, and {columns} columns to predict "
+            f"{self.subject['question']} from.",
+            *self.listed([*(f"Warning: {warning}" for warning in self.warnings), *self.notes]),
+            f"Comparing {', '.join(self.methods)}.{beside}",
         ]

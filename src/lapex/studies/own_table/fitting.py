@@ -1,73 +1,77 @@
-"""Fits a method to a user's table: on each split, or on all the rows."""
+"""Fits one of lapex's methods to a user's table."""
 
-import time
 import warnings
-from dataclasses import asdict
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lapex.api import Model, fit
-from lapex.datasets import splits
-from lapex.errors import LapexError
+from lapex import records
+from lapex.api import Model, fit, load
+from lapex.errors import Diverged, LapexError, Overflow
 from lapex.pipeline.job import Job, log
-from lapex.pipeline.seeds import for_each_seed
-from lapex.records import Arrays
-from lapex.user_data.user_table import classes_of
+from lapex.records import Arrays, Record
+from lapex.studies.own_table.cross_validation import surviving_failure
+from lapex.studies.own_table.splitting import for_inner_folds
+from lapex.user_data.awkward_values import AwkwardValues
+from lapex.user_data.user_table import UserTable
+
+CHECKED_ROWS = 100
 
 
-def _fit(job: Job, x: pd.DataFrame, y: pd.DataFrame, seed: int) -> Model:
-    method, settings = job.settings["method"], job.settings["estimator"]
-    target = y.iloc[:, 0] if y.shape[1] == 1 else y
-    return fit(method, x, target, seed=seed, fill_gaps=True, **settings)
+@dataclass
+class FittedNetwork:
+    model: Model
+
+    @property
+    def diagnostics(self) -> dict[str, float]:
+        return self.model.diagnostics
+
+    def predict(self, x: pd.DataFrame) -> Arrays:
+        try:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # unseen text
+                found = vars(self.model.predict(x))
+        except Overflow as error:
+            raise Overflow(x.index[error.row], "the file") from None
+        names = "mean", "probabilities", "aleatoric", "epistemic"
+        return {name: found[name].reshape(len(x), -1) for name in names if name in found}
 
 
-def predict(model: Model, x: pd.DataFrame) -> Arrays:
-    """Predict arrays of shape (rows, targets). A classifier's probabilities are (rows, classes)."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # unseen categories
-        prediction = asdict(model.predict(x))
-    return {key: v.reshape(len(x), -1) for key, v in prediction.items() if key != "classes"}
+def fit_network(settings: dict[str, Any], table: UserTable, seed: int) -> FittedNetwork:
+    y = table.targets.iloc[:, 0] if table.targets.shape[1] == 1 else table.targets
+    related = for_inner_folds(table)
+    roles = {"groups": related.groups} if related.times is None else {"time": related.times}
+    options = {"seed": seed, "fill_gaps": True, "log": table.logged} | roles | settings["estimator"]
+    return FittedNetwork(fit(settings["method"], table.features, y, **options))
 
 
-def cross_validate(job: Job, x: pd.DataFrame, y: pd.DataFrame) -> tuple[Arrays, dict[str, Any]]:
-    """Returns the predictions for each split's test rows, and the fields of their header."""
-    if gaps := job.settings["gaps"]:
-        rows = [splits.gap_split(x[name].to_numpy(float)) for name in gaps]
-    else:
-        rows = splits.standard_splits(len(x), max(job.seeds) + 1)
-    diagnostics, classes = {}, classes_of(y)
-    truth = y.iloc[:, 0].cat.codes.to_numpy()[:, None] if classes else y.to_numpy()
-
-    def one_split(seed: int) -> Arrays:
-        (train, test), started = rows[seed], time.perf_counter()
-        # The scores will show a poor fit, so there is no need to warn of one.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            model = _fit(job, x.iloc[train], y.iloc[train], seed)
-        fitted, prediction = time.perf_counter(), predict(model, x.iloc[test])
-        seconds = np.array([fitted - started, time.perf_counter() - fitted])
-        diagnostics[seed] = model.diagnostics
-        known = {"rows": y.index.to_numpy()[test], "y_test": truth[test], "seconds": seconds}
-        return known | prediction
-
-    arrays, diverged = for_each_seed(job, one_split)
-    table = {"targets": list(y), "classes": classes, "shape": x.shape}
-    return arrays, {"diverged": diverged, "diagnostics": diagnostics} | table
-
-
-def fit_all_rows(job: Job, x: pd.DataFrame, y: pd.DataFrame) -> Model:
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        model = _fit(job, x, y, seed=0)
+def save_model(job: Job, table: UserTable, path: str) -> None:
+    """Fit on all the rows. If that fails, the file holds the reason, which `lapex.load` gives."""
+    method = job.settings["method"]
+    try:
+        with surviving_failure(), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            warnings.simplefilter(
+                "ignore", AwkwardValues
+            )  # they were named when the table was read
+            fitted = fit_network(job.settings, table, seed=0)
+            fitted.model.save(path)
+            _check_same_predictions(
+                fitted, FittedNetwork(load(path)), table.features[:CHECKED_ROWS]
+            )
+    except Diverged as error:
+        log.warning("%s failed on all the rows, so it has no model. %s", method, error)
+        records.write(path, Record(records.FAILURE, {"method": method, "reason": str(error)}))
     for warning in caught:
         log.warning("On all the rows, %s", warning.message)
-    return model
 
 
-def check_same_predictions(method: str, fitted: Model, loaded: Model, x: pd.DataFrame) -> None:
+def _check_same_predictions(fitted: FittedNetwork, loaded: FittedNetwork, x: pd.DataFrame) -> None:
     """Raise an error if the loaded model predicts differently, as a faulty plug-in's can."""
-    before, after = predict(fitted, x), predict(loaded, x)
+    before, after = fitted.predict(x), loaded.predict(x)
     if not all(np.allclose(before[key], after[key], rtol=1e-3, atol=0) for key in before):
         raise LapexError(
-            f"{method} predicts differently once saved and loaded. List all that its `fit` learns "
-            "in the class's `saved`."
+            "It predicts differently once saved and loaded. List all that its `fit` learns in the "
+            "class's `saved`."
         )

@@ -6,21 +6,35 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from lapex.metrics import log_normal
 from lapex.metrics.classification import reliability
 from lapex.metrics.intervals import LEVELS, coverage
-from lapex.records import Record
+from lapex.records import Arrays, Record
 from lapex.reporting import style
 from lapex.reporting.findings import Details, Picture
 from lapex.reporting.names import label, order
 from lapex.reporting.reliability import draw_reliability
-from lapex.studies.own_table.table import SUFFIXES, gather
+from lapex.studies.own_table import predicted_figure
+from lapex.studies.own_table.row_predictions import held_out_predictions
+from lapex.studies.own_table.scores import SPLIT_NAMES, SUFFIXES, gather, kind_of
+
+WIDEST_LINEAR_NLL = 30
+"""Over a wider range than this, the axis of the NLL is logarithmic."""
+Parts = dict[str, str]
+"""The name that a reader sees for each part of the comparison."""
 
 
-def _title(target: str, part: str) -> str:
-    return f"{target}: {part} splits".replace("$", r"\$")  # or Matplotlib reads it as mathematics
+def _title(target: str, splits: str) -> str:
+    return predicted_figure.as_text(f"{target}: {splits}")
 
 
-def _each_split(scores: pd.DataFrame, targets: list[str], parts: list[str]) -> Figure:
+def _coverages(saved: Arrays, column: int, is_logged: bool) -> np.ndarray:
+    y, variance = saved["y_test"][:, column], (saved["aleatoric"] + saved["epistemic"])[:, column]
+    gaussian = log_normal.as_gaussian(saved["mean"][:, column], variance, is_logged)
+    return coverage(np.log(y) if is_logged else y, *gaussian, LEVELS)
+
+
+def _each_split(scores: pd.DataFrame, targets: list[str], parts: Parts) -> Figure:
     methods = sorted(scores.method.unique(), key=order)
     figure, grid = style.subplots(len(targets), len(parts), 1 + 0.32 * len(methods), sharey=True)
     for row, target in zip(grid, targets, strict=True):
@@ -31,58 +45,80 @@ def _each_split(scores: pd.DataFrame, targets: list[str], parts: list[str]) -> F
                 axes.plot(values, 0 * values + place, "o", alpha=0.55, color=colour, gid=method)
                 axes.plot(values.mean(), place, "|", ms=16, mew=2, color=colour)
             axes.set_yticks(range(len(methods)), map(label, methods))
-            axes.set(title=_title(target, part), xlabel="NLL", ylim=(len(methods) - 0.5, -0.5))
+            axes.set(
+                title=_title(target, parts[part]), xlabel="NLL", ylim=(len(methods) - 0.5, -0.5)
+            )
+            if nll.value.max() - nll.value.min() > WIDEST_LINEAR_NLL:
+                axes.set_xscale("symlog")
     return figure
 
 
-def _calibration(runs: list[Record], targets: list[str], parts: list[str]) -> Figure:
+def _calibration(runs: list[Record], targets: list[str], parts: Parts) -> Figure:
     figure, grid = style.subplots(len(targets), len(parts), 3.2, sharey=True)
     for column, target in enumerate(targets):
         for run in style.in_order(runs):
             part, name = run.header["settings"]["part"], style.name_of(run)
-            axes = grid[column, parts.index(part)]
-            coverages = [
-                coverage(s["y_test"][:, column], s["mean"][:, column], variance[:, column], LEVELS)
-                for s in style.by_seed(run)
-                for variance in [s["aleatoric"] + s["epistemic"]]
-            ]
-            if coverages:
+            axes = grid[column, list(parts).index(part)]
+            is_logged = run.header["logged"][column]
+            if coverages := [_coverages(saved, column, is_logged) for saved in style.by_seed(run)]:
                 colour, mean = style.colour(run.header["method"]), 100 * np.mean(coverages, 0)
-                is_first = axes is grid[0, 0]
-                style.line(axes, 100 * LEVELS, mean, name, colour, label=name, legend=is_first)
-            axes.set(title=_title(target, part), xlabel="Nominal level, %")
+                style.line(axes, 100 * LEVELS, mean, name, colour, label=name, legend=False)
+            axes.set(title=_title(target, parts[part]), xlabel="Nominal level, %")
         grid[column, 0].set_ylabel("Test rows inside, %")
     for axes in grid.flat:
         axes.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center")
     return figure
 
 
-def _reliability(runs: list[Record], targets: list[str], parts: list[str]) -> Figure:
+def _reliability(runs: list[Record], targets: list[str], parts: Parts) -> Figure:
     figure, (panels,) = style.subplots(1, len(parts), 3.6, sharey=True)
     for run in style.in_order(runs):
-        axes = panels[parts.index(part := run.header["settings"]["part"])]
+        axes = panels[list(parts).index(part := run.header["settings"]["part"])]
         tables = [reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)]
         if tables:
             draw_reliability(axes, tables, run)
-        axes.set(title=_title(targets[0], part), xlabel="Confidence, %", ylabel="Accuracy, %")
-    panels[0].legend()
+        axes.set(
+            title=_title(targets[0], parts[part]), xlabel="Confidence, %", ylabel="Accuracy, %"
+        )
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
     return figure
+
+
+def _predicted(runs: list[Record], scores: pd.DataFrame) -> Picture:
+    header, title = runs[0].header, "Predicted against observed"
+    rows = held_out_predictions([run for run in runs if kind_of(run) != "gap"])
+    leaders = "The network and the baseline with the lowest NLL, on rows that they didn't train on."
+    if rows.empty:
+        return Picture(title, "Every method failed.", Figure((style.WIDTH, 0.5)))
+    if header["classes"]:
+        caption = f"{leaders} A good classifier is dark only on the diagonal."
+        return Picture(title, caption, predicted_figure.of_classes(rows, scores, header["classes"]))
+    logged = dict(zip(header["targets"], header["logged"], strict=True))
+    return Picture(
+        title,
+        f"{leaders} Up to {predicted_figure.DRAWN_ROWS} rows are drawn. Each bar is a 95% "
+        "interval, and should cross the diagonal. The last panel has each method's median width, "
+        "and the range that holds nine tenths of its rows.",
+        predicted_figure.of_regression(rows, scores, logged),
+    )
 
 
 def draw(runs: list[Record]) -> list[Picture]:
     style.use_style()
-    targets = runs[0].header["targets"]
-    parts = list(dict.fromkeys(run.header["settings"]["part"] for run in runs))
+    targets, scores = runs[0].header["targets"], gather(runs)
+    parts = {run.header["settings"]["part"]: SPLIT_NAMES[kind_of(run)] for run in runs}
     subject = "the test rows fall inside each method's central intervals"
     draw_calibration = _calibration
     if runs[0].header.get("classes"):
         subject, draw_calibration = "each method is right, by how sure it is", _reliability
     return [
+        _predicted(runs, scores),
         Picture(
             "Each split's NLL",
             "Dots are splits and bars are means. A dot far to the right is a split on which the "
             "method was sure of a wrong answer.",
-            _each_split(gather(runs), targets, parts),
+            _each_split(scores, targets, parts),
         ),
         Picture(
             "Calibration",
@@ -97,7 +133,7 @@ def describe(runs: list[Record], context: dict[str, Any]) -> Details:
     folder, (rows, columns) = f"results/{context['name']}", runs[0].header["shape"]
     files = {
         f"{folder}/predictions/held_out.csv": "Each method's prediction for each test row.",
-        f"{folder}/models/": "Each method fitted on all the rows, for lapex.load.",
+        f"{folder}/models/": "Each network fitted on all the rows, for lapex.load.",
     } | dict.fromkeys(context["predictions"], "The predictions for the new rows.")
     notes = [f"Rows used: {rows:,}. Columns to predict from: {columns}.", *context["notes"]]
-    return Details("How the table was read", notes, files)
+    return Details("How the table was read", notes, files, context["warnings"])

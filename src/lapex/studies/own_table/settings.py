@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from lapex.registry import TABLE_BASELINES
 from lapex.settings.base import Count, Natural, Settings
 from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method
+from lapex.settings.names import Distinct, Method, named_in
 
 
 class UciBenchmarkSettings(Settings):
@@ -18,6 +19,7 @@ class UciBenchmarkSettings(Settings):
 
 class CompareSettings(Settings):
     methods: Annotated[Distinct[Method], Field(min_length=1)]
+    baselines: Distinct[Annotated[str, named_in(TABLE_BASELINES)]] = tuple(TABLE_BASELINES)
     splits: Count
     gap_splits: Natural
     estimator: EstimatorSettings

@@ -7,12 +7,12 @@ from lapex.pipeline import costs
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.stage import Stage
-from lapex.registry import METHODS, Entry
+from lapex.registry import METHODS, TABLE_BASELINES, Entry
 from lapex.studies.own_table.comparison import Comparison
 
 
 class CrossValidate(Stage):
-    """Fits one method. `file.stage` names the splits: `random`, `gap`, or `final` for all rows."""
+    """Fits one network. `file.stage` is `random` for the main splits, `gap`, or `final`."""
 
     script = "own_table/cross_validate.py"
 
@@ -20,9 +20,10 @@ class CrossValidate(Stage):
     def from_wildcards(cls, call: Call, wildcards: Mapping[str, str]) -> Self:
         """Build the job. The number of each split also serves as that split's seed."""
         study: Comparison = call.user_study
-        random = call.selection.seeds or range(study.settings.splits)
         part = wildcards.get("part", "final")
-        seeds = name_seeds({"random": random, "gap": range(len(study.gaps)), "final": [0]}[part])
+        seeds = name_seeds(
+            {"random": study.seeds, "gap": range(len(study.gaps)), "final": [0]}[part]
+        )
         return cls(call, RunFile(call.scale, study.name, wildcards["method"], seeds, part))
 
     @property
@@ -32,8 +33,17 @@ class CrossValidate(Stage):
     def settings(self) -> dict[str, Any]:
         method, part = self.file.method, self.file.stage
         names = {"problem": self.study.name, "method": method, "utility": "", "part": part}
-        gaps = self.study.gaps if part == "gap" else []
-        return names | {"estimator": self.study.estimator(method), "gaps": gaps}
+        study = self.study
+        splits: dict[str, Any] = {
+            "splitting": study.splitting,
+            "gaps": study.gaps if part == "gap" else [],
+        }
+        # A random split is the same whatever the number of splits.
+        splits["splits"] = None if study.splitting == "random" else study.settings.splits
+        return names | {"estimator": self.estimator()} | (splits if part != "final" else {})
+
+    def estimator(self) -> dict[str, Any]:
+        return self.study.estimator(self.file.method)
 
     def entries(self) -> list[Entry]:
         return [METHODS[self.file.method]]
@@ -48,6 +58,25 @@ class CrossValidate(Stage):
     def priority(self) -> int:
         """The longest jobs start first."""
         return len(self.seeds())
+
+
+class CrossValidateBaseline(CrossValidate):
+    script = "own_table/cross_validate_baseline.py"
+
+    def estimator(self) -> dict[str, Any]:
+        return {}
+
+    def entries(self) -> list[Entry]:
+        return [TABLE_BASELINES[self.file.method]]
+
+    def seconds(self, rates: costs.Rates) -> float:
+        """About a second for each split and each thousand rows, for the two slower baselines."""
+        is_slow = self.file.method in ("gaussian_process", "boosting")
+        return 2 + is_slow * len(self.seeds()) * max(1, len(self.study.table.targets) / 1000)
+
+    def priority(self) -> int:
+        """These short jobs come last, and fill the cores while the last networks finish."""
+        return 0
 
 
 class FitAllRows(CrossValidate):

@@ -5,6 +5,9 @@ from lapex.pipeline.study import Study
 from lapex.pipeline.user_study import UserStudy
 from lapex.studies.own_table.settings import CompareSettings
 from lapex.user_data.options import TableOptions
+from lapex.user_data.roles import Roles
+
+OTHER_KEYS = ("predict", "predict_sheet", "splits", "baselines")
 
 
 def prepare(call: Call) -> UserStudy:
@@ -15,7 +18,7 @@ def prepare(call: Call) -> UserStudy:
 
 TARGET = UserTarget(
     name="compare",
-    keys=(*TableOptions.model_fields, "predict", "predict_sheet", "splits"),
+    keys=(*TableOptions.model_fields, *Roles.model_fields, *OTHER_KEYS),
     usage="compare needs a table and a column: compare --config data=my.csv target=price",
     prepare=prepare,
 )

@@ -1,0 +1,78 @@
+"""Reads the arguments of `fit` that give a column a role: `groups`, `time` and `log`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from lapex.errors import LapexError, unknown
+from lapex.networks.validation import Folds
+from lapex.user_data import encoding
+from lapex.user_data.arrays import as_array, as_pandas, column_names
+from lapex.user_data.related_rows import RelatedRows
+
+
+def take_column(x: Any, given: Any, key: str) -> tuple[Any, pd.Series | None]:
+    """Return x and the values that `groups` or `time` gives. A named column is taken out of x."""
+    if given is None:
+        return x, None
+    if isinstance(given, str):
+        if given not in (names := column_names(x) or []):
+            if names:
+                raise unknown(f"column in {key}=:", given, names)
+            raise LapexError(f"x has no column names, so {key}= needs a value for each row.")
+        label = x.columns[names.index(given)]
+        x, given = x.drop(columns=label), x[label]
+    if not isinstance(given := as_pandas(given), pd.Series):
+        if (given := as_array(given, key)).ndim != 1:
+            raise LapexError(f"{key}= needs one value for each row, and it is {given.shape}.")
+        given = pd.Series(given)
+    if (gaps := given.isna().to_numpy()).any():
+        raise LapexError(f"{key}= has no value in row {gaps.argmax()} (counting from 0).")
+    if key == "time" and (given := encoding.as_numbers(given)).dtype.kind != "f":
+        raise LapexError("time= needs numbers or dates. Convert text with pandas.to_datetime.")
+    return x, given
+
+
+def target_names(y: Any, count: int) -> list[str]:
+    """The names of y's columns. Without any, they are `y`, or `y0`, `y1` and so on."""
+    if isinstance(y, pd.Series) and y.name is not None:
+        return [str(y.name)]
+    return column_names(y) or (["y"] if count == 1 else [f"y{index}" for index in range(count)])
+
+
+def logged_columns(
+    log: str | Sequence[str | int], x: Any, targets: list[str]
+) -> tuple[list[str], list[bool]]:
+    """Return the logged inputs' names, and whether each target is logged.
+
+    The columns of an array x are named by their positions. `y` stands for all the targets.
+    """
+    names = [str(name) for name in np.ravel(log)]
+    inputs = [str(name) for name in pd.DataFrame(x).columns] if names else []
+    choices = list(dict.fromkeys([*inputs, *targets, *["y"] * bool(targets)]))
+    for name in names:
+        if name not in choices:
+            raise unknown("column in log=:", name, choices)
+    means_all = "y" in names and "y" not in inputs + targets
+    return [name for name in names if name in inputs], [means_all or t in names for t in targets]
+
+
+def inner_folds(
+    table: pd.DataFrame, groups: pd.Series | None, time: pd.Series | None, count: int, seed: int
+) -> Folds | None:
+    """The folds for the recipe's cross-validation, or None if random ones will do."""
+    if groups is not None and time is not None:
+        raise LapexError("groups= tests on new groups and time= on later rows. Choose one.")
+    key, given = ("time", time) if groups is None else ("groups", groups)
+    if given is not None and len(given) != len(table):
+        raise LapexError(f"x has {len(table)} rows and {key}= has {len(given)}.")
+    if not count or (related := RelatedRows.of(table, groups, time)).are_independent:
+        return None
+    if not (splits := related.folds(count, seed)):
+        raise LapexError(f"{key}= needs at least two different values, to hold some rows out.")
+    rows = np.arange(len(table))
+    masks = [[np.isin(rows, split[side]) for split in splits] for side in (0, 1)]
+    return Folds(*torch.from_numpy(np.array(masks)))

@@ -1,0 +1,79 @@
+"""The `lapex` command, which runs Snakemake on the packaged workflow in the current folder."""
+
+import os
+import re
+import shlex
+import sys
+from importlib.metadata import version
+from itertools import takewhile
+from pathlib import Path
+
+from lapex.cli import help_texts
+from lapex.errors import LapexError
+from lapex.pipeline.console_mode import BRIEF
+
+TAKES_KEYS = re.compile(r"-C|--(config|res|.*resource.*|set-.*|group.*|batch)")
+SETS_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[a-z]*[cj](\d*|all)$")
+ONLY_RUNS = re.compile(
+    r"-[cj](\d*|all)|-[CFfkR]|--(cores|jobs|config|resources|keep-going|force|rerun-).*"
+)
+"""Any other option may ask Snakemake to say something, so its output is then left as it is."""
+KEYS = set(re.findall(r"(\w+)=", help_texts.GENERAL + "".join(help_texts.BY_TARGET.values())))
+
+
+def snakefile() -> Path:
+    """The Snakefile inside the installed package, or the checkout's for an editable install."""
+    package = Path(__file__).resolve().parents[1]
+    packaged = package / "dag/Snakefile"
+    return packaged if packaged.exists() else package.parents[1] / "Snakefile"
+
+
+def snakemake_arguments(arguments: list[str]) -> list[str]:
+    keys: list[str] = []
+    rest: list[str] = []
+    for word in arguments:
+        option = next((other for other in reversed(rest) if other.startswith("-")), "")
+        is_key = re.match(r"\w+=", word) and not TAKES_KEYS.fullmatch(option)
+        (keys if is_key else rest).append(word)
+    targets = list(takewhile(lambda word: not word.startswith("-"), rest))
+    options = rest[len(targets) :]
+    if keys:  # a second --config would replace the first
+        if "--config" not in options:
+            options.append("--config")
+        place = options.index("--config") + 1
+        options[place:place] = keys
+    cores = [] if any(map(SETS_CORES.match, options)) else ["--cores", "all"]
+    return [*targets, "--snakefile", str(snakefile()), *cores, *options]
+
+
+def check_form(arguments: list[str]) -> None:
+    """Refuse a key that is written as an option, such as `--data my.csv`."""
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        option, _, value = word.partition("=")
+        key, value = option.removeprefix("--").replace("-", "_"), value or following
+        is_snakemakes = key == "groups" and "=" in value
+        if option.startswith("--") and key in KEYS and not is_snakemakes:
+            example = value if value and not value.startswith("-") else "VALUE"
+            raise LapexError(f"{option} isn't an option. Write {shlex.quote(f'{key}={example}')}")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or {"-h", "--help"} & set(arguments):
+        texts = (help_texts.BY_TARGET[word] for word in arguments if word in help_texts.BY_TARGET)
+        print(next(texts, help_texts.GENERAL) + help_texts.OPTIONS, end="")
+        return
+    if arguments == ["--version"]:
+        print(f"lapex {version('lapex')}")
+        return
+    try:
+        check_form(arguments)
+    except LapexError as error:
+        sys.exit(f"lapex: {error}")
+    if "--verbose" in arguments:
+        arguments.remove("--verbose")  # Snakemake would add its debugging output
+    elif all(ONLY_RUNS.fullmatch(word) for word in arguments if word.startswith("-")):
+        os.environ[BRIEF] = "1"
+    # -P keeps a user's file, such as random.py, from shadowing a standard module.
+    command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(arguments)]
+    os.execv(sys.executable, command)

@@ -1,0 +1,81 @@
+"""Fits a network or a baseline on each split of a user's table, and predicts the test rows."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from lapex import records
+from lapex.errors import Diverged, LapexError
+from lapex.pipeline.job import Job, log
+from lapex.pipeline.provenance import Provenance
+from lapex.pipeline.seeds import for_each_seed
+from lapex.records import Arrays, Record
+from lapex.studies.own_table import splitting
+from lapex.user_data import stored_table
+from lapex.user_data.user_table import UserTable
+
+
+class Fitted(Protocol):
+    @property
+    def diagnostics(self) -> dict[str, float]: ...
+
+    def predict(self, x: pd.DataFrame) -> Arrays:
+        """Arrays of shape (rows, targets). A classifier's probabilities are (rows, classes)."""
+
+
+Fit = Callable[[dict[str, Any], UserTable, int], Fitted]
+"""Fits a method, given the job's settings, the training rows and a seed."""
+
+
+@contextmanager
+def surviving_failure() -> Iterator[None]:
+    """Turn any failure of a method into `Diverged`, which is recorded and ends no job."""
+    try:
+        yield
+    except Exception as error:
+        log.debug("The method failed:", exc_info=True)
+        raise Diverged(str(error) if isinstance(error, LapexError) else repr(error)) from error
+
+
+def cross_validate(job: Job, fit: Fit, tables: Sequence[str], output: str) -> None:
+    """`tables` are the paths of the stored table and, after it, of any that `test=` named."""
+    provenance, kind = Provenance(job), job.settings["splitting"]
+    table, *others = map(stored_table.read, tables)
+    tested = others[0] if others else table
+    if gaps := job.settings["gaps"]:
+        splits = splitting.gap_splits(table, gaps)
+    else:
+        count = job.settings["splits"] or max(job.seeds) + 1
+        splits = splitting.main_splits(kind, table, tested, count)
+    targets, diagnostics = tested.targets, {}
+    truth = (
+        targets.iloc[:, 0].cat.codes.to_numpy()[:, None] if table.classes else targets.to_numpy()
+    )
+
+    def one_split(seed: int) -> Arrays:
+        (train, test), started = splits[seed], time.perf_counter()
+        # The scores will show a poor fit, so there is no need to warn of one.
+        with surviving_failure(), warnings.catch_warnings(action="ignore"):
+            fitted = fit(job.settings, table.subset(train), seed)
+            middle, prediction = time.perf_counter(), fitted.predict(tested.features.iloc[test])
+        seconds = np.array([middle - started, time.perf_counter() - middle])
+        diagnostics[seed] = fitted.diagnostics
+        known = {"rows": targets.index.to_numpy()[test], "y_test": truth[test], "seconds": seconds}
+        return known | prediction
+
+    arrays, diverged = for_each_seed(job, one_split)
+    header = provenance.header(
+        diverged=diverged,
+        diagnostics=diagnostics,
+        targets=list(targets),
+        logged=table.logged_targets,
+        classes=table.classes,
+        shape=table.features.shape,
+        test_share=splitting.share_tested(kind, table),
+    )
+    records.write(output, Record("comparison", header, arrays))
