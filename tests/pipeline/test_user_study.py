@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
-from lapex import cli
 from lapex.errors import LapexError
 from lapex.workflow.catalogue import make_plan
 
@@ -79,10 +78,13 @@ def test_the_explorers_follow_methods_and_utilities(config, expected):
     assert study.explorers == (*expected.split(), "random")
 
 
-def test_the_command_passes_bare_keys_as_config():
-    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
-    found = cli.snakemake_arguments(["compare", "data=a b", "--config", "target=y"])
-    assert found == ["compare", *snakefile, "--cores", "all", "--config", "data=a b", "target=y"]
-    found = cli.snakemake_arguments(["--resources", "gpu=1", "-c2", "seeds=0"])
-    assert found == [*snakefile, "--resources", "gpu=1", "-c2", "--config", "seeds=0"]
-    assert cli.snakemake_arguments(["-c2", "table_3_1"]) == [*snakefile, "-c2", "table_3_1"]
+def test_files_that_the_call_didnt_make_are_listed_and_kept():
+    study = comparison("data.csv")
+    current, old = "results/data/models/map.npz", "results/data/models/dropout.npz"
+    for path in map(Path, [current, old, "results/data/logs/dropout/final.log"]):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    listing = Path("results/data/left_over.txt")
+    assert study.flag_left_over([current]) == [old] == listing.read_text().splitlines()[1:]
+    assert Path(old).exists()
+    assert study.flag_left_over([current, old]) == [] and not listing.exists()

@@ -3,7 +3,7 @@ import pytest
 
 from lapex.reporting.scores import as_frame
 from lapex.studies.own_environment import report as exploration
-from lapex.studies.own_table import table as comparison
+from lapex.studies.own_table import verdict as comparison
 
 RANDOM = np.random.default_rng(0)
 
@@ -29,6 +29,26 @@ def test_compare_names_a_winner_or_a_tie():
     )
     assert compared(["ensemble"], ensemble=0, dropout=1, map=2).startswith("Use dropout")
     assert compared(ensemble=1).startswith("No verdict")
+
+
+def test_compare_says_when_no_network_beats_the_baselines():
+    assert "No network beats the baselines: linear has" in compared(linear=1, map=2, constant=3)
+    assert "No network beats" in compared(map=1, linear=1.1)  # a lead within chance is none
+    assert "map clearly beats the best baseline, linear." in compared(map=1, linear=2, constant=3)
+
+
+@pytest.mark.parametrize(
+    ("excess", "expected"),
+    [([1, 1.1, 0.9], "map clearly has the lowest NLL."), ([2, -1, 0.5], "all the methods tie.")],
+)
+def test_a_lead_across_gaps_must_exceed_chance(excess, expected):
+    rows = [
+        ("laptop", "y", method, "", seed, metric, None, value + (method == "dropout") * more)
+        for seed, value in enumerate([1, 5, 3])
+        for metric, more in (("nll", 1), ("nll_gap", excess[seed]))
+        for method in ("map", "dropout")
+    ]
+    assert comparison.verdict(as_frame(rows)).endswith(f"Across gaps in the data, {expected}")
 
 
 @pytest.mark.parametrize(("metric", "word"), [("coverage", "Better"), ("model_error", "Worse")])

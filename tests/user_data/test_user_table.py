@@ -54,9 +54,9 @@ def test_useless_columns_and_gaps_are_handled_and_named(load, tmp_path):
     assert "houseID" in load(frame, keep="houseid").features
 
     stored_table.write(tmp_path / "t.npz", table)
-    features, targets = stored_table.read(tmp_path / "t.npz")
-    pd.testing.assert_frame_equal(features.astype({"town": "str"}), table.features)
-    pd.testing.assert_frame_equal(targets, table.targets)
+    stored = stored_table.read(tmp_path / "t.npz")
+    pd.testing.assert_frame_equal(stored.features.astype({"town": "str"}), table.features)
+    pd.testing.assert_frame_equal(stored.targets, table.targets)
 
 
 def test_a_row_count_is_found_although_a_target_is_missing(load):
@@ -147,7 +147,7 @@ def test_a_column_of_words_is_classes_and_is_stored_as_such(load, tmp_path):
     notes = " ".join(table.notes)
     assert "missing: rows 3, 4" in notes and "perhaps misspelt: Hihg" in notes
     stored_table.write(tmp_path / "t.npz", table)
-    pd.testing.assert_frame_equal(stored_table.read(tmp_path / "t.npz")[1], table.targets)
+    pd.testing.assert_frame_equal(stored_table.read(tmp_path / "t.npz").targets, table.targets)
 
 
 def test_numbers_are_classes_only_when_asked(load):

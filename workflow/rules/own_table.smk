@@ -1,7 +1,12 @@
 # The `compare` target, for a user's own table.
 
 from lapex.registry import TABLE_BASELINES
-from lapex.studies.own_table.stages import CrossValidate, CrossValidateBaseline, FitAllRows
+from lapex.studies.own_table.stages import (
+    CrossValidate,
+    CrossValidateBaseline,
+    FitAllRows,
+    TrainNetwork,
+)
 
 comparison = plan.user_study
 
@@ -30,9 +35,28 @@ rule prepare_table:
         "../scripts/own_table/prepare_table.py"
 
 
-rule cross_validate:
+rule train_network:
     input:
         rules.prepare_table.output,
+    output:
+        comparison.path("trainings/{part}.npz"),
+    log:
+        comparison.path("logs/trainings/{part}.log"),
+    priority: priority_of(TrainNetwork)
+    threads: 1
+    resources:
+        **resources_of(TrainNetwork),
+    params:
+        **params_of(TrainNetwork),
+        digest=comparison.digest,
+    script:
+        "../scripts/own_table/train_network.py"
+
+
+rule cross_validate:
+    input:
+        tables=rules.prepare_table.output,
+        trainings=ask(CrossValidate, CrossValidate.trainings),
     output:
         RUN,
     log:
@@ -74,7 +98,8 @@ rule cross_validate_baseline:
 
 rule fit_all_rows:
     input:
-        rules.prepare_table.output[0],
+        table=rules.prepare_table.output[0],
+        trainings=ask(FitAllRows, FitAllRows.trainings),
     output:
         comparison.path("models/{method}.npz"),
     log:

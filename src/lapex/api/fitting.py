@@ -19,7 +19,6 @@ from lapex.registry import METHODS, TASKS
 from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
 from lapex.user_data import awkward_values, encoding, logarithms
 from lapex.user_data.arrays import as_classes, as_matrix, as_pandas, column_names
-from lapex.user_data.awkward_values import AwkwardValues
 
 RECIPES: dict[str, dict[str, Any]] = {"default": {}, "thesis": THESIS_RECIPE}
 
@@ -62,49 +61,74 @@ def fit(
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)
     chosen.check_options(method)
-    x, y = as_pandas(x), as_pandas(y)
-    x, groups = column_roles.take_column(x, groups, "groups")
-    x, time = column_roles.take_column(x, time, "time")
-    targets, classes = as_classes(y) if chosen.classifies else (as_matrix(y, "y"), None)
-    names = [] if classes else column_roles.target_names(y, targets.shape[1])
-    logged_inputs, is_logged = column_roles.logged_columns(log, x, names)
-    rules = encoding.rules_for(x, fill_gaps, logged_inputs)
-    inputs = as_matrix(encoding.encode(x, rules), "x")
-    if len(inputs) != len(targets):
-        raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
-    if not len(inputs):
-        raise LapexError("x and y have no rows.")
-    values = logarithms.of_columns(pd.DataFrame(targets, columns=names or None), is_logged)
-    table = pd.DataFrame(np.c_[inputs, targets])
-    folds = column_roles.inner_folds(
-        table, groups, time, chosen.validation_folds or 0, stream_seed(seed, "folds")
-    )
-    _warn_of_awkward_values(
-        x if isinstance(x, pd.DataFrame) or rules else inputs, logged_inputs, values
-    )
-
-    header = {
-        "method": method,
-        "seed": seed,
-        "settings": chosen.model_dump(mode="json"),
-        "inputs": inputs.shape[1],
-        "columns": column_names(x),
-        "encoding": rules,
-        "target_shape": (len(classes),) if classes else np.shape(y)[1:],
-        "classes": classes,
-    }
-    model = Model(header | ({"logged_targets": is_logged} if any(is_logged) else {}), place)
-    scaled = model._scaled
-    scaled.estimator._folds = folds and Folds(*(mask.to(place) for mask in folds))
-    rows = torch.tensor(inputs, device=place), torch.tensor(values.to_numpy(), device=place)
-    scaled.fit(*rows, Loops())
-    model._note_evidence(len(inputs), scaled.targets(rows[1]))
-    if warning := scaled.fit_warning(*rows):
+    fitting = Fitting(method, x, y, chosen, seed, place, fill_gaps, groups, time, log)
+    for notice in fitting.notices():
+        warnings.warn(f"{notice} Rows count from 0.", stacklevel=2)
+    if warning := fitting.run():
         warnings.warn(f"{method} {warning}", stacklevel=2)
-    return model
+    return fitting.model
 
 
-def _warn_of_awkward_values(x: Any, logged: list[str], targets: pd.DataFrame) -> None:
-    features = pd.DataFrame(x).reset_index(drop=True).rename(columns=str).drop(columns=logged)
-    for notice in awkward_values.notices(features, targets):
-        warnings.warn(f"{notice} Rows count from 0.", AwkwardValues, stacklevel=3)
+class Fitting:
+    """The checked data of one fit, and its model. The arguments are those of `fit`."""
+
+    def __init__(
+        self,
+        method: str,
+        x: Any,
+        y: Any,
+        settings: EstimatorSettings,
+        seed: int,
+        device: Device = "cpu",
+        fill_gaps: bool = False,
+        groups: Any = None,
+        time: Any = None,
+        log: Any = (),
+    ) -> None:
+        x, groups = column_roles.take_column(as_pandas(x), groups, "groups")
+        (x, time), y = column_roles.take_column(x, time, "time"), as_pandas(y)
+        targets, classes = as_classes(y) if settings.classifies else (as_matrix(y, "y"), None)
+        names = [] if classes else column_roles.target_names(y, targets.shape[1])
+        self.logged_inputs, is_logged = column_roles.logged_columns(log, x, names)
+        rules = encoding.rules_for(x, fill_gaps, self.logged_inputs)
+        self.inputs = inputs = as_matrix(encoding.encode(x, rules), "x")
+        if len(inputs) != len(targets):
+            raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
+        if not len(inputs):
+            raise LapexError("x and y have no rows.")
+        self.features = pd.DataFrame(x if isinstance(x, pd.DataFrame) or rules else inputs)
+        self.targets = logarithms.of_columns(
+            pd.DataFrame(targets, columns=names or None), is_logged
+        )
+
+        header = {
+            "method": method,
+            "seed": seed,
+            "settings": settings.model_dump(mode="json"),
+            "inputs": inputs.shape[1],
+            "columns": column_names(x),
+            "encoding": rules,
+            "target_shape": (len(classes),) if classes else np.shape(y)[1:],
+            "classes": classes,
+        }
+        self.model = Model(
+            header | ({"logged_targets": is_logged} if any(is_logged) else {}), device
+        )
+        self.estimator, self.device = self.model._scaled.estimator, device
+        table, count = pd.DataFrame(np.c_[inputs, targets]), settings.validation_folds or 0
+        if folds := column_roles.inner_folds(
+            table, groups, time, count, stream_seed(seed, "folds")
+        ):
+            self.estimator._folds = Folds(*(mask.to(device) for mask in folds))
+
+    def notices(self) -> list[str]:
+        features = self.features.reset_index(drop=True).rename(columns=str)
+        return awkward_values.notices(features.drop(columns=self.logged_inputs), self.targets)
+
+    def run(self) -> str | None:
+        """Fit the model. Returns a warning if the method finds its own fit poor."""
+        scaled = self.model._scaled
+        x, y = (torch.tensor(a, device=self.device) for a in (self.inputs, self.targets.to_numpy()))
+        scaled.fit(x, y, Loops())
+        self.model._note_evidence(len(x), scaled.targets(y))
+        return scaled.fit_warning(x, y)

@@ -69,6 +69,8 @@ class Estimator(ABC):
     units_per_output = 1
     _folds: Folds | None = None
     """The folds for cross-validation, if the rows are related so that random ones would mislead."""
+    _is_trained = False
+    """Whether the network was given weights that were trained on the rows that `fit` will get."""
 
     def __init__(
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
@@ -94,6 +96,8 @@ class Estimator(ABC):
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         """Fit on x (rows, inputs) and y (rows, k). A second call replaces the first's fit."""
+        if self._is_trained:
+            return
         folds = self.settings.validation_folds
         if folds and len(x) >= 2 * folds:
             self.held_out = train_validated(self.trainer, x, y, self._folds_for(x) or folds)

@@ -17,10 +17,6 @@ COMMON_SHARE = 0.3
 """One value that fills this share of a target is a spike in its distribution."""
 
 
-class AwkwardValues(UserWarning):
-    """`lapex.fit` gives each of the notices as this warning."""
-
-
 def name_rows(index: pd.Index, most: int = 10) -> str:
     shown = ", ".join(map(str, index[:most]))
     more = f" and {len(index) - most:,} more" * (len(index) > most)

@@ -43,7 +43,7 @@ def as_labels(column: pd.Series, levels: Collection[str] = ()) -> pd.Series:
     labels = column.astype("str").fillna("")
     other_spellings = {f"{level}.0": level for level in levels}
     other_spellings |= {level.removesuffix(".0"): level for level in levels}
-    return labels.where(labels.isin(levels), labels.map(other_spellings).fillna(labels))
+    return labels.where(labels.isin(levels), labels.replace(other_spellings))
 
 
 def as_numbers(column: pd.Series) -> pd.Series:

@@ -1,5 +1,7 @@
 """Fits one network on each split of a user's table, and saves its held-out predictions."""
 
+from functools import partial
+
 from snakemake.iocontainers import Snakemake
 
 from lapex.pipeline import hardware
@@ -11,4 +13,5 @@ snakemake: Snakemake
 
 with stage_job(snakemake) as job:
     hardware.use_cpu(job.threads)
-    cross_validate(job, fit_network, snakemake.input, snakemake.output[0])
+    fit = partial(fit_network, trainings=snakemake.input.trainings)
+    cross_validate(job, fit, snakemake.input.tables, snakemake.output[0])

@@ -11,4 +11,5 @@ snakemake: Snakemake
 
 with stage_job(snakemake) as job:
     hardware.use_cpu(job.threads)
-    save_model(job, stored_table.read(snakemake.input[0]), snakemake.output[0])
+    table = stored_table.read(snakemake.input.table)
+    save_model(job, table, snakemake.input.trainings, snakemake.output[0])

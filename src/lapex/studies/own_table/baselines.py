@@ -23,6 +23,8 @@ FOLDS = 5
 class FittedBaseline:
     """With several targets, each gets a model of its own."""
 
+    earlier_seconds = 0.0
+
     def __init__(self, settings: dict[str, Any], table: UserTable, seed: int) -> None:
         self.diagnostics: dict[str, float] = {}
         self.classifies, self.is_logged = bool(table.classes), np.array(table.logged_targets)

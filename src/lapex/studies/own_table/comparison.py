@@ -13,7 +13,7 @@ from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.selection import _items as listed_names
 from lapex.pipeline.user_study import UserStudy, relative, slug
-from lapex.registry import METHODS
+from lapex.registry import LAPLACE_METHODS, METHODS
 from lapex.studies.own_table import splitting
 from lapex.studies.own_table.settings import CompareSettings
 from lapex.user_data import encoding, held_out_table, logarithms, new_rows, user_table
@@ -135,6 +135,10 @@ class Comparison(UserStudy):
         """The path of the predictions for the rows of predict=, in a list that may be empty."""
         stems = [slug(Path(self.new_rows["path"]).stem)] if self.new_rows else []
         return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
+
+    def shares_training(self, method: str) -> bool:
+        """Laplace trains without `prior_scale`, so with it the networks differ from MAP's."""
+        return method == "map" or (method in LAPLACE_METHODS and self.recipe.prior_scale == 1)
 
     def estimator(self, method: str) -> dict[str, Any]:
         settings = self.recipe.used_by(method)

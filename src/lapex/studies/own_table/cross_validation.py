@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lapex import records
+from lapex.datasets.splits import Split
 from lapex.errors import Diverged, LapexError
 from lapex.pipeline.job import Job, log
 from lapex.pipeline.provenance import Provenance
@@ -21,6 +22,9 @@ from lapex.user_data.user_table import UserTable
 
 
 class Fitted(Protocol):
+    earlier_seconds: float
+    """The time of any part of the fit that another job did."""
+
     @property
     def diagnostics(self) -> dict[str, float]: ...
 
@@ -42,16 +46,24 @@ def surviving_failure() -> Iterator[None]:
         raise Diverged(str(error) if isinstance(error, LapexError) else repr(error)) from error
 
 
-def cross_validate(job: Job, fit: Fit, tables: Sequence[str], output: str) -> None:
-    """`tables` are the paths of the stored table and, after it, of any that `test=` named."""
-    provenance, kind = Provenance(job), job.settings["splitting"]
+def read_splits(job: Job, tables: Sequence[str]) -> tuple[UserTable, UserTable, list[Split]]:
+    """Return the table to train on, the one to test on, and the job's splits.
+
+    `tables` are the paths of the stored table and, after it, of any that `test=` named.
+    """
     table, *others = map(stored_table.read, tables)
     tested = others[0] if others else table
+    if job.settings["part"] == "final":
+        return table, tested, [(np.arange(len(table.targets)), np.arange(0))]
     if gaps := job.settings["gaps"]:
-        splits = splitting.gap_splits(table, gaps)
-    else:
-        count = job.settings["splits"] or max(job.seeds) + 1
-        splits = splitting.main_splits(kind, table, tested, count)
+        return table, tested, splitting.gap_splits(table, gaps)
+    count = job.settings["splits"] or max(job.seeds) + 1
+    return table, tested, splitting.main_splits(job.settings["splitting"], table, tested, count)
+
+
+def cross_validate(job: Job, fit: Fit, tables: Sequence[str], output: str) -> None:
+    provenance = Provenance(job)
+    table, tested, splits = read_splits(job, tables)
     targets, diagnostics = tested.targets, {}
     truth = (
         targets.iloc[:, 0].cat.codes.to_numpy()[:, None] if table.classes else targets.to_numpy()
@@ -63,7 +75,9 @@ def cross_validate(job: Job, fit: Fit, tables: Sequence[str], output: str) -> No
         with surviving_failure(), warnings.catch_warnings(action="ignore"):
             fitted = fit(job.settings, table.subset(train), seed)
             middle, prediction = time.perf_counter(), fitted.predict(tested.features.iloc[test])
-        seconds = np.array([middle - started, time.perf_counter() - middle])
+        seconds = np.array(
+            [fitted.earlier_seconds + middle - started, time.perf_counter() - middle]
+        )
         diagnostics[seed] = fitted.diagnostics
         known = {"rows": targets.index.to_numpy()[test], "y_test": truth[test], "seconds": seconds}
         return known | prediction
@@ -76,6 +90,6 @@ def cross_validate(job: Job, fit: Fit, tables: Sequence[str], output: str) -> No
         logged=table.logged_targets,
         classes=table.classes,
         shape=table.features.shape,
-        test_share=splitting.share_tested(kind, table),
+        test_share=splitting.share_tested(job.settings["splitting"], table),
     )
     records.write(output, Record("comparison", header, arrays))

@@ -1,6 +1,7 @@
 """Fits one of lapex's methods to a user's table."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from lapex import records
-from lapex.api import Model, fit, load
+from lapex.api import Model, load
 from lapex.errors import Diverged, LapexError, Overflow
 from lapex.pipeline.job import Job, log
 from lapex.records import Arrays, Record
+from lapex.studies.own_table import shared_training
 from lapex.studies.own_table.cross_validation import surviving_failure
-from lapex.studies.own_table.splitting import for_inner_folds
-from lapex.user_data.awkward_values import AwkwardValues
 from lapex.user_data.user_table import UserTable
 
 CHECKED_ROWS = 100
@@ -23,6 +23,8 @@ CHECKED_ROWS = 100
 @dataclass
 class FittedNetwork:
     model: Model
+    earlier_seconds: float = 0
+    warning: str | None = None
 
     @property
     def diagnostics(self) -> dict[str, float]:
@@ -38,33 +40,31 @@ class FittedNetwork:
         return {name: found[name].reshape(len(x), -1) for name in names if name in found}
 
 
-def fit_network(settings: dict[str, Any], table: UserTable, seed: int) -> FittedNetwork:
-    y = table.targets.iloc[:, 0] if table.targets.shape[1] == 1 else table.targets
-    related = for_inner_folds(table)
-    roles = {"groups": related.groups} if related.times is None else {"time": related.times}
-    options = {"seed": seed, "fill_gaps": True, "log": table.logged} | roles | settings["estimator"]
-    return FittedNetwork(fit(settings["method"], table.features, y, **options))
+def fit_network(
+    settings: dict[str, Any], table: UserTable, seed: int, trainings: Sequence[str] = ()
+) -> FittedNetwork:
+    """`trainings` has the path of the shared trainings, if the method can take one over."""
+    fitting = shared_training.start_fitting(settings, table, seed)
+    if trained := records.read(trainings[0]).group(seed) if trainings else {}:
+        shared_training.take_over(fitting.estimator, trained)
+    warning = fitting.run()
+    return FittedNetwork(fitting.model, float(trained.get("seconds", 0)), warning)
 
 
-def save_model(job: Job, table: UserTable, path: str) -> None:
+def save_model(job: Job, table: UserTable, trainings: Sequence[str], path: str) -> None:
     """Fit on all the rows. If that fails, the file holds the reason, which `lapex.load` gives."""
-    method = job.settings["method"]
+    method, sample = job.settings["method"], table.features[:CHECKED_ROWS]
     try:
-        with surviving_failure(), warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            warnings.simplefilter(
-                "ignore", AwkwardValues
-            )  # they were named when the table was read
-            fitted = fit_network(job.settings, table, seed=0)
+        with surviving_failure():
+            fitted = fit_network(job.settings, table, 0, trainings)
             fitted.model.save(path)
-            _check_same_predictions(
-                fitted, FittedNetwork(load(path)), table.features[:CHECKED_ROWS]
-            )
+            _check_same_predictions(fitted, FittedNetwork(load(path)), sample)
     except Diverged as error:
         log.warning("%s failed on all the rows, so it has no model. %s", method, error)
         records.write(path, Record(records.FAILURE, {"method": method, "reason": str(error)}))
-    for warning in caught:
-        log.warning("On all the rows, %s", warning.message)
+    else:
+        if fitted.warning:
+            log.warning("On all the rows, %s %s", method, fitted.warning)
 
 
 def _check_same_predictions(fitted: FittedNetwork, loaded: FittedNetwork, x: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """The stages of `compare` that fit a method."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 from lapex.pipeline import costs
@@ -24,7 +25,9 @@ class CrossValidate(Stage):
         seeds = name_seeds(
             {"random": study.seeds, "gap": range(len(study.gaps)), "final": [0]}[part]
         )
-        return cls(call, RunFile(call.scale, study.name, wildcards["method"], seeds, part))
+        return cls(
+            call, RunFile(call.scale, study.name, wildcards.get("method", "map"), seeds, part)
+        )
 
     @property
     def study(self) -> Comparison:
@@ -48,9 +51,19 @@ class CrossValidate(Stage):
     def entries(self) -> list[Entry]:
         return [METHODS[self.file.method]]
 
+    def sources(self) -> Sequence["TrainNetwork"]:
+        if not self.study.shares_training(self.file.method):
+            return []
+        return [TrainNetwork(self.call, replace(self.file, explorer="map"))]
+
+    def trainings(self) -> list[str]:
+        """The path of the shared trainings, in a list that is empty if the method takes none."""
+        return [self.study.path(f"trainings/{job.file.stage}.npz") for job in self.sources()]
+
     def seconds(self, rates: costs.Rates) -> float:
         shape = len(self.study.table.targets), self.study.inputs, self.study.outputs
-        return costs.regression_seconds(self.settings(), len(self.seeds()), shape, rates)
+        whole = costs.regression_seconds(self.settings(), len(self.seeds()), shape, rates)
+        return max(3, whole - sum(job.seconds(rates) for job in self.sources()))
 
     def memory_mb(self) -> int:
         return 3000 + 40 * len(self.study.table.targets) * self.study.inputs // 10**6
@@ -58,6 +71,19 @@ class CrossValidate(Stage):
     def priority(self) -> int:
         """The longest jobs start first."""
         return len(self.seeds())
+
+
+class TrainNetwork(CrossValidate):
+    """Trains the network that MAP and the Laplace methods share."""
+
+    script = "own_table/train_network.py"
+
+    def sources(self) -> Sequence["TrainNetwork"]:
+        return []
+
+    def priority(self) -> int:
+        """Other jobs wait for this one."""
+        return super().priority() + 1
 
 
 class CrossValidateBaseline(CrossValidate):

@@ -1,0 +1,75 @@
+import sys
+
+import pytest
+from helpers import ROOT
+
+from lapex import cli
+from lapex.cli import help_texts
+from lapex.errors import suggest
+from lapex.pipeline.console_mode import BRIEF
+from lapex.settings.estimator import EstimatorSettings
+from lapex.workflow.catalogue import STUDIES
+
+
+@pytest.fixture
+def lapex(monkeypatch):
+    """Returns the arguments that Snakemake gets, and whether the output is to be brief."""
+
+    def call(*arguments):
+        started = []
+        monkeypatch.setattr(sys, "argv", ["lapex", *arguments])
+        monkeypatch.setattr(cli.os, "environ", {})
+        monkeypatch.setattr(cli.os, "execv", lambda _, command: started.extend(command[4:]))
+        cli.main()
+        return started, BRIEF in cli.os.environ
+
+    return call
+
+
+def test_the_command_passes_bare_keys_as_config():
+    snakefile = ["--snakefile", str(ROOT / "Snakefile")]
+    found = cli.snakemake_arguments(["compare", "data=a b", "--config", "target=y"])
+    assert found == ["compare", *snakefile, "--cores", "all", "--config", "data=a b", "target=y"]
+    found = cli.snakemake_arguments(["--resources", "gpu=1", "-c2", "seeds=0"])
+    assert found == [*snakefile, "--resources", "gpu=1", "-c2", "--config", "seeds=0"]
+    assert cli.snakemake_arguments(["-c2", "table_3_1"]) == [*snakefile, "-c2", "table_3_1"]
+
+
+def test_the_output_is_brief_unless_an_option_asks_for_more(lapex):
+    arguments, is_brief = lapex("compare", "data=a", "--cores", "1")
+    assert is_brief and lapex("compare", "data=a", "--cores", "1", "--verbose") == (
+        arguments,
+        False,
+    )
+    assert not lapex("compare", "-n")[1] and not lapex("--list-rules")[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "form"),
+    [
+        (["--data", "my file.csv"], "'data=my file.csv'"),
+        (["--target=price"], "target=price"),
+        (["--predict-sheet"], "predict_sheet=VALUE"),
+        (["--groups", "site"], "groups=site"),
+    ],
+)
+def test_a_key_written_as_an_option_gets_its_right_form(lapex, words, form):
+    with pytest.raises(SystemExit, match=f"isn't an option. Write {form}$"):
+        lapex("compare", *words)
+
+
+def test_snakemakes_own_option_for_groups_passes(lapex):
+    assert "cross_validate=one" in lapex("--groups", "cross_validate=one")[0]
+
+
+@pytest.mark.parametrize("target", [s.user_target for s in STUDIES if s.user_target])
+def test_a_targets_help_has_all_its_keys_and_nothing_of_the_thesis(lapex, capsys, target):
+    lapex(target.name, "--help")
+    text = capsys.readouterr().out
+    assert text.startswith(help_texts.BY_TARGET[target.name]) and "table_3_1" not in text
+    assert [key for key in target.keys if f"{key}=" not in text] == []
+
+
+def test_only_a_close_name_is_suggested():
+    assert suggest("device", EstimatorSettings.model_fields) == ""
+    assert suggest("PRIZE", ["Price", "size"]) == "Did you mean 'Price'?"
