@@ -2,7 +2,7 @@ import pytest
 from helpers import CONFIG, ROOT, study
 
 from lapex.errors import LapexError
-from lapex.pipeline.config import _read
+from lapex.pipeline.yaml_files import read_yaml
 from lapex.registry import ENVIRONMENTS, THESIS_METHODS, UTILITIES
 from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
 from lapex.studies.exploration import slices
@@ -66,7 +66,7 @@ def test_chapter_3_is_the_thesis_recipe_at_both_real_scales():
 
 
 def test_thesis_yaml_spells_out_every_setting_of_the_thesiss_methods():
-    text = _read(CONFIG / "thesis.yaml")
+    text = read_yaml(CONFIG / "thesis.yaml")
     for section in (
         text["regression"]["estimator"],
         text["all_environments"]["exploration"]["model"],

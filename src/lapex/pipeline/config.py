@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from lapex.errors import LapexError, unknown
 from lapex.pipeline.runs import SCALES
+from lapex.pipeline.yaml_files import read_yaml
 from lapex.settings.base import Keys, Settings
 
 SHARED = "all_environments"
@@ -33,8 +32,10 @@ def load_config(
     """Each layer overrides the last. In a layer, `environments` overrides `all_environments`."""
     if scale not in SCALES:
         raise unknown("scale", scale, SCALES)
-    layers = [_read(folder / f"{name}.yaml") for name in dict.fromkeys(["thesis", scale])]
+    layers = [read_yaml(folder / f"{name}.yaml") for name in dict.fromkeys(["thesis", scale])]
     layers.append(dict(overrides or {}))
+    if not isinstance(layers[0].get("environments"), Mapping):
+        raise LapexError(f"{folder / 'thesis.yaml'} lacks the section 'environments'.")
     names = list(layers[0]["environments"])
     merged: dict[str, Any] = {}
     for layer in layers:
@@ -52,13 +53,6 @@ def load_config(
         return ".".join(keys)
 
     return config_type.parse(merged, name)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return yaml.safe_load(path.read_text(encoding="utf-8")) or {}
-    except yaml.YAMLError as error:
-        raise LapexError(f"{path} isn't valid YAML: {error}") from None
 
 
 def _check_sections(layer: Mapping[str, Any], sections: list[str], environments: list[str]) -> None:

@@ -12,6 +12,7 @@ class TableOptions(Settings):
     task: Task | None = optional(None)
     sheet: str | None = None
     header: Natural | None = None
+    footer: Natural | None = optional(None)
     encoding: str | None = None
     decimal: str | None = None
     text: Names = ()

@@ -22,7 +22,11 @@ class BenchmarkSettings(Settings):
     image_size: Count = 64
     pool_rows: Annotated[int, Field(ge=64)] = 100_000
     selecting_methods: tuple[Method, ...] = ("laplace_full",)
+    table_rows: Count = 1_000_000
 
 
-OF_MODULES = {"resnet_weights", "images", "image_size", "pool_rows", "selecting_methods"}
-"""The settings that only the benchmark of modules reads."""
+OWN_KEYS = {
+    "modules": {"resnet_weights", "images", "image_size", "pool_rows", "selecting_methods"},
+    "reading": {"table_rows"},
+}
+"""The settings that only one of the benchmarks reads."""

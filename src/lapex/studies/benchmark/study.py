@@ -9,7 +9,7 @@ from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
 from lapex.pipeline.study import Study
 from lapex.registry import ENVIRONMENTS, METHODS, UTILITIES, Entry
-from lapex.studies.benchmark.settings import OF_MODULES, BenchmarkSettings
+from lapex.studies.benchmark.settings import OWN_KEYS, BenchmarkSettings
 
 READS = largest_scale(runs_of(["benchmark"], "benchmark"))
 """The runs that the benchmark's table reads."""
@@ -21,7 +21,9 @@ class MeasureSpeed(Stage):
 
     def settings(self) -> dict[str, Any]:
         names = {"problem": "benchmark", "method": self.file.method, "utility": ""}
-        unread = set() if self.file.method == "modules" else OF_MODULES
+        unread = {
+            key for name, keys in OWN_KEYS.items() if name != self.file.method for key in keys
+        }
         return names | self.call.config.benchmark.model_dump(mode="json", exclude=unread)
 
     def explorations(self) -> dict[str, Any]:
@@ -46,7 +48,7 @@ class MeasureSpeed(Stage):
 
 
 def grid(call: Call, selection: Selection) -> list[RunFile]:
-    names = "laplace", "loops", "modules"
+    names = "laplace", "loops", "modules", "reading"
     return [RunFile(call.scale, "benchmark", name, "seed_0", "benchmark") for name in names]
 
 

@@ -15,6 +15,7 @@ HEADINGS = {
     "laplace": "Laplace",
     "loops": "The hot loops of exploration",
     "modules": "A ResNet, and selection from a large pool",
+    "reading": "Reading a table",
 }
 COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
 

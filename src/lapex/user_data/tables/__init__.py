@@ -1,1 +1,1 @@
-"""Reads tables as people save them: file → rows of text → header and body → typed columns."""
+"""Reads tables as people save them: file → grid of cells → header and body → typed columns."""

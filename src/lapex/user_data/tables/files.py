@@ -1,164 +1,167 @@
-"""Detects a file's format from its contents, and reads it as numbered rows of text."""
+"""Finds a file's format from its contents, and reads its cells with that format's library."""
 
-import codecs
+import csv
+import gzip
+import io
+import re
 import zipfile
-from datetime import date
-from decimal import Decimal
+import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
 
+import charset_normalizer
 import pandas as pd
+import pyarrow.csv
+import pyarrow.parquet
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
+from python_calamine import CalamineError
 
 from lapex.errors import LapexError, unknown
-from lapex.user_data.tables import delimited
-from lapex.user_data.tables.cells import TYPED
-from lapex.user_data.tables.delimited import Row
 
-MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 500_000_000, 2_000_000, 2_000, 50_000_000
-FORMATS = "Save it as CSV, TSV, Excel or Parquet."
-
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+LIMITS = {"bytes": 500_000_000, "rows": 2_000_000, "columns": 2_000, "cells": 50_000_000}
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]  # by preference
+DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+REMEDY = "Save it as CSV in UTF-8, as Excel or as Parquet."
 
 
-class Sheet(NamedTuple):
-    rows: list[Row]
-    """The rows that aren't blank."""
-    delimiter: str
-    """Empty unless the file is text."""
-    note: str
-    has_header: bool = False
-    """Whether the format itself says that the first row holds the names."""
-
-
-def open_sheet(path: Path, sheet: str | None, encoding: str | None, delimiter: str = "") -> Sheet:
-    """Read a file. `delimiter` is the fallback for a text file that may have only one column."""
+def read_cells(
+    path: Path, sheet: str | None, encoding: str | None, delimiter: str
+) -> tuple[pd.DataFrame, str, str]:
+    """Return the cells, a note and the delimiter. Only Parquet and ARFF give the columns names."""
+    if not path.is_file():
+        raise LapexError("this is a folder." if path.is_dir() else "there is no such file.")
+    _check_limits(bytes=path.stat().st_size)
     try:
-        if not path.is_file():
-            raise LapexError("this is a folder." if path.is_dir() else "there is no such file.")
-        _check_limit(path.stat().st_size, MOST_BYTES, "bytes")
-        with path.open("rb") as file:
-            start = file.read(4)
-        if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-            return _workbook(path, sheet)
+        if (data := path.read_bytes()).startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
+            _check_limits(bytes=len(data))
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return *_workbook(io.BytesIO(data), sheet), ""
         if sheet:
             raise LapexError(f"sheet={sheet} is given, and this isn't a workbook.")
-        return _parquet(path) if start == b"PAR1" else _text(path.read_bytes(), encoding, delimiter)
-    except OSError as error:
-        raise LapexError(f"it can't be read ({error.strerror or error}).") from None
-
-
-def _check_limit(count: int, limit: int, unit: str) -> None:
-    if count > limit:
-        raise LapexError(f"it has {count:,} {unit}, and the limit is {limit:,}. Use a part of it.")
-
-
-def _check_shape(rows: int, columns: int) -> None:
-    _check_limit(rows, MOST_ROWS, "rows")
-    _check_limit(columns, MOST_COLUMNS, "columns")
-    _check_limit(rows * columns, MOST_CELLS, "cells")
-
-
-def _decode(data: bytes, given: str | None) -> tuple[str, str]:
-    if given:
-        try:
-            return data.decode(given).replace("\ufeff", ""), given
-        except (LookupError, UnicodeError) as error:
-            raise LapexError(f"encoding={given} doesn't read it ({error}).") from None
-    start = data[:2000]
-    encodings = [name for mark, name in MARKS.items() if data.startswith(mark)][:1]
-    for offset, name in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if not encodings and start[offset::2].count(0) > len(start) / 3:
-            encodings = [name]
-    for name in encodings or ["utf-8", "windows-1252", "latin-1"]:
-        try:
-            text = data.decode(name).replace("\ufeff", "").rstrip("\x1a\0")
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text, name
-        if name == "utf-8" and text.count("\0") < 10:
-            row = text.count("\n", 0, text.index("\0")) + 1
-            raise LapexError(f"row {row} holds a NUL character, so the file may be damaged.")
-    raise LapexError(f"it isn't text, a workbook or Parquet. If compressed, unpack it. {FORMATS}")
-
-
-def _text(data: bytes, encoding: str | None, usual: str) -> Sheet:
-    text, encoding = _decode(data, encoding)
-    start = text.lstrip()[:200].lower()
-    if start.startswith(("{", "[{", "[\n", "<?xml", "<!doc", "<html", "%pdf")):
-        raise LapexError(f"it is JSON, XML, HTML or PDF. {FORMATS}")
-    _check_limit(max(text.count("\n"), text.count("\r")), MOST_ROWS, "rows")
-    lines = delimited.lines_of(text)
-    delimiter, width = delimited.find_delimiter(lines)
-    if usual and lines and delimiter not in lines[0].strip():
-        delimiter = usual
-    _check_shape(len(lines), width)
-    note = f"It was read as {encoding} text, separated by {delimited.NAMES[delimiter]}."
-    return Sheet(list(delimited.split(lines, delimiter)), delimiter, note)
-
-
-def _as_text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
-        return str(int(cell))
-    if isinstance(cell, float | Decimal):
-        return f"{TYPED}{cell}"
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace").strip()
-    return cell.isoformat() if isinstance(cell, date) else str(cell).strip()
-
-
-def _workbook(path: Path, name: str | None) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
-
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            _check_limit(unpacked, 2 * MOST_BYTES, "bytes when unpacked")
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        if name and name not in names:
-            raise unknown("sheet", name, names)
-        sheets = [book.get_sheet_by_name(each) for each in ([name] if name else names)]
+        if data.startswith(b"PAR1"):
+            return _parquet(io.BytesIO(data)), "It was read as Parquet.", ""
+        text, encoding = _decode(data, encoding)
+    except (OSError, EOFError, zlib.error) as error:
+        raise LapexError(f"it can't be read ({error}).") from None
+    except (LookupError, UnicodeError) as error:
+        raise LapexError(f"encoding={encoding} doesn't read it ({error}).") from None
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise LapexError(f"it isn't a workbook that can be opened ({error}). {FORMATS}") from None
-    tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1]
-    if len(tables) > 1:
-        listed = ", ".join(f"'{sheet.name}'" for sheet in tables)
-        raise LapexError(f"it has tables in the sheets {listed}. Choose one with sheet=.")
-    chosen = tables[0] if tables else max(sheets, key=lambda sheet: sheet.height)
-    _check_shape(chosen.total_height, chosen.total_width)
-    numbered = enumerate(chosen.to_python(skip_empty_area=False), 1)
-    rows = [Row(number, [*map(_as_text, cells)]) for number, cells in numbered]
-    return Sheet([row for row in rows if any(row.cells)], "", f"Sheet '{chosen.name}' was read.")
-
-
-def _column_as_text(column: pd.Series) -> list[str]:
-    if column.dtype == object:
-        return column.map(_as_text, na_action="ignore").fillna("").tolist()
-    text = column.astype("str")  # which keeps a float32's shortest digits
-    return (TYPED + text if column.dtype.kind == "f" else text).fillna("").tolist()
-
-
-def _parquet(path: Path) -> Sheet:
-    import pyarrow
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(path)
-        _check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        frame = file.read().to_pandas()
+        raise LapexError(f"it isn't a workbook that can be opened ({error}). {REMEDY}") from None
     except pyarrow.ArrowException as error:
         raise LapexError(f"it is a damaged Parquet file ({error}).") from None
-    named = [name for name in frame.index.names if name and name not in frame]
-    frame = frame.reset_index(named) if named else frame
-    body = zip(*(_column_as_text(column) for _, column in frame.items()), strict=True)
-    numbered = enumerate([[*map(str, frame.columns)], *body])
-    rows = [Row(number, [cell.strip() for cell in cells]) for number, cells in numbered]
-    return Sheet([row for row in rows if any(row.cells)], "", "It was read as Parquet.", True)
+    del data
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")
+    if re.match(r"(?i)(?:\s|%.*)*+@relation", text):
+        return _arff(text), "It was read as ARFF.", ""
+    if re.match(r"(?i)\s*(\{|\[[{\n]|<\?xml|<!doc|<html|%pdf)", text):
+        raise LapexError(f"it is JSON, XML, HTML or PDF. {REMEDY}")
+    if "\0" in text:
+        row = text.count("\n", 0, text.index("\0")) + 1
+        raise LapexError(f"row {row} holds a NUL character, so the file is damaged or isn't text.")
+    text = re.sub(r'\A"?sep=.*', "", text) if "sep=" in text[:5] else text  # a hint for Excel
+    delimiter = _find_delimiter(text[:100_000].strip().split("\n")[:200], delimiter)
+    note = f"It was read as {encoding} text, separated by {DELIMITERS[delimiter]}."
+    return _split(text, delimiter), note, delimiter
+
+
+def _check_limits(**counts: int) -> None:
+    counts["cells"] = counts.get("rows", 0) * counts.get("columns", 0)
+    for unit, count in counts.items():
+        if count > (most := LIMITS[unit]):
+            raise LapexError(f"it has {count:,} {unit}, and the limit is {most:,}. Use a part.")
+
+
+def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding:
+        return data.decode(encoding), encoding
+    # The default threshold is meant for prose, and rejects a column of prices in euros.
+    if not (matches := charset_normalizer.from_bytes(data, threshold=0.5, cp_isolation=ENCODINGS)):
+        raise LapexError(f"it isn't text in one known encoding. {REMEDY} Or pass encoding=.")
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding))
+    return str(match), match.encoding.replace("_", "-").replace("cp", "windows-")
+
+
+def _find_delimiter(lines: list[str], usual: str) -> str:
+    """`usual` is the delimiter of a file that may have only one column."""
+    if re.fullmatch(r"[-+,e\d]*\d( +[-+,e\d]*\d)+", lines[-1].strip()):
+        return " "  # numbers with decimal commas would split evenly at the commas too
+    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in DELIMITERS]
+    scores = ConsistencyDetector().compute_consistency_scores("\n".join(lines), dialects)
+    best = str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    return usual if usual and best not in lines[0].strip() else best
+
+
+def _split(text: str, delimiter: str) -> pd.DataFrame:
+    """Return the cells by line number. A row that is shorter than others ends in missing values."""
+    _check_limits(rows=(count := text.count("\n") + (not text.endswith("\n"))))
+    if delimiter != " " and not ('"' in text and ' "' in text):
+        with suppress(pyarrow.ArrowInvalid):  # Arrow is fast, but needs rows of one width
+            grid = pyarrow.csv.read_csv(
+                pyarrow.BufferReader(text.encode()),
+                pyarrow.csv.ReadOptions(autogenerate_column_names=True, block_size=2**22),
+                pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(default_column_type=pyarrow.large_string()),
+                pyarrow.system_memory_pool(),
+            ).to_pandas()
+            _check_limits(rows=count, columns=grid.shape[1])
+            if any(space in text for space in {" ", "\t", "\xa0"} - {delimiter}):
+                grid = grid.apply(lambda cells: cells.str.strip())
+            if len(grid) == count:  # so no quote has joined two lines
+                return grid.set_axis(range(1, count + 1)).set_axis(range(grid.shape[1]), axis=1)
+    text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " ")) if delimiter == " " else text
+    lines = io.StringIO(text).readlines()
+    reader, rows, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), {}, 0
+    try:
+        for cells in reader:
+            if reader.line_num > done + 1:  # a stray quote would swallow the rows below it
+                next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+                if any(cell.startswith(delimiter) and "\n" in cell for cell in cells):
+                    raise csv.Error  # two lone quotes (ditto marks) were read as a pair
+            rows[done + 1], done = [cell.strip() for cell in cells], reader.line_num
+    except csv.Error:
+        raise LapexError(f"row {done + 1} opens a quote (\") that isn't closed.") from None
+    _check_limits(rows=count, columns=(width := max(map(len, rows.values()), default=0)))
+    padded = [cells + [None] * (width - len(cells)) for cells in rows.values()]
+    return pd.DataFrame(padded, list(rows), dtype="str")
+
+
+def _workbook(file: io.BytesIO, name: str | None) -> tuple[pd.DataFrame, str]:
+    if zipfile.is_zipfile(file):  # its XML is at least twice as large as the same table in CSV
+        _check_limits(bytes=sum(part.file_size for part in zipfile.ZipFile(file).infolist()) // 2)
+    sheets = pd.read_excel(
+        file, None, header=None, dtype=object, na_filter=False, engine="calamine"
+    )
+    if name and name not in sheets:
+        raise unknown("sheet", name, sheets)
+    tables = [each for each, grid in sheets.items() if min(grid.shape) > 1]
+    if len(tables) > 1 and not name:
+        raise LapexError(
+            f"it has tables in the sheets {str(tables)[1:-1]}. Choose one with sheet=."
+        )
+    name = name or max(tables or sheets, key=lambda each: len(sheets[each]))
+    _check_limits(rows=len(grid := sheets[name]), columns=grid.shape[1])
+    grid = grid.replace(r"^\s+|\s+$", "", regex=True)
+    return grid.set_axis(grid.index + 1), f"Sheet '{name}' was read."
+
+
+def _parquet(file: io.BytesIO) -> pd.DataFrame:
+    stored = pyarrow.parquet.ParquetFile(file)
+    _check_limits(rows=stored.metadata.num_rows, columns=stored.metadata.num_columns)
+    frame = stored.read().to_pandas()
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    table = pyarrow.Table.from_pandas(frame, preserve_index=False)  # for NumPy's types
+    return table.to_pandas(ignore_metadata=True).set_axis(range(1, len(frame) + 1))
+
+
+def _arff(text: str) -> pd.DataFrame:
+    from scipy.io import arff
+
+    try:
+        frame = pd.DataFrame(arff.loadarff(io.StringIO(text))[0]).replace(b"?", None)
+    except (OSError, ValueError, IndexError, NotImplementedError, StopIteration) as error:
+        raise LapexError(f"SciPy can't read this ARFF file ({error}). {REMEDY}") from None
+    frame = frame.map(lambda cell: cell.decode() if isinstance(cell, bytes) else cell)
+    return frame.set_axis(frame.index + 1)

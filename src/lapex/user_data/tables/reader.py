@@ -1,7 +1,7 @@
 """Reads a user's file as a data frame, with notes on all that was assumed or left out."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,18 +10,12 @@ import pandas as pd
 
 from lapex.errors import LapexError, suggest, unknown
 from lapex.records import PathLike
-from lapex.user_data.tables.cells import folded
-from lapex.user_data.tables.dates import clock_times, dates
-from lapex.user_data.tables.files import open_sheet
-from lapex.user_data.tables.footer import ends_in_a_summary
-from lapex.user_data.tables.frame import text_frame
-from lapex.user_data.tables.values import REMEDY, Column, respellings
+from lapex.user_data.tables.columns import GAPS, REMEDY, Column, folded
+from lapex.user_data.tables.files import read_cells
+from lapex.user_data.tables.layout import cut_table
 
 Names = str | Sequence[str]
-"""Column names, as a list or with commas between them."""
-
-DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-LISTED_COLUMNS = 30
+DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ",", None: None, "": None}
 FEW_VALUES = 10
 """A column with no more different numbers than this may be meant as classes."""
 NEVER_CLASSES = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "?"}
@@ -35,14 +29,15 @@ class TableFile:
         header: int | None = None,
         encoding: str | None = None,
         delimiter: str = "",
+        footer: int | None = None,
     ) -> None:
-        self.path = path
+        self.path, self.styles = path, dict[str, dict[str, Any]]()
         with self.named_in_errors():
-            opened = open_sheet(Path(path).expanduser(), sheet, encoding, delimiter)
-            self.cells, notes = text_frame(opened, header)
-        self.delimiter, self.notes = opened.delimiter, [opened.note, *notes]
-        self.styles: dict[str, dict[str, Any]] = {}
-        """The `Column.style` of each column that has been parsed."""
+            cells, note, self.delimiter = read_cells(
+                Path(path).expanduser(), sheet, encoding, delimiter
+            )
+            self.notes, self.has_schema = [note], cells.columns.dtype == "str"
+            self.cells = cells if self.has_schema else cut_table(cells, header, footer, self.notes)
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -52,72 +47,31 @@ class TableFile:
         except LapexError as error:
             raise LapexError(f"{self.path}: {error}") from None
 
-    def _matches(self, name: str) -> list[str]:
-        if name in self.cells:
-            return [name]
-        return [column for column in self.cells if folded(column) == folded(name)]
-
     def find(self, wanted: Names) -> list[str]:
         """The columns that these names mean, whatever their letter case and spacing."""
+        names, found = list(self.cells), []
         if isinstance(wanted, str):
-            is_one = self._matches(wanted) or "," not in wanted
-            is_list = wanted.startswith("[") and wanted.endswith("]")
-            wanted = [wanted] if is_one else next(csv.reader([wanted[1:-1] if is_list else wanted]))
-        found = []
+            is_one = "," not in wanted or folded(wanted) in map(folded, names)
+            listed = wanted[1:-1] if wanted.startswith("[") and wanted.endswith("]") else wanted
+            wanted = [wanted] if is_one else next(csv.reader([listed]))
         for name in map(str, wanted):
-            matches = self._matches(name)
+            matches = [name] if name in names else [n for n in names if folded(n) == folded(name)]
             if len(matches) > 1:
-                options = " or ".join(f"'{match}'" for match in matches)
+                options = " or ".join(map(repr, matches))
                 raise LapexError(f"{self.path}: '{name}' may mean the column {options}.")
             if not matches:
-                names = list(self.cells)
-                more = ", …" * (len(names) > LISTED_COLUMNS)
                 raise LapexError(
                     f"{self.path}: there is no column '{name}'. {suggest(name, names)} The columns "
-                    f"are {', '.join(names[:LISTED_COLUMNS])}{more}. If those aren't its names, "
-                    "give the header's row with header=."
+                    f"are {', '.join(names[:30])}{', …' * (len(names) > 30)}. If those aren't its "
+                    "names, give the header's row with header=."
                 )
             found += matches
         return list(dict.fromkeys(found))
 
-    def _proven_mark(self, columns: Iterable[Column]) -> str | None:
-        """Return a text file's decimal mark, if its columns allow only one."""
-        proven = {c.marks[0] for c in columns if c.is_numeric and len(c.marks) == 1}
-        return proven.pop() if self.delimiter and len(proven) == 1 else None
-
-    def _numbers(
-        self, column: Column, decimal: str | None, known: str | None, remedy: str
-    ) -> pd.Series:
-        """Parse numbers. For a cell like 1,234 the `known` mark decides, or else the delimiter."""
-        by_format = {";": {}, ",": {".": ".", ",": "."}}.get(self.delimiter, {".": "."})
-        values = column.numbers(decimal, dict.fromkeys(".,", known) if known else by_format, remedy)
-        name = column.cells.name
-        if "mark" in column.style and len(column.marks) > 1 and not (decimal or known):
-            self.notes.append(
-                f"'{name}' is read with decimal points. If not so, pass decimal=comma."
-            )
-        if "unit" in column.style:
-            self.notes.append(f"'{name}' is in {column.style['unit']}.")
-        return values
-
-    def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
-        if (times := clock_times(column)) is not None:
-            self.notes.append(f"'{column.cells.name}' holds times, so 8:15 is read as 8.25.")
-            return times
-        days = dates(column, day_first)
-        return self._respelt(column.text()) if days is None else days
-
-    def _respelt(self, words: pd.Series) -> pd.Series:
-        if not (changes := respellings(words)):
-            return words
-        word, usual = next(iter(changes.items()))
-        more = f", and {len(changes) - 1} more spellings are merged likewise" * (len(changes) > 1)
-        self.notes.append(f"In '{words.name}', '{word}' is read as '{usual}'{more}.")
-        return words.map(changes).fillna(words).astype("str")
-
     def holds_words(self, name: str) -> bool:
         """Whether most cells are words: they start with a letter or have no digit."""
-        cells = Column(self.cells[name]).present
+        cells = self.cells[name].dropna().astype("str")
+        cells = cells[~cells.isin(GAPS)]
         is_word = cells.str.match(r"[^\W\d]") | ~cells.str.contains(r"\d")
         return is_word.mean() > 0.5 and cells[~is_word].nunique() <= FEW_VALUES
 
@@ -127,6 +81,36 @@ class TableFile:
         if (is_gap := words.str.lower().isin(NEVER_CLASSES)).any():
             self.notes.append(f"In '{column.name}', '{words[is_gap].iloc[0]}' counts as a gap.")
         return self._respelt(words.mask(is_gap))
+
+    def _respelt(self, words: pd.Series) -> pd.Series:
+        """Give words that differ only in case, spacing or a full stop their commonest spelling."""
+        usual, counts = dict[str, str](), words.value_counts()[:10_000]
+        long = [word for word in counts.index if len(word) > 2 or folded(word) == "no"]
+        spellings = {word: usual.setdefault(folded(word).removesuffix("."), word) for word in long}
+        if changes := [
+            f"'{old}' is read as '{new}'" for old, new in spellings.items() if old != new
+        ]:
+            more = f", and {len(changes) - 1} more spellings are merged" * (len(changes) > 1)
+            self.notes.append(f"In '{words.name}', {changes[0]}{more}.")
+        return words.map(spellings).fillna(words).astype("str") if changes else words
+
+    def _numbers(
+        self, column: Column, decimal: str | None, known: str | None, remedy: str
+    ) -> pd.Series:
+        """Parse numbers. For a cell like 1,234 the `known` mark decides, or else the delimiter."""
+        mark, name = decimal or known, column.cells.name
+        if not decimal and len(column.marks) == 1:
+            mark = column.marks[0]
+        elif not mark and len(column.marked):
+            is_unclear = self.delimiter == ";" or (
+                self.delimiter != "," and "," in column.marked.iloc[0]
+            )
+            cause = "may hold decimals or thousands. Say which: decimal=point or decimal=comma."
+            column.refuse(column.marked.notna() & is_unclear, cause)
+            self.notes.append(f"'{name}' is read with decimal points. If not, pass decimal=comma.")
+        values = column.numbers(mark or ".", remedy)
+        self.notes += [f"'{name}' is in {column.style['unit']}."] if "unit" in column.style else []
+        return values
 
     def parse(
         self,
@@ -140,32 +124,44 @@ class TableFile:
 
         `like` holds the `styles` of the training table's columns, which settle ambiguous cells.
         """
-        if decimal and decimal not in DECIMALS:
+        if decimal not in DECIMALS:
             raise unknown("decimal mark", decimal, ["point", "comma"])
-        columns = {name: Column(self.cells[name]) for name in self.cells}
-        proven, parsed = self._proven_mark(columns.values()), {}
+        columns = {name: Column(cells) for name, cells in self.cells.items()}
+        marks = {c.marks[0] for c in columns.values() if c.is_numeric and len(c.marks) == 1}
+        proven, parsed = marks.pop() if self.delimiter and len(marks) == 1 else None, {}
         with self.named_in_errors():
             for name in names:
                 column, style = columns[name], (like or {}).get(name, {})
-                is_wanted = name in numbers and (not like or clock_times(column) is None)
+                self.styles[name] = column.style
+                is_wanted = name in numbers and not (like and column.is_clock)
                 if name in text:
                     parsed[name] = column.text().astype("category")
-                elif is_wanted or column.is_numeric:
+                elif is_wanted or (column.is_numeric and (decimal or not self._is_code(column))):
                     remedy = "This column must hold numbers." if is_wanted else REMEDY
                     remedy += " For classes, pass task=classification." * (is_wanted and not like)
                     known = proven or style.get("mark")
-                    parsed[name] = self._numbers(column, DECIMALS.get(decimal or ""), known, remedy)
+                    parsed[name] = self._numbers(column, DECIMALS[decimal], known, remedy)
                 else:
-                    parsed[name] = self._not_numbers(column, style.get("day_first"))
-                self.styles[name] = column.style
-                if like and column.style.get("unit") not in (None, style.get("unit")):
-                    cause = f"hasn't the unit of the training table ({style.get('unit', 'none')})."
-                    raise column.fault(column.units != "", cause)
-        frame = pd.DataFrame(parsed, self.cells.index)
-        if ends_in_a_summary(frame):
-            self.notes.append(f"Skipped as a summary of the rows above it: row {frame.index[-1]}.")
-            return frame[:-1]
-        return frame
+                    parsed[name] = self._others(column, style.get("day_first"))
+        return pd.DataFrame(parsed, self.cells.index)
+
+    def _is_code(self, column: Column) -> bool:
+        """Whether digits stay text, because a schema says so or a workbook has leading zeros."""
+        has_zeros = not self.delimiter and column.written.str.match(r"0\d").any()
+        if is_code := bool(has_zeros or (self.has_schema and len(column.written))):
+            self.notes.append(
+                f"'{column.cells.name}' is stored as text. decimal= makes it numbers."
+            )
+        return is_code
+
+    def _others(self, column: Column, day_first: bool | None) -> pd.Series:
+        if column.cells.dtype not in (object, "str"):
+            return column.cells
+        if self.has_schema or (times := column.times(day_first)) is None:
+            return self._respelt(column.text())
+        if column.is_clock:
+            self.notes.append(f"'{column.cells.name}' holds times, so 8:15 is read as 8.25.")
+        return times
 
 
 def read_table(
@@ -173,21 +169,18 @@ def read_table(
     *,
     sheet: str | None = None,
     header: int | None = None,
+    footer: int | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
     text: Names = (),
     drop: Names = (),
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-separated text, Excel or Parquet. docs/tables.md has the rules.
+    """Read delimited text, a workbook, Parquet or ARFF. docs/tables.md explains the arguments.
 
-    `header` is the row with the names, from 1, or 0 for none. `decimal` is "point" or "comma".
-    `encoding` is for text that is neither Unicode nor Windows-1252.
-    The columns in `text` are read as categories, and those in `drop` are left out.
     `attrs["notes"]` of the result says what was assumed and skipped.
     """
-    file = TableFile(path, sheet, header, encoding)
-    dropped = file.find(drop)
-    names = [name for name in file.cells if name not in dropped]
+    file = TableFile(path, sheet, header, encoding, footer=footer)
+    names = list(file.cells.columns.drop(file.find(drop)))
     frame = file.parse(names, decimal, file.find(text)).reset_index(drop=True)
     frame.attrs["notes"] = file.notes
     return frame
