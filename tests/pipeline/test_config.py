@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from helpers import CONFIG, ROOT, study
 
 from lapex.errors import LapexError
@@ -145,3 +146,31 @@ def test_a_setting_is_in_the_slices_of_just_the_runs_that_use_it(change, affecte
         if slices.exploration(changed, "half_cheetah", explorer)
         != slices.exploration(THESIS, "half_cheetah", explorer)
     }
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"a:\n  b: 1\n  c: 2\n  b: 3\n", "line 4: the key 'b' is already set on line 2"),
+        (b"a: [{b: 1, 'b': 2}]\n", "line 1: the key 'b' is already set"),
+        (b"a:\n  max_steps: None\n", "line 2: None is text in YAML. Write null"),
+        ("a: 1 # größer\n".encode("cp1252"), "Save it as UTF-8"),
+        ("a: 1\n".encode("utf-16"), "Save it as UTF-8"),
+        ("a: 1\n".encode("utf-16-le"), "Save it as UTF-8"),
+        (b"a:\n\tb: 1\n", "line 2: it holds a tab"),
+        ("a:\n  b:\xa01\n".encode(), "line 2: it holds a no-break space"),
+        (b"```yaml\na: 1\n```\n", "line 1: it isn't valid YAML"),
+        (b"- a\n", "must hold keys and values"),
+    ],
+)
+def test_a_faulty_yaml_file_gets_one_line_with_the_cause(tmp_path, data, message):
+    (tmp_path / "mine.yaml").write_bytes(data)
+    with pytest.raises(LapexError, match=rf"mine\.yaml.*{message}") as error:
+        read_yaml(tmp_path / "mine.yaml")
+    assert "\n" not in str(error.value)
+
+
+def test_valid_yaml_is_read_as_pyyaml_reads_it(tmp_path):
+    text = "a: &shared {b: 1, c: 'None'}\r\nd:\r\n  <<: *shared\r\n  b: null\r\n"
+    (tmp_path / "mine.yaml").write_bytes(text.encode("utf-8-sig"))
+    assert read_yaml(tmp_path / "mine.yaml") == yaml.safe_load(text)

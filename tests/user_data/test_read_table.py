@@ -1,5 +1,6 @@
 """One small table, saved in many ways. pandas reading the clean file is the oracle."""
 
+import gzip
 import io
 import re
 
@@ -54,9 +55,12 @@ SAVED = {
         "Sales of houses in southern Spain\n" + EXPECTED.to_csv(index=False, sep=" ")
     ).encode(),
     "more footers": (
-        CLEAN + "Total sales,1,2,3\nCount,4,4,4\n\nSource: INE, 2024\n1) draft\n"
+        CLEAN + "Total sales,214.875,16,1349640.75\nCount,4,4,4\n\nSource: INE, 2024\n1) draft\n"
     ).encode(),
     "header again": CLEAN.replace("Jaén", "town,area,2020,price\nJaén").encode(),
+    "compressed": gzip.compress(GERMAN.encode("cp1252")),
+    "space after each comma": CLEAN.replace('\n"Mar, del",', '\n "Mar, del", ').encode(),
+    "comment between rows": CLEAN.replace("Jaén", "# checked, twice\nJaén").encode(),
     "another spelling": CLEAN.replace("Écija,0", "ÉCIJA,0").encode(),
 }
 
@@ -133,12 +137,16 @@ def test_what_was_skipped_is_noted(read):
         ("1,2,3\n3,4,5\n", {"drop": "column_2,column_3"}, {"column_1": [1, 3]}),
         ("a [m],b [m],c\n1,2,12kg\n3,4,5kg\n", {"drop": "a [m],b [m]"}, {"c": [12, 5]}),
         ("a,b\n8:15,1\n23:30:00,2\n", {}, {"a": [8.25, 23.5], "b": [1, 2]}),
-        ("a,b\n" + "1,2\n" * 6 + ",12\n", {}, {"a": [1.0] * 6, "b": [2] * 6}),
+        ("a,b\n" + "1,2\n" * 6 + ",12\n", {}, {"a": [1] * 6, "b": [2] * 6}),
         ("q,b\n" + "Good,2\n" * 5 + "Average,9\n", {"drop": "q"}, {"b": [2] * 5 + [9]}),
         ("q,b\n" + "Good,2\n" * 5 + "Average,2\n", {}, {"q": ["Good"] * 5, "b": [2] * 5}),
         ("Flats for sale, Berlin\narea,price\n1,2\n3,4\n", {}, {"area": [1, 3], "price": [2, 4]}),
         ("город,b\n1,2\n".encode("cp1251"), {"encoding": "cp1251"}, {"город": [1], "b": [2]}),
         ("a\n1\n2\n", {}, {"a": [1, 2]}),
+        ("town\nNew York\nSan José\n", {}, {"town": ["New York", "San José"]}),
+        ("a\tb\n1,5\t2,5\n", {}, {"a": [1.5], "b": [2.5]}),
+        ('a,b\n"x\ny",1\nz,2\n', {}, {"a": ["x\ny", "z"], "b": [1, 2]}),
+        ("a,b\n" + "?,-\n" * 9 + "1,2\n" * 20, {"drop": "a"}, {"b": [np.nan] * 9 + [2] * 20}),
     ],
 )
 def test_headers_and_numbers(read, text, options, expected):
@@ -179,6 +187,9 @@ def test_dates(read, dates):
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "row 2, column 'a': '01/02/2024' may have its day"),
         ("a,b\n2024-01-01,1\n2024-01-02,2\nlater,3\n", "row 4, column 'a': 'later' isn't a date"),
         ('a,b\ntv,1\n",2\n",3\n', "row 3 opens a quote"),
+        (("a,b\n" + "Genève,1\nA Coruña,2\n" * 9).encode() + b"\xc9vry,3\n", "encoding="),
+        (gzip.compress(CLEAN.encode())[:-20], "it can't be read"),
+        ("@relation r\n@attribute a string\n@data\nx\n", "can't read this ARFF file"),
         ("a,b\n", "a header and no rows"),
         ("\n\n", "it is empty"),
         ('{"a": [1, 2]}', "it is JSON"),
@@ -192,6 +203,21 @@ def test_dates(read, dates):
 def test_a_fault_names_the_file_the_place_and_the_cause(read, data, message):
     with pytest.raises(LapexError, match=r"my table\.csv: .*" + re.escape(message)):
         read(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be", "utf-32"])
+def test_symbols_dont_mislead_the_choice_of_encoding(read, encoding):
+    text = "town,price\n" + "Zürich,€5\nStraße,€7\nLeeds,€9\n" * 5
+    assert read(text.encode(encoding)).town.tolist() == ["Zürich", "Straße", "Leeds"] * 5
+
+
+def test_the_middle_of_a_long_column_is_checked_too(read):
+    cells = ["1"] * 3000
+    cells[1500] = "2,5"
+    assert read("a;b\n" + "".join(f"{cell};x\n" for cell in cells)).a[1500] == 2.5
+    cells[1500] = "2x"
+    with pytest.raises(LapexError, match="row 1502, column 'a': '2x' isn't a number"):
+        read("a,b\n" + "".join(f"{cell},x\n" for cell in cells))
 
 
 def test_a_missing_or_huge_file_is_refused_unread(tmp_path):

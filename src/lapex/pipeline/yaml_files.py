@@ -1,5 +1,6 @@
 """Reads a YAML file of settings, and names the mistakes that YAML itself lets pass."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         text = Path(path).read_text(encoding="utf-8-sig")
         if "\0" in text:  # UTF-16 without a byte-order mark
             raise UnicodeError
+        _check_spaces(text)
         _check(yaml.compose(text, yaml.SafeLoader), set())
         settings = yaml.safe_load(text) or {}
     except OSError as error:
@@ -40,6 +42,14 @@ def _explained(error: yaml.MarkedYAMLError) -> str:
     if "'\\t'" in str(error.problem):
         return "it holds a tab. YAML is indented with spaces."
     return f"it isn't valid YAML ({', '.join(filter(None, [error.context, error.problem]))})."
+
+
+def _check_spaces(text: str) -> None:
+    """Refuse the no-break spaces that come with copied text, where YAML needs a plain space."""
+    for index, line in enumerate(text.split("\n")):
+        if re.match(r"\s*(-|\w+:)?\xa0", line):
+            cause, mark = "it holds a no-break space.", yaml.Mark("", 0, index, 0, None, 0)
+            raise _Mistake(problem=f"{cause} Type a plain one.", problem_mark=mark)
 
 
 def _check(node: yaml.Node | None, seen: set[int]) -> None:

@@ -50,12 +50,14 @@ def _digits(cells: pd.Series, mark: str) -> pd.Series:
 
 
 def _marked(cells: pd.Series) -> pd.Series:
+    """Return the first cells that hold a point or a comma."""
     return cells[cells.str.contains(".", regex=False) | cells.str.contains(",", regex=False)][:1000]
 
 
 def _with_stored_type(cells: pd.Series) -> pd.Series:
     """Give a column the type in which all of its cells are stored, if there is one."""
-    cells = cells.mask(cells == "").infer_objects() if cells.dtype == object else cells
+    if cells.dtype == object:
+        cells = cells.mask(cells.astype("str") == "").infer_objects()
     if pd.api.types.infer_dtype(cells) in ("date", "datetime", "datetime64"):
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None).dt.as_unit("us")
     return cells
@@ -71,6 +73,7 @@ class Column:
             self.stored = cells[cells.notna() & is_stored]
             cells = cells.drop(self.stored.index).astype("str")
         self.written = cells[~is_gap] if (is_gap := cells.isin([*GAPS, None])).any() else cells
+        # The kind of a long column is judged at its ends. Every cell is checked when parsed.
         sample = pd.concat([self.written[:500], self.written[500:][-500:]])
         self.marked = _marked(sample) if len(_marked(sample)) else _marked(self.written)
         fits = {mark: _digits(self.marked, mark).count() for mark in THOUSANDS_SEPARATORS}
@@ -93,13 +96,14 @@ class Column:
 
     def floats(self, mark: str = "") -> pd.Series:
         """Parse the cells that are numbers with this decimal mark. The others become missing."""
-        values = None
-        if (mark := mark or self.marks[0]) == ".":
+        values, mark = None, mark or self.marks[0]
+        if mark == "." or self.marked.empty:
             with suppress(pyarrow.ArrowInvalid):  # plain numbers need no patterns
                 values = pyarrow.array(self.written).cast(pyarrow.float64())
         if values is None:
             values = pyarrow.array(_digits(self.written, mark)).cast(pyarrow.float64())
-            self.units = self.written.str.extract(f"({UNIT})")[0].str.strip().fillna("")
+            if self.written.str.contains(r"[^-+.,\deE]").any():
+                self.units = self.written.str.extract(f"({UNIT})")[0].str.strip().fillna("")
         parsed = pd.Series(np.asarray(values), self.written.index).reindex(self.cells.index)
         return parsed.fillna(self.stored.astype(float)) if len(self.stored) else parsed
 
@@ -113,16 +117,16 @@ class Column:
             judged = units if units.iloc[0] in "$€£¥₹" else self.units  # a currency may be left off
             self.refuse(judged != judged.mode()[0], f"hasn't the unit of the other cells. {remedy}")
             self.style["unit"] = units.iloc[0]
-        if len(self.marked):
-            self.style["mark"] = mark
-        is_whole = (values == values.round()).all() and values.abs().max() < 2**53
+        self.style["mark"] = mark if len(self.marked) else None
         if self.cells.dtype.kind in "iuf":
             return self.cells
+        is_whole = (values == values.round()).all() and values.abs().max() < 2**53
         return values.astype("int64") if is_whole else values
 
     def times(self, day_first: bool | None) -> pd.Series | None:
         """Parse times as hours, or dates, or return None. `day_first` settles an unclear order."""
-        if (text := self.written).str.fullmatch(CLOCK).all():
+        text = self.written
+        if self.is_clock and text.str.fullmatch(CLOCK).all():
             return text.str.extract(CLOCK).astype(float).fillna(0) @ [1, 1 / 60, 1 / 3600]
         is_date = text.str.fullmatch(rf"(?:{YEAR_FIRST}|{YEAR_LAST}|{WITH_MONTH})(?:[ T]\d.*)?")
         if is_date.mean() < 0.5:
@@ -135,9 +139,8 @@ class Column:
             self.style["day_first"] = day_first = False if (second > 12).any() else day_first
             cause = "may have its day or its month first. Write dates as 2024-01-31, or use text=."
             self.refuse((first != second) & (day_first is None), cause)
-            text = text.str.replace(
-                YEAR_LAST, r"\3/\1/\4" if day_first else r"\1/\3/\4", regex=True
-            )
+            month_first = r"\3/\1/\4" if day_first else r"\1/\3/\4"
+            text = text.str.replace(YEAR_LAST, month_first, regex=True)
         days = pd.to_datetime(text.where(is_date), "coerce", utc=True, format="mixed")
         self.refuse(days.isna(), f"isn't a date. {REMEDY}")
         return days.dt.tz_localize(None).dt.as_unit("us")

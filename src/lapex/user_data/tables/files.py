@@ -86,17 +86,18 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 def _find_delimiter(lines: list[str], usual: str) -> str:
     """`usual` is the delimiter of a file that may have only one column."""
-    if re.fullmatch(r"[-+,e\d]*\d( +[-+,e\d]*\d)+", lines[-1].strip()):
+    has_spaces = all(" " in line for line in lines if line)
+    if has_spaces and re.fullmatch(r"[-+,e\d]*\d( +[-+,e\d]*\d)+", lines[-1].strip()):
         return " "  # numbers with decimal commas would split evenly at the commas too
     dialects = [SimpleDialect(delimiter, '"', "") for delimiter in DELIMITERS]
     scores = ConsistencyDetector().compute_consistency_scores("\n".join(lines), dialects)
     best = str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    usual = usual or ("\t" if best == " " and not re.search(r"\d", lines[-1]) else "")
     return usual if usual and best not in lines[0].strip() else best
 
 
 def _split(text: str, delimiter: str) -> pd.DataFrame:
     """Return the cells by line number. A row that is shorter than others ends in missing values."""
-    _check_limits(rows=(count := text.count("\n") + (not text.endswith("\n"))))
     if delimiter != " " and not ('"' in text and ' "' in text):
         with suppress(pyarrow.ArrowInvalid):  # Arrow is fast, but needs rows of one width
             grid = pyarrow.csv.read_csv(
@@ -106,11 +107,12 @@ def _split(text: str, delimiter: str) -> pd.DataFrame:
                 pyarrow.csv.ConvertOptions(default_column_type=pyarrow.large_string()),
                 pyarrow.system_memory_pool(),
             ).to_pandas()
-            _check_limits(rows=count, columns=grid.shape[1])
-            if any(space in text for space in {" ", "\t", "\xa0"} - {delimiter}):
-                grid = grid.apply(lambda cells: cells.str.strip())
-            if len(grid) == count:  # so no quote has joined two lines
-                return grid.set_axis(range(1, count + 1)).set_axis(range(grid.shape[1]), axis=1)
+            _check_limits(rows=len(grid), columns=grid.shape[1])
+            grid.index, grid.columns = range(1, len(grid) + 1), range(grid.shape[1])
+            has_spaces = any(space in text for space in {" ", "\t", "\xa0"} - {delimiter})
+            if '"' not in text or len(grid) > text.count("\n", 0, -1):  # no quote has joined lines
+                return grid.apply(lambda cells: cells.str.strip()) if has_spaces else grid
+    _check_limits(rows=text.count("\n"))
     text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " ")) if delimiter == " " else text
     lines = io.StringIO(text).readlines()
     reader, rows, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), {}, 0
@@ -123,7 +125,7 @@ def _split(text: str, delimiter: str) -> pd.DataFrame:
             rows[done + 1], done = [cell.strip() for cell in cells], reader.line_num
     except csv.Error:
         raise LapexError(f"row {done + 1} opens a quote (\") that isn't closed.") from None
-    _check_limits(rows=count, columns=(width := max(map(len, rows.values()), default=0)))
+    _check_limits(rows=done, columns=(width := max(map(len, rows.values()), default=0)))
     padded = [cells + [None] * (width - len(cells)) for cells in rows.values()]
     return pd.DataFrame(padded, list(rows), dtype="str")
 
@@ -136,7 +138,8 @@ def _workbook(file: io.BytesIO, name: str | None) -> tuple[pd.DataFrame, str]:
     )
     if name and name not in sheets:
         raise unknown("sheet", name, sheets)
-    tables = [each for each, grid in sheets.items() if min(grid.shape) > 1]
+    filled = {each: grid.ne("") for each, grid in sheets.items()}
+    tables = [each for each, f in filled.items() if min(f.any().sum(), f.any(axis=1).sum()) > 1]
     if len(tables) > 1 and not name:
         raise LapexError(
             f"it has tables in the sheets {str(tables)[1:-1]}. Choose one with sheet=."

@@ -110,7 +110,8 @@ def _count_footer(body: pd.DataFrame, numeric: list[int], width: int) -> int:
         fits = len(row.cells) == width and not any(map(is_word, row.at(numeric)))
         is_alone, is_summary = len(row.filled) == 1 and is_word(label), SUMMARY.fullmatch(label)
         is_set_off = NOTE.match(label) or (is_apart and not any(map(NUMBER.fullmatch, row.cells)))
-        is_note = (is_alone and is_set_off) if fits else (is_alone or is_set_off or is_summary)
+        is_misplaced = is_summary and (label in row.at(numeric) or len(row.cells) != width)
+        is_note = (is_alone and is_set_off) if fits else (is_alone or is_set_off or is_misplaced)
         if is_note or _is_total(row, body, numeric):
             count = place
         elif not (is_alone or is_summary):
@@ -160,9 +161,8 @@ def cut_table(
         if not (header or any(map(is_word, first.at(numeric)))):
             notes.append(f"Row {start} is the header. If it is data, pass header=0.")
     else:
-        data = (
-            row for row in rows if len(row.filled) > 1 and not any(map(is_word, row.at(numeric)))
-        )
+        wide = (row for row in rows if len(row.cells) >= len(rows[len(rows) // 2].cells))
+        data = (row for row in wide if not any(map(is_word, row.at(numeric))))
         first = rows[0] if header == 0 else next(data, rows[0])
         body = grid.loc[first.number :]
         notes.append("It has no header, so its columns are called column_1, column_2 and so on.")
@@ -172,15 +172,14 @@ def cut_table(
         raise LapexError("it has a header and no rows.")
     if names[0] == "#" and len(top[0].cells) == len(names) - 1:
         names = names[1:]  # NumPy writes its header as a comment
-    elif top[0].cells[0] == "1" and all(len(row.filled) == len(names) + 1 > 2 for row in top):
+    elif all(r.cells[0] == str(i) and len(r.filled) > len(names) > 1 for i, r in enumerate(top, 1)):
         names = ["", *names]  # R gives its row numbers no header cell
     extras = [top[0].number] if start and len(top) > 2 and _are_units(top[0], numeric) else []
     labels = body[0].astype("str")
-    for row in _rows(body[labels.eq(names[0]) | labels.str.startswith("#")]):
-        is_comment = re.match(r"#(?!\d)", row.cells[0]) and (
-            len(row.cells) != len(names) or len(row.filled) == 1
-        )
-        extras += [row.number] if is_comment or (row.cells == names and len(names) > 1) else []
+    for row in _rows(body[(labels.eq(names[0]) & (len(names) > 1)) | labels.str.startswith("#")]):
+        is_padded = row.filled == row.cells[:1] and row.cells[0].startswith("# ")
+        is_comment = re.match(r"#(?!\d)", row.cells[0]) and len(row.cells) != len(names)
+        extras += [row.number] if is_padded or is_comment or row.cells == names else []
     data = body.drop(extras) if extras else body
     if footer is None and len(names) > 1:
         footer = _count_footer(data, numeric, len(names))

@@ -33,9 +33,8 @@ class TableFile:
     ) -> None:
         self.path, self.styles = path, dict[str, dict[str, Any]]()
         with self.named_in_errors():
-            cells, note, self.delimiter = read_cells(
-                Path(path).expanduser(), sheet, encoding, delimiter
-            )
+            file = Path(path).expanduser()
+            cells, note, self.delimiter = read_cells(file, sheet, encoding, delimiter)
             self.notes, self.has_schema = [note], cells.columns.dtype == "str"
             self.cells = cells if self.has_schema else cut_table(cells, header, footer, self.notes)
 
@@ -87,9 +86,8 @@ class TableFile:
         usual, counts = dict[str, str](), words.value_counts()[:10_000]
         long = [word for word in counts.index if len(word) > 2 or folded(word) == "no"]
         spellings = {word: usual.setdefault(folded(word).removesuffix("."), word) for word in long}
-        if changes := [
-            f"'{old}' is read as '{new}'" for old, new in spellings.items() if old != new
-        ]:
+        changes = [f"'{old}' is read as '{new}'" for old, new in spellings.items() if old != new]
+        if changes:
             more = f", and {len(changes) - 1} more spellings are merged" * (len(changes) > 1)
             self.notes.append(f"In '{words.name}', {changes[0]}{more}.")
         return words.map(spellings).fillna(words).astype("str") if changes else words
@@ -102,9 +100,8 @@ class TableFile:
         if not decimal and len(column.marks) == 1:
             mark = column.marks[0]
         elif not mark and len(column.marked):
-            is_unclear = self.delimiter == ";" or (
-                self.delimiter != "," and "," in column.marked.iloc[0]
-            )
+            has_comma = "," in column.marked.iloc[0]
+            is_unclear = self.delimiter == ";" or (has_comma and self.delimiter != ",")
             cause = "may hold decimals or thousands. Say which: decimal=point or decimal=comma."
             column.refuse(column.marked.notna() & is_unclear, cause)
             self.notes.append(f"'{name}' is read with decimal points. If not, pass decimal=comma.")
@@ -134,27 +131,26 @@ class TableFile:
                 column, style = columns[name], (like or {}).get(name, {})
                 self.styles[name] = column.style
                 is_wanted = name in numbers and not (like and column.is_clock)
-                if name in text:
+                if name in text or (not (is_wanted or decimal) and self._holds_codes(column)):
                     parsed[name] = column.text().astype("category")
-                elif is_wanted or (column.is_numeric and (decimal or not self._is_code(column))):
+                elif is_wanted or column.is_numeric:
                     remedy = "This column must hold numbers." if is_wanted else REMEDY
                     remedy += " For classes, pass task=classification." * (is_wanted and not like)
                     known = proven or style.get("mark")
                     parsed[name] = self._numbers(column, DECIMALS[decimal], known, remedy)
                 else:
-                    parsed[name] = self._others(column, style.get("day_first"))
-        return pd.DataFrame(parsed, self.cells.index)
+                    parsed[name] = self._not_numbers(column, style.get("day_first"))
+        return pd.DataFrame(parsed, self.cells.index, copy=False)
 
-    def _is_code(self, column: Column) -> bool:
-        """Whether digits stay text, because a schema says so or a workbook has leading zeros."""
-        has_zeros = not self.delimiter and column.written.str.match(r"0\d").any()
-        if is_code := bool(has_zeros or (self.has_schema and len(column.written))):
-            self.notes.append(
-                f"'{column.cells.name}' is stored as text. decimal= makes it numbers."
-            )
-        return is_code
+    def _holds_codes(self, column: Column) -> bool:
+        """Whether digits are text, because a schema says so or a workbook has leading zeros."""
+        if self.delimiter or not column.is_numeric:
+            return False
+        if is_text := column.written.str.match("." if self.has_schema else r"0\d").any():
+            self.notes.append(f"'{column.cells.name}' is stored as text. decimal= parses it.")
+        return is_text
 
-    def _others(self, column: Column, day_first: bool | None) -> pd.Series:
+    def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
         if column.cells.dtype not in (object, "str"):
             return column.cells
         if self.has_schema or (times := column.times(day_first)) is None:
