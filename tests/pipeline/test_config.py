@@ -174,3 +174,5 @@ def test_valid_yaml_is_read_as_pyyaml_reads_it(tmp_path):
     text = "a: &shared {b: 1, c: 'None'}\r\nd:\r\n  <<: *shared\r\n  b: null\r\n"
     (tmp_path / "mine.yaml").write_bytes(text.encode("utf-8-sig"))
     assert read_yaml(tmp_path / "mine.yaml") == yaml.safe_load(text)
+    (tmp_path / "mine.json").write_text('{\n\t"a": {"b": null}\n}')
+    assert read_yaml(tmp_path / "mine.json") == {"a": {"b": None}}

@@ -59,7 +59,13 @@ def test_subtotals_are_kept_and_not_added_twice(read):
 
 @pytest.mark.parametrize(
     "text",
-    [VOTES, "10,20,30\n11.5,19,31\n9,21.5,28\n", "a,1950\nb,310\nc,420\n", "a,,\nb,1,2\nc,3,4\n"],
+    [
+        VOTES,
+        "0,1,2,3\n1,0,2,2\n0,0,1,3\n",
+        "10,20,30\n11.5,19,31\n9,21.5,28\n",
+        "a,1950\nb,310\nc,420\n",
+        "a,,\nb,1,2\nc,3,4\n",
+    ],
 )
 def test_a_table_without_a_header_keeps_its_first_row(read, text):
     assert len(read(text)) == text.count("\n")

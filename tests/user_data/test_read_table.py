@@ -144,6 +144,7 @@ def test_what_was_skipped_is_noted(read):
         ("город,b\n1,2\n".encode("cp1251"), {"encoding": "cp1251"}, {"город": [1], "b": [2]}),
         ("a\n1\n2\n", {}, {"a": [1, 2]}),
         ("town\nNew York\nSan José\n", {}, {"town": ["New York", "San José"]}),
+        ("a,b\n1 234,5\n2 000,6\n", {}, {"a": [1234, 2000], "b": [5, 6]}),
         ("a\tb\n1,5\t2,5\n", {}, {"a": [1.5], "b": [2.5]}),
         ('a,b\n"x\ny",1\nz,2\n', {}, {"a": ["x\ny", "z"], "b": [1, 2]}),
         ("a,b\n" + "?,-\n" * 9 + "1,2\n" * 20, {"drop": "a"}, {"b": [np.nan] * 9 + [2] * 20}),

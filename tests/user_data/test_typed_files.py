@@ -70,6 +70,7 @@ def test_arff(tmp_path):
         "@DATA\n120.5,2\n?,more\n98,?\n"
     )
     expected = pd.DataFrame({"top speed": [120.5, np.nan, 98], "doors": ["2", "more", None]})
+    expected = expected.astype({"doors": "category"})
     pd.testing.assert_frame_equal(lapex.read_table(tmp_path / "t"), expected)
 
 

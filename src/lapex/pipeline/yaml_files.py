@@ -15,6 +15,8 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         text = Path(path).read_text(encoding="utf-8-sig")
         if "\0" in text:  # UTF-16 without a byte-order mark
             raise UnicodeError
+        if text.lstrip().startswith("{"):  # JSON, which Snakemake also takes, may have tabs
+            text = text.replace("\t", " ")
         _check_spaces(text)
         _check(yaml.compose(text, yaml.SafeLoader), set())
         settings = yaml.safe_load(text) or {}

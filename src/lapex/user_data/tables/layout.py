@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from statistics import mode
 from typing import NamedTuple
 
@@ -39,10 +40,9 @@ def _numbers_are_names(names: list[str], below: list[str]) -> bool:
     values = np.array(names, float)
     are_years = max(abs(values - 2000)) <= 200 < abs(np.median(sizes) - 2000)
     stands_out = names[:3] == ["0", "1", "2"] or (len(names) > 2 and min(values) > 2 * max(sizes))
-    is_series = len(set(np.diff(values))) == 1 and (
-        len(names) > 3 or not "".join(below).isdecimal()
-    )
-    return are_years or (is_series and stands_out)
+    is_even = len(set(np.diff(values))) == 1
+    is_no_accident = len(names) > 5 or not "".join(below).isdecimal()
+    return bool(are_years or (is_even and stands_out and is_no_accident))
 
 
 def _find_header(rows: list[Row], numeric: list[int]) -> int:
@@ -83,6 +83,16 @@ def _are_units(row: Row, numeric: list[int]) -> bool:
     words = [cell for cell in row.at(numeric) if cell != "-"]
     others = [cell for i, cell in enumerate(row.cells) if i not in numeric or len(words) == 1]
     return bool(words) and all(map(is_word, words)) and all(map(UNIT.fullmatch, others))
+
+
+def _comments_and_headers(body: pd.DataFrame, names: list[str]) -> Iterator[int]:
+    """Yield the numbers of the rows that repeat the header, or start with # and don't fit it."""
+    labels = body[0].astype("str")
+    for row in _rows(body[(labels.eq(names[0]) & (len(names) > 1)) | labels.str.startswith("#")]):
+        is_padded = row.filled == row.cells[:1] and row.cells[0].startswith("# ")
+        is_comment = re.match(r"#(?!\d)", row.cells[0]) and len(row.cells) != len(names)
+        if is_padded or is_comment or row.cells == names:
+            yield row.number
 
 
 def _is_total(row: Row, body: pd.DataFrame, numeric: list[int]) -> bool:
@@ -175,11 +185,7 @@ def cut_table(
     elif all(r.cells[0] == str(i) and len(r.filled) > len(names) > 1 for i, r in enumerate(top, 1)):
         names = ["", *names]  # R gives its row numbers no header cell
     extras = [top[0].number] if start and len(top) > 2 and _are_units(top[0], numeric) else []
-    labels = body[0].astype("str")
-    for row in _rows(body[(labels.eq(names[0]) & (len(names) > 1)) | labels.str.startswith("#")]):
-        is_padded = row.filled == row.cells[:1] and row.cells[0].startswith("# ")
-        is_comment = re.match(r"#(?!\d)", row.cells[0]) and len(row.cells) != len(names)
-        extras += [row.number] if is_padded or is_comment or row.cells == names else []
+    extras += _comments_and_headers(body, names)
     data = body.drop(extras) if extras else body
     if footer is None and len(names) > 1:
         footer = _count_footer(data, numeric, len(names))
@@ -187,9 +193,7 @@ def cut_table(
         raise LapexError("it has a header and no rows.")
     extras, data = sorted([*extras, *data.index[len(data) - footer :]]), data[: len(data) - footer]
     notes += _note("Skipped as units, notes, totals or headers", body.loc[extras])
-    subtotals = [] if 0 in numeric else labels.index[labels.str.fullmatch(TOTAL.pattern)]
-    notes += _note(
-        "Kept as data, so delete them if they are subtotals",
-        data.loc[data.index.intersection(subtotals)],
-    )
+    if 0 not in numeric:
+        subtotals = data[data[0].astype("str").str.fullmatch(TOTAL.pattern)]
+        notes += _note("Kept as data, so delete them if they are subtotals", subtotals)
     return _with_names(data, names, start)
