@@ -58,6 +58,12 @@ def test_a_key_written_as_an_option_gets_its_right_form(lapex, words, form):
         lapex("compare", *words)
 
 
+def test_a_faulty_config_file_gets_one_line(lapex, tmp_path):
+    (path := tmp_path / "mine.yaml").write_text("scale: smoke\n", encoding="utf-16")
+    with pytest.raises(SystemExit, match=r"mine\.yaml has another encoding than UTF-8"):
+        lapex("compare", "--configfile", str(path), "data=a")
+
+
 def test_snakemakes_own_option_for_groups_passes(lapex):
     assert "cross_validate=one" in lapex("--groups", "cross_validate=one")[0]
 

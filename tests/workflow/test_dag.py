@@ -92,7 +92,10 @@ def test_a_diverged_seed_is_shown_in_its_table(fresh):
 def test_the_benchmark_target_writes_its_table(fresh):
     fresh.snakemake("benchmark", *SMOKE)
     table = pd.read_csv(fresh.path / "results/smoke/benchmark/benchmark.csv")
-    assert set(table.benchmark) == {"laplace", "loops", "modules"} and table.value.notna().all()
+    assert (
+        set(table.benchmark) == {"laplace", "loops", "modules", "reading"}
+        and table.value.notna().all()
+    )
     assert table.value[table.unit == "relative"].item() < 1e-4
     with fresh.edited("exploration/sac.py"):
         assert "measure_speed" not in fresh.planned("claims", *SMOKE)

@@ -1,5 +1,6 @@
 """The `lapex` command, which runs Snakemake on the packaged workflow in the current folder."""
 
+import argparse
 import os
 import re
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 from lapex.cli import help_texts
 from lapex.errors import LapexError
 from lapex.pipeline.console_mode import BRIEF
+from lapex.pipeline.yaml_files import read_yaml
 
 TAKES_KEYS = re.compile(r"-C|--(config|res|.*resource.*|set-.*|group.*|batch)")
 SETS_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[a-z]*[cj](\d*|all)$")
@@ -57,6 +59,14 @@ def check_form(arguments: list[str]) -> None:
             raise LapexError(f"{option} isn't an option. Write {shlex.quote(f'{key}={example}')}")
 
 
+def check_config_files(arguments: list[str]) -> None:
+    """Snakemake opens these before the Snakefile runs, and would end in a traceback."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", default=[])
+    for path in parser.parse_known_args(arguments)[0].configfile:
+        read_yaml(path)
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     if not arguments or {"-h", "--help"} & set(arguments):
@@ -68,6 +78,7 @@ def main() -> None:
         return
     try:
         check_form(arguments)
+        check_config_files(snakemake_arguments(arguments))
     except LapexError as error:
         sys.exit(f"lapex: {error}")
     if "--verbose" in arguments:

@@ -65,7 +65,7 @@ The output
   name=my              The folder in results/, figures/ and report/
 
 Reading the file
-  sheet=  header=  encoding=  decimal=point|comma
+  sheet=  header=  footer=  encoding=  decimal=point|comma
 """
 
 EXPLORE = """\

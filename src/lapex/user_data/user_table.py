@@ -161,7 +161,9 @@ def _remarks(table: UserTable, task: str | None) -> None:
 
 def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
     roles = roles or Roles()
-    file = TableFile(options.data, options.sheet, options.header, options.encoding)
+    file = TableFile(
+        options.data, options.sheet, options.header, options.encoding, footer=options.footer
+    )
     named = options.target, options.text, options.drop, options.keep, roles.log
     targets, text, dropped, kept, logged = map(file.find, named)
     is_file_order = roles.time == FILE_ORDER and FILE_ORDER not in map(str.lower, file.cells)

@@ -18,6 +18,7 @@ from lapex.pipeline.gpu import preflight
 from lapex.pipeline.plan import Plan
 from lapex.pipeline.runs import FEWEST_RUNS, REFERENCE
 from lapex.pipeline.user_study import relative
+from lapex.pipeline.yaml_files import read_yaml
 from lapex.workflow.catalogue import STUDIES, make_plan
 from lapex.workflow.console import BriefOutput, say, show_results
 
@@ -68,6 +69,8 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     given = _as_typed(workflow, config)
     with stopping_on_mistakes():
+        for path in workflow.config_settings.configfiles:
+            read_yaml(path)
         plugins.load(paths := _plugin_paths(given.get("plugins")))
         plan = make_plan(Path(workflow.basedir), given, devices > 0 or on_nodes, is_main)
         _ = plan.user_study  # this reads and checks the user's input
