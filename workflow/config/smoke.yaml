@@ -73,8 +73,9 @@ compare:
 explore:
   seeds: [0]
   checkpoints: 2
-  exploration: {steps: 200, model: *model, policy: *policy}
+  exploration: {steps: 200, model: *model, policy: *policy, planner: *search}
   evaluator: *model
+  control: {<<: *search, episodes: 1}
 
 compute:
   compile: false

@@ -338,7 +338,11 @@ compare: # your own table, at any scale but smoke; see docs/compare.md
     splits: 20
 
 explore: # your own environment, at any scale but smoke
-  explorers: [ensemble-renyi, laplace_subnet-entropy] # beside random actions
+  explorers: # beside random actions
+    - ensemble-renyi
+    - laplace_subnet-entropy
+    - laplace_last-information_planned
+    - correlated
   seeds: [0, 1, 2]
   checkpoints: 4 # evenly spaced
   simulator: {episode_steps: 1000, observation_noise: 0} # the environment's time limit also applies
@@ -347,6 +351,7 @@ explore: # your own environment, at any scale but smoke
     warmup_steps: 100
     rebuild_every: 100
     snapshot_every: 1000000
+    learn_terminations: true # imagined episodes and plans end where a classifier expects real ones to
     model: &small
       <<: *model
       hidden: [64, 64, 64]
@@ -376,13 +381,23 @@ explore: # your own environment, at any scale but smoke
       standardise_rewards: true
       clip_states: true
       imagined_only: false
+    planner: {horizon: 20} # far enough ahead to see a fall coming
     utility: {tempering: 0.1, variance_floor: 1.0e-12}
     baseline_entropy_weight: 0.2
-  evaluator: # the ensemble whose held-out error is reported
+  evaluator: # the ensemble whose held-out error is reported, and which is saved and planned in
     <<: *small
     epochs: 1500
     max_steps: 1500
     members: 3
+  control: # planning in that ensemble for the environment's own reward
+    episodes: 3 # real ones, and as many with random actions
+    horizon: 20
+    samples: 64
+    iterations: 2
+    elites: 8
+    kept: 3
+    spread: 0.5
+    noise_exponent: 1
 
 compute: # for chapter 4's jobs; changing these reruns nothing
   use_gpu: true # if there is one

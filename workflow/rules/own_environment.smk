@@ -1,11 +1,20 @@
 # The `explore` target, for a user's own environment.
 
-from lapex.studies.own_environment.stages import ExploreOwnEnvironment, ScoreOwnExploration
+from lapex.studies.own_environment.stages import (
+    ExploreOwnEnvironment,
+    PlanInOwnModel,
+    ScoreOwnExploration,
+)
 
 environment = plan.user_study
 
 RUN_BUFFER = environment.path("buffers/{explorer}/seed_{seed}.npz")
 SCORED = environment.path("runs/{explorer}/seed_{seed}.npz")
+RETURNS = environment.path("returns/{explorer}/seed_{seed}.npz")
+RUN_MODELS = [
+    environment.path("models/{explorer}/seed_{seed}/dynamics.npz"),
+    environment.path("models/{explorer}/seed_{seed}/termination.npz"),
+]
 EVERY_RUN = {"explorer": environment.explorers, "seed": environment.seeds}
 
 
@@ -41,9 +50,27 @@ rule score_own_exploration:
         "../scripts/own_environment/score_own_exploration.py"
 
 
+rule plan_in_own_model:
+    input:
+        RUN_BUFFER,
+    output:
+        returns=RETURNS,
+        models=RUN_MODELS,
+    log:
+        environment.path("logs/{explorer}/seed_{seed}/planning.log"),
+    threads: 1
+    resources:
+        **resources_of(PlanInOwnModel),
+    params:
+        **params_of(PlanInOwnModel),
+    script:
+        "../scripts/own_environment/plan_in_own_model.py"
+
+
 rule tabulate_exploration:
     input:
-        expand(SCORED, **EVERY_RUN),
+        runs=expand(SCORED, **EVERY_RUN),
+        returns=expand(RETURNS, **EVERY_RUN),
     output:
         table=expand(TABLE, folder=environment.name, stem="explore"),
         verdict=environment.path("verdict.txt"),
@@ -63,11 +90,13 @@ rule tabulate_exploration:
 rule report_exploration:
     input:
         runs=expand(SCORED, **EVERY_RUN),
+        returns=expand(RETURNS, **EVERY_RUN),
         buffers=expand(RUN_BUFFER, **EVERY_RUN),
         table=rules.tabulate_exploration.output.table[0],
     output:
         page=environment.report,
-        figures=expand(FIGURE, folder=environment.name, stem="curves"),
+        curves=expand(FIGURE, folder=environment.name, stem="curves"),
+        returns=expand(FIGURE, folder=environment.name, stem="returns"),
     log:
         environment.path("logs/report.log"),
     localrule: True
@@ -76,6 +105,7 @@ rule report_exploration:
         **LIGHT,
     params:
         buffers=environment.path("buffers/"),
+        models=environment.path("models/"),
         command=lambda wildcards: repeating_command(workflow, plan, "explore"),
         scale=plan.scale,
         code=code_of("own_environment/report_exploration.py", data="reporting/templates/*.*"),
@@ -86,3 +116,4 @@ rule report_exploration:
 rule explore:
     input:
         environment.report,
+        expand(RUN_MODELS, **EVERY_RUN),

@@ -1,19 +1,28 @@
 """Any Gymnasium environment with continuous states and bounded continuous actions."""
 
 import sys
+from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 
 from lapex.environments.base import Environment
-from lapex.errors import LapexError
+from lapex.errors import Diverged, LapexError
 from lapex.randomness import stream_seed
 from lapex.settings.exploration import SimulatorSettings
 
 MOST_STATE_VALUES = 1000
+LARGEST_BOUND = 1e18
+"""A larger bound, such as the largest float or `sys.maxsize`, is a way of writing infinity."""
+
+
+def _is_bounded(space: Box) -> bool:
+    largest = min(LARGEST_BOUND, float(np.finfo(space.dtype).max))  # type: ignore[arg-type]
+    return bool((np.abs(np.array([space.low, space.high], np.float64)) < largest).all())
 
 
 def _check_spaces(name: str, simulator: Any) -> None:
@@ -24,8 +33,12 @@ def _check_spaces(name: str, simulator: Any) -> None:
                 f"The {role} of {name} are {str(space)[:80]}. explore needs continuous states and "
                 "actions: a Box of floats for each."
             )
-    if not simulator.action_space.is_bounded():
-        raise LapexError(f"The actions of {name} have no bounds, so they can't be drawn at random.")
+    if not _is_bounded(actions := simulator.action_space):
+        raise LapexError(
+            f"The actions of {name} have no usable bounds: they run from {actions.low.min():.3g} "
+            f"to {actions.high.max():.3g}. Actions are drawn at random between their bounds, so "
+            "give the action space the range that the environment responds to."
+        )
     if (size := gymnasium.spaces.flatdim(simulator.observation_space)) > MOST_STATE_VALUES:
         raise LapexError(
             f"{name} has {size:,} state values, and the limit is {MOST_STATE_VALUES:,}."
@@ -37,16 +50,32 @@ class AnyGymnasium(Environment):
 
     saved = ("episode", "physics")
     rebuilds_on_reset = False
+    state_type = np.float64
 
-    def __init__(self, name: str, settings: SimulatorSettings, seed: int) -> None:
-        self.name, self.seed, self.episode = name, seed, -1
+    def __init__(
+        self,
+        name: str,
+        settings: SimulatorSettings,
+        seed: int,
+        keywords: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`keywords` are passed to `gymnasium.make`."""
+        self.name, self.seed, self.keywords, self.episode = name, seed, dict(keywords or {}), -1
+        self.reward = 0.0
+        """The environment's own reward for the last step."""
         super().__init__(settings, seed)
+
+    @classmethod
+    def for_job(cls, settings: Mapping[str, Any], seed: int) -> Self:
+        """The environment that a job's slice of the config describes."""
+        simulator = SimulatorSettings.parse(settings["simulator"])
+        return cls(settings["problem"], simulator, seed, settings.get("env_kwargs"))
 
     def make_simulator(self) -> Any:
         if str(Path.cwd()) not in sys.path:  # for module:ID
             sys.path.append(str(Path.cwd()))
         try:
-            simulator = gymnasium.make(self.name)
+            simulator = gymnasium.make(self.name, **deepcopy(self.keywords))
         except Exception as error:
             raise LapexError(f"Gymnasium can't make '{self.name}': {error}") from None
         _check_spaces(self.name, simulator)
@@ -68,12 +97,25 @@ class AnyGymnasium(Environment):
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
         space = self.simulator.action_space
         self.actions.append(action)
-        scaled = space.low + (action.reshape(space.shape) + 1) / 2 * (space.high - space.low)
-        bounded = np.asarray(np.clip(scaled, space.low, space.high), space.dtype)
-        self.observation, _, terminated, truncated, info = self.simulator.step(bounded)
+        low, high = np.array([space.low, space.high], np.float64)
+        scaled = low + (action.reshape(space.shape) + 1) / 2 * (high - low)
+        bounded = np.asarray(np.clip(scaled, low, high), space.dtype)
+        self.observation, reward, terminated, truncated, info = self.simulator.step(bounded)
+        self.reward = self._checked_reward(reward)
         self.elapsed, self.terminated = self.elapsed + 1, bool(terminated)
         is_over = terminated or truncated or self.elapsed >= self.settings.episode_steps
         return self._measure(info), bool(is_over)
+
+    def _checked_reward(self, reward: Any) -> float:
+        try:
+            value = float(np.asarray(reward).item())
+        except (TypeError, ValueError):
+            raise LapexError(
+                f"The reward of {self.name} must be one number, and it is {reward!r:.80}."
+            ) from None
+        if not np.isfinite(value):
+            raise Diverged(f"The reward of {self.name} isn't finite.")
+        return value
 
     @property
     def physics(self) -> np.ndarray:

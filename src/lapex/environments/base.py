@@ -24,6 +24,8 @@ class Environment(ABC):
 
     state_size: int
     action_size: int
+    state_type: ClassVar[type] = np.float32
+    """The type in which states are returned and stored."""
     tasks: ClassVar[dict[str, Task]] = {}
     cells: ClassVar[int] = 0
     """The number of grid cells over which coverage is measured."""
@@ -97,5 +99,5 @@ class Environment(ABC):
         if not np.isfinite(self.true_state).all():
             raise Diverged("The simulator's state isn't finite.")
         noise = self.random.normal(0, self.settings.observation_noise, self.state_size)
-        self.state = (self.true_state + noise).astype(np.float32)
+        self.state: np.ndarray = (self.true_state + noise).astype(self.state_type)
         return self.state

@@ -9,26 +9,42 @@ from lapex.environments.base import Environment
 from lapex.estimators.base import Predictive
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.exploration.buffer import Buffer
+from lapex.exploration.termination import TerminationModel
 from lapex.loops import Loops
 from lapex.runtime import Runtime
 from lapex.settings.exploration import DynamicsSettings
 
 
+def change_of(states: Tensor, next_states: Tensor) -> Tensor:
+    """The change in float32. It is rounded after subtracting, so large states keep small ones."""
+    return (next_states - states).float()
+
+
 class Dynamics:
-    saved = ("scaled", "trainer")
+    saved = ("scaled", "trainer", "termination")
 
     def __init__(
-        self, method: str, environment: Environment, settings: DynamicsSettings, runtime: Runtime
+        self,
+        method: str,
+        environment: Environment,
+        settings: DynamicsSettings,
+        runtime: Runtime,
+        learn_terminations: bool = False,
     ) -> None:
         self.runtime, self.state_size = runtime, environment.state_size
         inputs = self.state_size + environment.action_size
         self.scaled = ScaledEstimator(method, inputs, self.state_size, settings, runtime)
         self.trainer = self.scaled.estimator.trainer
         self.max_variance = math.exp(max(settings.log_variance_range or [math.inf]))
+        self.termination = (
+            TerminationModel(self.state_size, settings, runtime) if learn_terminations else None
+        )
 
     def fit(self, buffer: Buffer, loops: Loops) -> None:
         states, actions, next_states = buffer.tensors(self.runtime.device)
-        self.scaled.fit(torch.cat([states, actions], 1), next_states - states, loops)
+        self.scaled.fit(torch.cat([states, actions], 1), change_of(states, next_states), loops)
+        if self.termination:
+            self.termination.fit(buffer, loops)
 
     def predict(self, states: Tensor, actions: Tensor) -> Predictive:
         """The distribution of the standardised change."""
@@ -40,7 +56,7 @@ class Dynamics:
 
     def change(self, states: Tensor, next_states: Tensor) -> Tensor:
         """The standardised change from one state to the next."""
-        return self.scaled.targets(next_states - states)
+        return self.scaled.targets(change_of(states, next_states))
 
     def advance(self, states: Tensor, change: Tensor) -> Tensor:
         return states + self.scaled.targets.invert(change)

@@ -15,7 +15,7 @@ from lapex.settings.exploration import Schedule
 
 
 class Exploration:
-    saved = ("environment", "explorer", "buffer", "poses", "ends", "snapshots")
+    saved: tuple[str, ...] = ("environment", "explorer", "buffer", "poses", "ends", "snapshots")
 
     def __init__(
         self, settings: dict[str, Any], runtime: Runtime, environment: Environment | None = None
@@ -25,7 +25,8 @@ class Exploration:
         explorer = explorer_entry(settings["method"], settings["utility"]).load()
         self.explorer: Explorer = explorer(self.environment, settings, runtime)
         steps = self.schedule.steps
-        self.buffer = Buffer(steps, self.environment.state_size, self.environment.action_size)
+        sizes = self.environment.state_size, self.environment.action_size
+        self.buffer = Buffer(steps, *sizes, self.environment.state_type)
         self.poses = np.zeros((steps, len(self.environment.pose)))
         """The true pose after each step."""
         self.ends = np.zeros(steps, np.int8)
@@ -46,7 +47,7 @@ class Exploration:
                     explorer.rebuild(self.buffer, loops)
                 action = explorer.act(state)
             next_state, over = environment.step(action)
-            self.buffer.add(state, action, next_state)
+            self.buffer.add(state, action, next_state, environment.terminated)
             self._note(step, over)
             if over:
                 environment.reset()

@@ -23,6 +23,8 @@ class Transitions(NamedTuple):
     next_states: Tensor
     valid: Tensor
     """False where the state or the reward diverged. Those rows hold finite placeholders."""
+    terminations: Tensor | None = None
+    """The probability that the step ends the episode, if the model learns terminations."""
 
 
 class ImaginedMDP:
@@ -46,9 +48,12 @@ class ImaginedMDP:
             rewards = self.reward(
                 Outcome(self.model, states, actions, next_states, predictive, is_imagined=True)
             )
-        return _without_diverged(Transitions(states, actions, rewards, next_states, valid))
+        ends = self._terminations(next_states)
+        return _without_diverged(Transitions(states, actions, rewards, next_states, valid, ends))
 
-    def relabel(self, states: Tensor, actions: Tensor, next_states: Tensor) -> Transitions:
+    def relabel(
+        self, states: Tensor, actions: Tensor, next_states: Tensor, terminated: Tensor | None = None
+    ) -> Transitions:
         """Real transitions with this MDP's reward."""
         if isinstance(self.reward, Task):
             rewards = self.reward.reward(actions, next_states)
@@ -56,7 +61,12 @@ class ImaginedMDP:
             predictive = self.model.predict(states, actions)
             rewards = self.reward(Outcome(self.model, states, actions, next_states, predictive))
         valid = torch.ones_like(states[:, 0], dtype=torch.bool)
-        return _without_diverged(Transitions(states, actions, rewards, next_states, valid))
+        ends = self._terminations(next_states) if terminated is None else terminated.float()
+        return _without_diverged(Transitions(states, actions, rewards, next_states, valid, ends))
+
+    def _terminations(self, next_states: Tensor) -> Tensor | None:
+        termination = self.model.termination
+        return termination.probability(next_states) if termination else None
 
     def _advance(self, states: Tensor, change: Tensor) -> tuple[Tensor, Tensor]:
         """Return the next states and which are valid. Invalid rows keep their current state."""

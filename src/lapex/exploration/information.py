@@ -29,22 +29,28 @@ class Information:
         variances = self.follow(states, actions[None])[0]
         self.mean_variance = variances.mean().clamp(min=torch.finfo(variances.dtype).tiny)
 
-    def along(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, Tensor]:
-        """Each step's information (horizon, n) on the model's mean paths, and their last states.
+    def along(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """Each step's information (horizon, n) on the model's mean paths, and the states reached.
 
         The paths start from `states` (state size, n), with `sequences` (horizon, action size, n).
+        The list has the states after every step if the model learns terminations, and else only
+        those after the last.
         """
-        variances, last_states = self.follow(states, sequences)
-        return torch.log1p(variances / self.mean_variance), last_states
+        variances, path = self.follow(states, sequences)
+        return torch.log1p(variances / self.mean_variance), path
 
-    def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, Tensor]:
+    def _needed(self, path: list[Tensor]) -> list[Tensor]:
+        return path if self.model.termination else path[-1:]
+
+    def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, list[Tensor]]:
         """Like `along`, but return epistemic variances in place of information."""
-        rows, variances = states.T, []
+        rows, variances, path = states.T, [], []
         for actions in sequences:
             predictive = self.model.predict(rows, actions.T)
             variances.append(predictive.epistemic.mean(1))
             rows = self.model.advance(rows, predictive.mean)
-        return torch.stack(variances), rows.T
+            path.append(rows.T)
+        return torch.stack(variances), self._needed(path)
 
     def observe(self, state: Tensor, action: Tensor) -> None:
         """Account for a real step that is about to be taken. The base class ignores it."""
@@ -66,29 +72,34 @@ class OnlineInformation(Information):
         self.covariance = OnlineCovariance(variances[:blocks].sqrt()[..., None] * vectors.mT)
         super().start(states, actions)
 
-    def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, Tensor]:
+    def follow(self, states: Tensor, sequences: Tensor) -> tuple[Tensor, list[Tensor]]:
         """Roll out in standardised units, and compute all the variances in one matrix product."""
         network, scaled, size = self.estimator.network, self.model.scaled, len(states)
         centre, scale = scaled.inputs.centre[:, None], scaled.inputs.scale[:, None]
         *hidden, (weight, bias) = ((layer.weight[0], layer.bias[0]) for layer in network.layers)
-        ratio = scaled.targets.scale[:, None] / scale[:size]
+        ratio = (scaled.targets.scale[:, None] / scale[:size]).float()
         weight, bias = weight[:size] * ratio, bias[:size] * ratio
         bias += scaled.targets.centre[:, None] / scale[:size]
 
-        states, features = (states - centre[:size]) / scale[:size], []
-        for actions in (sequences - centre[size:]) / scale[size:]:
+        states, features, path = ((states - centre[:size]) / scale[:size]).float(), [], []
+        for actions in ((sequences - centre[size:]) / scale[size:]).float():
             values = torch.cat([states, actions])
             for hidden_weight, hidden_bias in hidden:
                 values = network.activation.apply(torch.addmm(hidden_bias, hidden_weight, values))
             features.append(values)
             states = torch.addmm(bias, weight, values).add_(states)
+            path.append(states)
         with_bias = functional.pad(torch.cat(features, 1), (0, 0, 0, 1), value=1.0)
         variances = self.covariance.variance(with_bias).mean(0).view(len(sequences), -1)
-        return variances, torch.addcmul(centre[:size], states, scale[:size])
+        return variances, [
+            torch.addcmul(centre[:size], s, scale[:size]) for s in self._needed(path)
+        ]
 
     def observe(self, state: Tensor, action: Tensor) -> None:
         estimator = self.estimator
-        trace = estimator.network.trace(self.model.scaled.inputs(torch.cat([state, action]))[None])
+        trace = estimator.network.trace(
+            self.model.scaled.standardise(torch.cat([state, action]))[None]
+        )
         noise = estimator.settings.temperature * estimator.noise.float().square()
         if estimator.weighting:
             noise = noise * estimator.weighting.moments(trace.output)[1][0, 0]

@@ -19,7 +19,7 @@ from lapex.settings.exploration import PolicySettings
 class PolicyBuilder:
     """A model f, a policy π, and the imagined actors that train the policy inside the model."""
 
-    saved = ("runtime", "model", "agent", "states")
+    saved = ("runtime", "model", "agent", "states", "starts")
 
     def __init__(
         self, model: Dynamics, environment: Environment, real_steps: int, settings: PolicySettings
@@ -28,8 +28,11 @@ class PolicyBuilder:
         self.model, self.settings, self.runtime = model, settings, model.runtime
         capacity = real_steps + settings.imagined_steps * settings.actors
         sizes = environment.state_size, environment.action_size
-        self.agent = Agent(*sizes, capacity, settings, self.runtime)
-        self.states = torch.zeros(settings.actors, sizes[0], device=self.runtime.device)
+        self.agent = Agent(*sizes, capacity, settings, self.runtime, bool(model.termination))
+        states: np.ndarray = np.zeros((settings.actors, sizes[0]), environment.state_type)
+        self.states = torch.tensor(states, device=self.runtime.device)
+        self.starts = self.states.clone()
+        """Where the actors were last placed. One whose episode terminates starts there again."""
 
     def build_policy(
         self,
@@ -43,7 +46,7 @@ class PolicyBuilder:
         settings, agent = self.settings, self.agent
         if refit:
             self.model.fit(buffer, loops)
-        real = buffer.tensors(self.runtime.device)
+        real = self.real_transitions(buffer)
         mdp = self.start_from_real_transitions(real, reward, loops)
         agent.train(settings.real_updates, loops)
         if settings.imagined_only and loops.first("clear memory"):
@@ -62,11 +65,19 @@ class PolicyBuilder:
             for _ in range(settings.updates_per_step):
                 update(agent.pick_rows())
 
+    def real_transitions(self, buffer: Buffer) -> list[Tensor]:
+        """The states, actions and next states, and the terminations if the model learns them."""
+        device = self.runtime.device
+        terminations = [buffer.terminations(device)] if self.model.termination else []
+        return buffer.tensors(device) + terminations
+
     def start_from_real_transitions(
         self, real: list[Tensor], reward: Reward | Task, loops: Loops
     ) -> ImaginedMDP:
         """Reset the agent, and fill its replay memory with real transitions under this reward."""
-        mdp = ImaginedMDP(self.model, reward, real[0], self.settings.clip_states)
+        # Imagination must be able to reach terminal states, which only occur as next states.
+        reached = torch.cat([real[0], real[2]]) if self.model.termination else real[0]
+        mdp = ImaginedMDP(self.model, reward, reached, self.settings.clip_states)
         if loops.first("new agent"):
             if not self.settings.warm_start:
                 self.agent.reinitialise()
@@ -83,6 +94,7 @@ class PolicyBuilder:
         if branching := round(self.settings.branch_share * len(self.states)):
             picked = self.runtime.integers(len(real_states), branching)
             self.states[:branching] = real_states[picked]
+        self.starts.copy_(self.states)
 
     def random_actions(self, states: Tensor) -> Tensor:
         return 2 * self.runtime.uniform(len(states), self.agent.actions) - 1
@@ -91,12 +103,16 @@ class PolicyBuilder:
         self, mdp: ImaginedMDP, choose: Callable[[Tensor], Tensor]
     ) -> Callable[[], Tensor]:
         """A function that moves the actors one step, and returns rows for the agent's memory."""
-        rows = self.states.new_empty(len(self.states), self.agent.memory.shape[1])
+        rows = self.agent.memory.new_empty(len(self.states), self.agent.memory.shape[1])
 
         def step() -> None:
             transitions = mdp.step(self.states, choose(self.states))
             rows.copy_(self.agent.pack(transitions))
-            self.states.copy_(transitions.next_states)
+            next_states = transitions.next_states
+            if transitions.terminations is not None:
+                has_ended = transitions.terminations[:, None] > 0.5
+                next_states = torch.where(has_ended, self.starts, next_states)
+            self.states.copy_(next_states)
 
         replay = self.runtime.replayed(step)
 

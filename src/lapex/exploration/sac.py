@@ -56,7 +56,13 @@ class Agent:
     saved = ("actor", "critics", "targets", "scaler", "memory", "stored")
 
     def __init__(
-        self, states: int, actions: int, capacity: int, settings: PolicySettings, runtime: Runtime
+        self,
+        states: int,
+        actions: int,
+        capacity: int,
+        settings: PolicySettings,
+        runtime: Runtime,
+        has_terminations: bool = False,
     ) -> None:
         """`states` and `actions` are dimensions. The memory holds `capacity` transitions."""
         self.states, self.actions, self.settings, self.runtime = states, actions, settings, runtime
@@ -66,8 +72,10 @@ class Agent:
         self.critics = Learner(critics, settings.learning_rate)
         self.targets = critics.with_weights(critics.weights.clone())
         self.scaler = Scaler(states, runtime.device)
-        self.memory = torch.zeros(capacity, 2 * states + actions + 2, device=runtime.device)
-        """Rows of standardised state, action, standardised next state, reward and validity."""
+        self.widths = [states + actions, states, int(has_terminations), 1, 1]
+        self.memory = torch.zeros(capacity, sum(self.widths), device=runtime.device)
+        """Rows of standardised state, action, standardised next state, the probability of
+        termination if there is one, reward and validity."""
         self.stored = 0
 
     def reinitialise(self) -> None:
@@ -83,9 +91,14 @@ class Agent:
 
     def pack(self, transitions: Transitions) -> Tensor:
         """Transitions as rows of the memory."""
-        states, actions, rewards, next_states, valid = transitions
-        columns = [self.scaler(states), actions, self.scaler(next_states)]
+        states, actions, rewards, next_states, valid, terminations = transitions
+        columns = [self._standardise(states), actions, self._standardise(next_states)]
+        if terminations is not None:
+            columns.append(terminations[:, None])
         return torch.cat([*columns, rewards[:, None], valid[:, None]], 1)
+
+    def _standardise(self, states: Tensor) -> Tensor:
+        return self.scaler(states).float()
 
     def remember(self, rows: Tensor) -> None:
         self.memory[self.stored : self.stored + len(rows)] = rows
@@ -93,7 +106,7 @@ class Agent:
 
     def act(self, state: np.ndarray) -> np.ndarray:
         """Return the mean action for one real state, or a sampled one if `act_with_noise`."""
-        states = self.scaler(torch.tensor(state[None], device=self.runtime.device))
+        states = self._standardise(torch.tensor(state[None], device=self.runtime.device))
         if self.settings.act_with_noise:
             action = self._draw(states).actions[0].cpu().numpy()
         else:
@@ -103,7 +116,7 @@ class Agent:
         return action
 
     def sample_actions(self, states: Tensor) -> Tensor:
-        return self._draw(self.scaler(states)).actions
+        return self._draw(self._standardise(states)).actions
 
     def _draw(self, states: Tensor) -> Draw:
         trace = self.actor.network.trace(states)
@@ -124,23 +137,34 @@ class Agent:
     def update(self, rows: Tensor) -> None:
         """One step each for the critics, the actor and the targets, on these rows of the memory."""
         batch = self.memory.index_select(0, rows)
-        widths = [self.states + self.actions, self.states, 1, 1]
-        pairs, next_states, rewards, valid = batch.split(widths, 1)
+        pairs, next_states, terminations, rewards, valid = batch.split(self.widths, 1)
         weights = valid / valid.sum().clamp_(min=1)
         if self.settings.standardise_rewards:
             rewards = rewards - (weights * rewards).sum()
             rewards *= ((weights * rewards.square()).sum() + 1e-20).rsqrt()
-        self._update_critics(pairs, rewards, next_states, weights)
+        self._update_critics(pairs, rewards, next_states, terminations, weights)
         self._update_actor(pairs[:, : self.states], weights)
         self.targets.weights.lerp_(self.critics.network.weights, self.settings.target_rate)
 
     def _update_critics(
-        self, pairs: Tensor, rewards: Tensor, next_states: Tensor, weights: Tensor
+        self,
+        pairs: Tensor,
+        rewards: Tensor,
+        next_states: Tensor,
+        terminations: Tensor,
+        weights: Tensor,
     ) -> None:
-        """Descend ½ (Q(s, a) − r − γ (min Q'(s', a') − α log π(a' | s')))²."""
+        """Descend ½ (Q(s, a) − r − γ (min Q'(s', a') − α log π(a' | s')))².
+
+        A terminal state is worth the batch's lowest reward at every later step. The usual value of
+        0 would attract the policy wherever rewards are negative, and a utility's zero is arbitrary.
+        """
         draw = self._draw(next_states)
         values = self.targets(torch.cat([next_states, draw.actions], 1)).amin(0)
         values.sub_(draw.log_density, alpha=self.settings.entropy_weight)
+        if terminations.numel():
+            lowest = torch.where(weights > 0, rewards, rewards.amax()).amin()
+            values.lerp_(lowest / (1 - self.settings.discount), terminations)
         trace = self.critics.network.trace(pairs)
         errors = trace.output - rewards.add(values, alpha=self.settings.discount)
         self.critics.descend(trace, errors.mul_(weights))

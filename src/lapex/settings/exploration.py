@@ -12,6 +12,8 @@ from lapex.settings.estimator import EstimatorSettings
 
 EVALUATOR = "ensemble"
 """The method of the dynamics model with which every explorer's buffer is evaluated."""
+TERMINATION_METHOD = "map"
+"""The method of the classifier that learns where episodes end."""
 
 
 class SimulatorSettings(Settings):
@@ -116,6 +118,7 @@ class ExplorationSettings(Schedule):
     planner: PlannerSettings = PlannerSettings()
     utility: UtilitySettings
     baseline_entropy_weight: NonNegative
+    learn_terminations: bool = optional(False)
 
     def schedule(self) -> dict[str, Any]:
         return self.model_dump(include=set(Schedule.model_fields))
@@ -125,6 +128,7 @@ class ExplorationSettings(Schedule):
         result = {"schedule": self.schedule()}
         if method in ACTION_NOISE:
             return result
+        result |= self.model_dump(include={"learn_terminations"})
         if utility == PLANNED:
             planner = self.planner.model_dump(mode="json")
             return result | {"model": self.model.used_by(method), "planner": planner}

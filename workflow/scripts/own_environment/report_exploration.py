@@ -1,4 +1,4 @@
-"""Writes the figure and the page of `explore`."""
+"""Writes the figures and the page of `explore`."""
 
 from snakemake.iocontainers import Snakemake
 
@@ -11,9 +11,12 @@ snakemake: Snakemake
 
 with job_log(snakemake):
     runs = [records.read(path, "explored") for path in snakemake.input.runs]
+    runs += [records.read(path, "returns") for path in snakemake.input.returns]
     buffers = [records.read(path, "buffer") for path in snakemake.input.buffers]
     table, command, scale = snakemake.input.table, snakemake.params.command, snakemake.params.scale
-    pictures = save_pictures(snakemake.output.figures, draw(runs), scale)
-    details = describe(snakemake.params.buffers)
-    text = page(findings(runs), runs + buffers, pictures, details, table, command, scale)
+    figures = [*snakemake.output.curves, *snakemake.output.returns]
+    pictures = save_pictures(figures, draw(runs), scale)
+    details = describe(snakemake.params.buffers, snakemake.params.models)
+    found = findings(runs, by_step=True)
+    text = page(found, runs + buffers, pictures, details, table, command, scale)
     records.write_text(snakemake.output.page, text)

@@ -10,6 +10,7 @@ from lapex.studies.own_environment.report import findings
 snakemake: Snakemake
 
 with job_log(snakemake):
-    found = findings([records.read(path, "explored") for path in snakemake.input])
+    runs = [records.read(path, "explored") for path in snakemake.input.runs]
+    found = findings(runs + [records.read(path, "returns") for path in snakemake.input.returns])
     write_table(snakemake.output.table, found, snakemake.params.scale)
     records.write_text(snakemake.output.verdict, verdict_text(found, snakemake.params.scale))

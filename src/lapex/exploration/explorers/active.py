@@ -25,7 +25,8 @@ class Active(Explorer):
     ) -> None:
         super().__init__(environment, settings, runtime)
         model_settings = DynamicsSettings.parse(settings["model"])
-        model = Dynamics(settings["method"], environment, model_settings, runtime)
+        terminations = settings.get("learn_terminations", False)
+        model = Dynamics(settings["method"], environment, model_settings, runtime, terminations)
         policy = PolicySettings.parse(settings["policy"])
         self.planner = PolicyBuilder(model, environment, settings["schedule"]["steps"], policy)
         self.utility = partial(

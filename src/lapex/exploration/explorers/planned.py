@@ -36,7 +36,8 @@ class Planned(Explorer):
         super().__init__(environment, settings, runtime)
         self.runtime, self.settings = runtime, PlannerSettings.parse(settings["planner"])
         model_settings = DynamicsSettings.parse(settings["model"])
-        self.model = Dynamics(settings["method"], environment, model_settings, runtime)
+        method, terminations = settings["method"], settings.get("learn_terminations", False)
+        self.model = Dynamics(method, environment, model_settings, runtime, terminations)
         self.information = information_of(self.model)
         self.value = HorizonValue(self.settings.value_lag)
         self.search = CrossEntropySearch(environment.action_size, self.settings, runtime)
@@ -65,10 +66,14 @@ class Planned(Explorer):
 
     def _score(self, state: Tensor, sequences: Tensor) -> Tensor:
         starts = state[:, None].expand(-1, sequences.shape[2])
-        information, last_states = self.information.along(starts, sequences)
+        information, path = self.information.along(starts, sequences)
+        value_weight: float | Tensor = self.settings.value_weight
+        if termination := self.model.termination:  # nothing is gained after the episode has ended
+            survival = termination.survival(torch.stack(path).mT)
+            information, value_weight = information * survival[:-1], value_weight * survival[-1]
         scores = information.mean(0)
         if self.settings.value_weight:
-            scores += self.settings.value_weight * self.value(last_states)
+            scores += value_weight * self.value(path[-1])
         return scores
 
     def snapshot(self) -> dict[str, Any]:

@@ -12,6 +12,6 @@ class Reactive(Active):
     def rebuild(self, buffer: Buffer, loops: Loops) -> None:
         planner = self.planner
         planner.model.fit(buffer, loops)
-        real = buffer.tensors(planner.runtime.device)
+        real = planner.real_transitions(buffer)
         planner.start_from_real_transitions(real, self.utility, loops)
         planner.agent.train(planner.settings.updates, loops)

@@ -1,10 +1,8 @@
-"""Plans `explore`. The environment takes one step here, so that a fault shows before any job."""
+"""Plans `explore`. It checks the keys and the environment before any job starts."""
 
-import inspect
-import sys
+import json
+from functools import partial
 from itertools import product
-
-import numpy as np
 
 from lapex import plugins
 from lapex.environments.any_gymnasium import AnyGymnasium
@@ -12,8 +10,10 @@ from lapex.errors import LapexError
 from lapex.pipeline.call import Call
 from lapex.pipeline.config import merge
 from lapex.pipeline.user_study import UserStudy
-from lapex.registry import ACTION_NOISE, ENVIRONMENTS, METHODS, UTILITIES
+from lapex.registry import ACTION_NOISE, ENVIRONMENTS, METHODS, PLANNED, UTILITIES
 from lapex.settings.names import split_explorer
+from lapex.studies.own_environment.first_steps import take_first_steps
+from lapex.studies.own_environment.keywords import read_keywords
 from lapex.studies.own_environment.settings import ExploreSettings
 
 
@@ -31,15 +31,20 @@ class EnvironmentStudy(UserStudy):
         self.settings = ExploreSettings.parse(values, lambda keys: ".".join(keys[-1:]))
         self.explorers = (*self.settings.explorers, "random")
         self.seeds = call.selection.seeds or self.settings.seeds
-        self.sizes, self.sources = self._try_environment()
-        subject = {"source": self.env, "digest": self.env, "question": "exploration"}
+        self.keywords = read_keywords(options.get("env_kwargs", {}))
+        make = partial(AnyGymnasium, self.env, self.settings.simulator, 0, self.keywords)
+        self.facts = take_first_steps(self.env, make)
+        question = f"exploration{self._keywords_note()}"
+        subject = {"source": self.env, "digest": self.env, "question": question}
         super().__init__(options.get("name"), self.env.rpartition(":")[2], subject, call.scale)
 
     @staticmethod
     def _explorers(call: Call) -> list[str]:
         """The configured explorers and the plug-ins, or those that methods= and utilities= name."""
         pairs = [split_explorer(explorer) for explorer in call.config.explore.explorers]
-        learners = [pair for pair in pairs if pair[0] != "correlated"] or [("ensemble", "entropy")]
+        # The planner's utility doesn't suit every method, so other methods don't inherit it.
+        learners = [pair for pair in pairs if pair[0] != "correlated" and pair[1] != PLANNED]
+        learners = learners or [("ensemble", "entropy")]
         first_method, last_utility = learners[0][0], learners[-1][1]
         pairs += [(method, last_utility) for method in plugins.names_in(METHODS)]
         pairs += [(first_method, utility) for utility in plugins.names_in(UTILITIES)]
@@ -59,24 +64,18 @@ class EnvironmentStudy(UserStudy):
         has_noise = "correlated" in (methods or call.config.explore.explorers)
         return [*dict.fromkeys(map("-".join, kept)), *["correlated"] * has_noise]
 
-    def _try_environment(self) -> tuple[tuple[int, int], list[str]]:
-        """Returns the sizes of a state and an action, and the files that define the environment."""
-        try:
-            environment = AnyGymnasium(self.env, self.settings.simulator, seed=0)
-            environment.step(np.zeros(environment.action_size, np.float32))
-        except LapexError:
-            raise
-        except Exception as error:
-            raise LapexError(f"{self.env} fails on its first reset or step: {error!r}") from None
-        registering = sys.modules.get(self.env.rpartition(":")[0])
-        modules = inspect.getmodule(type(environment.simulator.unwrapped)), registering
-        files = [getattr(module, "__file__", None) or "" for module in modules]
-        environment.simulator.close()
-        sizes = environment.state_size, environment.action_size
-        return sizes, [file for file in files if file.endswith(".py")]
-
     def introduction(self) -> list[str]:
-        return [
-            f"Exploring {self.env} for {self.settings.exploration.steps:,} steps with "
-            f"{', '.join(self.explorers)}. Seeds: {', '.join(map(str, self.seeds))}."
+        lines = [
+            f"Exploring {self.env}{self._keywords_note()} for {self.settings.exploration.steps:,} "
+            f"steps with {', '.join(self.explorers)}. Seeds: {', '.join(map(str, self.seeds))}."
         ]
+        if not self.facts.obeys_seed:
+            lines.append(
+                f"Notice: {self.env} ignores its seed. The same seed and actions gave different "
+                "episodes, so its runs can't be repeated or resumed exactly. Call "
+                "super().reset(seed=seed) in its reset, and draw from self.np_random."
+            )
+        return lines
+
+    def _keywords_note(self) -> str:
+        return f" (env_kwargs={json.dumps(self.keywords)})" if self.keywords else ""

@@ -1,19 +1,41 @@
 """Runs one explorer and seed of `explore`."""
 
+from typing import Any
+
+import numpy as np
+
 from lapex.environments.any_gymnasium import AnyGymnasium
 from lapex.exploration.explore import Exploration
 from lapex.pipeline.resumable import Attempt
 from lapex.randomness import stream_seed
-from lapex.records import Record
-from lapex.settings.exploration import SimulatorSettings
+from lapex.records import Arrays, Record
+from lapex.runtime import Runtime
+
+
+class OwnExploration(Exploration):
+    """An exploration that also records the environment's rewards."""
+
+    saved = (*Exploration.saved, "rewards")
+    environment: AnyGymnasium
+
+    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
+        seed = stream_seed(runtime.seed, "environment")
+        super().__init__(settings, runtime, AnyGymnasium.for_job(settings, seed))
+        self.rewards = np.zeros(self.schedule.steps)
+
+    def _note(self, step: int, over: bool) -> None:
+        super()._note(step, over)
+        self.rewards[step] = self.environment.reward
+
+    def transitions(self) -> Arrays:
+        steps = self.buffer.size
+        ends, rewards = self.ends[:steps], self.rewards[:steps]
+        flags = {"terminated": ends == 2, "truncated": ends == 1}
+        return self.buffer.arrays() | {"rewards": rewards, "ends": ends} | flags
 
 
 def explore(attempt: Attempt) -> list[Record]:
-    settings, runtime = attempt.job.settings, attempt.runtime
-    simulator = SimulatorSettings.parse(settings["simulator"])
-    seed = stream_seed(runtime.seed, "environment")
-    environment = AnyGymnasium(settings["problem"], simulator, seed)
-    work = Exploration(settings, runtime, environment)
+    work = OwnExploration(attempt.job.settings, attempt.runtime)
     reason, steps = attempt.run(work), work.buffer.size
     header = attempt.header("", diverged=attempt.divergences(reason, steps))
-    return [Record("buffer", header, work.buffer.arrays() | {"ends": work.ends[:steps]})]
+    return [Record("buffer", header, work.transitions())]

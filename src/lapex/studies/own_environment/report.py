@@ -1,7 +1,8 @@
-"""The table, the verdict, the figure and the page of `explore`."""
+"""The table, the figures and the page of `explore`."""
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from lapex.records import Record
@@ -10,14 +11,19 @@ from lapex.reporting import style
 from lapex.reporting.findings import Details, Findings, Picture, digits_for, long_form
 from lapex.reporting.layout import Column, Panel
 from lapex.reporting.learning_curves import add_key, draw_learning_curves
-from lapex.reporting.names import explorer_label
+from lapex.reporting.names import explorer_label, order
 from lapex.reporting.scores import Score
-from lapex.reporting.statistics import FEWEST_RUNS, paired_effect
+from lapex.studies.own_environment.verdicts import planning_verdict, verdict
 
-METRICS = {"model_error": "Held-out model error", "coverage": "Coverage, %"}
+CURVES = {
+    "model_error": "Held-out model error",
+    "coverage": "Coverage, %",
+    "episode_length": "Episode length",
+}
+"""The metrics that are measured at every checkpoint."""
 CAPTION = (
-    "By exploration step, as means over seeds with 95% intervals. For model error lower is better, "
-    "and for coverage higher."
+    "Means over seeds, with 95% intervals. For model error lower is better, and for return and "
+    "coverage higher."
 )
 METHOD = [
     "Every tenth block of steps in every run is held out. Together they are one test set, which "
@@ -26,7 +32,11 @@ METHOD = [
     "It is in standard deviations of the change of state, so always predicting the mean scores 1.",
     "Coverage is the share of cells visited in a grid over the range that all the runs reached. "
     "With more than two state values, it is the mean over pairs of them.",
-    "The environment's own reward plays no part.",
+    "Episode length is the mean number of steps in the episodes that a run had finished.",
+    "The explorers never see the environment's reward. Afterwards, a model of the change of state, "
+    "the reward and termination is trained on all of a run's steps. The return of planning is what "
+    "model-predictive control in that model earns in new, real episodes. Random actions are scored "
+    "from the same start states.",
 ]
 
 
@@ -40,57 +50,107 @@ def gather(runs: list[Record]) -> pd.DataFrame:
     return per_seed.gather(runs, _scores)
 
 
-def verdict(scores: pd.DataFrame, metric: str) -> str:
-    """Compare each explorer with random actions at the last checkpoint, paired by seed."""
-    last = scores[(scores.metric == metric) & (scores.step == scores.step.max())]
-    final = last.pivot(index="seed", columns=["method", "utility"], values="value").dropna(axis=1)
-    if len(final) < FEWEST_RUNS or ("random", "") not in final or final.shape[1] < 2:
-        return f"No verdict: that takes {FEWEST_RUNS} finished seeds of an explorer and of random."
-    gains = final.drop(columns=[("random", "")]).sub(final["random", ""], axis=0)
-    gains = -gains if metric == "model_error" else gains
-    effects = {key: paired_effect(gains[key]) for key in gains.mean().sort_values().index[::-1]}
-    groups = {
-        "Better than random actions": [key for key, e in effects.items() if e.low > 0],
-        "Worse than random actions": [key for key, e in effects.items() if e.high < 0],
-        "Tied with random actions": [key for key, e in effects.items() if e.low <= 0 <= e.high],
-    }
-    return " ".join(
-        f"{heading}: {'; '.join(explorer_label(*key) for key in keys)}."
-        for heading, keys in groups.items()
-        if keys
-    )
+def _random_returns(scores: pd.DataFrame) -> pd.Series:
+    """What random actions earn with each seed. Every run of that seed has measured it."""
+    return scores[scores.metric == "random_return"].groupby("seed").value.mean()
 
 
-def findings(runs: list[Record]) -> Findings:
+def _baseline(results: pd.DataFrame, digits: int) -> str:
+    """A sentence with the return of random actions, or nothing if no run measured it."""
+    cells = results[results.metric == "random_return"]
+    if cells.empty:
+        return ""
+    cell = cells.sort_values("runs").iloc[-1]
+    value, low, high = (f"{cell[key]:z,.{digits}f}" for key in ("value", "low", "high"))
+    interval = f" [{low}, {high}]" if cell.low < cell.high else ""
+    return f" Acting at random earns {value}{interval}.".replace("-", "−")
+
+
+def _verdicts(scores: pd.DataFrame, baseline: str) -> list[str]:
+    return [
+        *(f"{title.partition(',')[0]}. {verdict(scores, m)}" for m, title in CURVES.items()),
+        f"Return.{baseline} {planning_verdict(scores)}",
+        f"The models, by return. {verdict(scores, 'planned_return')}",
+    ]
+
+
+def findings(runs: list[Record], by_step: bool = False) -> Findings:
+    """Two narrow panels have the final results. `by_step` adds panels with every checkpoint."""
     scores, env = gather(runs), runs[0].header["problem"]
-    results, steps = long_form(scores), runs[0].header["settings"]["checkpoints"]
-    last = results[(results.step == steps[-1]) & results.metric.isin(METRICS)]
-    results = pd.concat([results, last.assign(metric=last.metric + "_final", step=pd.NA)])
-    digits = {"model_error": digits_for(last.value[last.metric == "model_error"]), "coverage": 1}
-    return Findings(
-        f"Exploring {env}",
-        [f"{title.partition(',')[0]}. {verdict(scores, m)}" for m, title in METRICS.items()],
-        CAPTION,
-        results,
-        [
-            Panel(title, env, [Column(f"{step:,}", metric, step, digits[metric]) for step in steps])
-            for metric, title in METRICS.items()
-        ],
-    )
+    steps = next(run.header["settings"]["checkpoints"] for run in runs if run.kind == "explored")
+    results = long_form(scores)
+    results["low"] = results.low.mask((results.metric == "episode_length") & (results.low < 1), 1)
+    last = results[results.step == steps[-1]]
+    final = last[last.metric.isin(["model_error", "coverage"])]
+    results = pd.concat([results, final.assign(metric=final.metric + "_final", step=pd.NA)])
+    returns = last.value[last.metric.str.endswith("_return")]
+    digits = {
+        "model_error": digits_for(last.value[last.metric == "model_error"]),
+        "coverage": 1,
+        "episode_length": 0,
+        "planned_return": digits_for(returns.abs().nlargest(1)),
+    }
+
+    baseline = _baseline(results, digits["planned_return"])
+
+    def final_panel(title: str, **headings: str) -> Panel:
+        columns = [Column(text, name, steps[-1], digits[name]) for name, text in headings.items()]
+        return Panel(title, env, columns)
+
+    panels = [
+        final_panel(
+            f"Each run's model after {steps[-1]:,} steps.{baseline}",
+            model_error="Model error",
+            planned_return="Return of planning in it",
+        ),
+        final_panel("The exploring", coverage="Coverage, %", episode_length="Episode length"),
+    ]
+    for metric, title in CURVES.items() if by_step else ():
+        columns = [Column(f"{step:,}", metric, step, digits[metric]) for step in steps]
+        panels.append(Panel(f"{title}, by step", env, columns))
+    return Findings(f"Exploring {env}", _verdicts(scores, baseline), CAPTION, results, panels)
+
+
+def _curves(scores: pd.DataFrame) -> Picture:
+    figure, (panels,) = style.subplots(1, len(CURVES), height=4.6)
+    for axes, (metric, title) in zip(panels, CURVES.items(), strict=True):
+        draw_learning_curves(axes, scores, metric)
+        axes.set_ylabel(title)
+    panels[0].set_yscale("log")
+    panels[2].set_ylim(bottom=0)
+    add_key(panels[1:2])
+    caption = "Thick lines are means, thin lines are single seeds, and bands span the seeds."
+    return Picture("Learning curves", caption, figure)
+
+
+def _returns(scores: pd.DataFrame) -> Picture:
+    planned = scores[scores.metric == "planned_return"].groupby(["method", "utility"]).value
+    rows = [
+        (f"Model from: {explorer_label(*explorer)}", style.colour(explorer[0]), values)
+        for explorer, values in sorted(planned, key=lambda item: order(*item[0]))
+    ]
+    rows.append(("Random actions, without a model", style.ACCENT, _random_returns(scores)))
+    figure, ((axes,),) = style.subplots(1, 1, height=1 + 0.4 * len(rows))
+    for place, (name, colour, values) in enumerate(rows):
+        axes.scatter(values, np.full(len(values), place), color=colour, alpha=0.6, gid=name)
+        axes.plot([values.mean()] * 2, [place - 0.3, place + 0.3], color=colour, linewidth=2)
+    axes.set_yticks(range(len(rows)), [name for name, *_ in rows])
+    axes.set(xlabel="Return for the environment's own reward", ylim=(len(rows) - 0.5, -0.5))
+    return Picture("The return of planning", "Dots are seeds, and bars are their means.", figure)
 
 
 def draw(runs: list[Record]) -> list[Picture]:
     style.use_style()
-    figure, (panels,) = style.subplots(1, 2, height=4.6)
-    for axes, (metric, title) in zip(panels, METRICS.items(), strict=True):
-        draw_learning_curves(axes, gather(runs), metric)
-        axes.set_ylabel(title)
-    panels[0].set_yscale("log")
-    add_key(panels[:1])
-    caption = "Thick lines are means, thin lines are single seeds, and bands span the seeds."
-    return [Picture("Learning curves", caption, figure)]
+    scores = gather(runs)
+    return [_curves(scores), _returns(scores)]
 
 
-def describe(buffers: str) -> Details:
-    files = {buffers: "Each run's transitions, with its actions scaled to [−1, 1]."}
+def describe(buffers: str, models: str) -> Details:
+    files = {
+        buffers: "Each run's transitions, with their rewards, terminations and truncations. The "
+        "actions are scaled to [−1, 1].",
+        models: "Each run's final model, for lapex.load. dynamics.npz maps a state and a scaled "
+        "action to the change of state and the reward. termination.npz maps a state to whether "
+        "the episode ends there.",
+    }
     return Details("How the runs were scored", METHOD, files)

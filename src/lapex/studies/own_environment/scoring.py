@@ -4,26 +4,38 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from lapex import records
 from lapex.errors import Diverged
 from lapex.estimators.scaled import ScaledEstimator, Scaler
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.dynamics import change_of
 from lapex.loops import Loops
 from lapex.metrics.state_coverage import state_coverage
 from lapex.randomness import stream_seed
 from lapex.runtime import Runtime
 from lapex.settings.exploration import EVALUATOR, DynamicsSettings
 
+CPU = torch.device("cpu")
 BLOCK, BLOCKS_PER_HELD_OUT = 10, 10
 """Whole blocks of steps are held out, because neighbouring steps are nearly the same."""
 
 
-def transitions(buffer: records.Record, held_out: bool, steps: int | None = None) -> torch.Tensor:
-    """Rows of state, action and change of state, from the training or the held-out blocks."""
-    states = buffer["states"]
-    rows = np.hstack([states, buffer["actions"], buffer["next_states"] - states])[:steps]
-    is_held_out = (np.arange(len(rows)) // BLOCK + 1) % BLOCKS_PER_HELD_OUT == 0
-    return torch.tensor(rows[is_held_out == held_out])
+def transitions(
+    buffer: records.Record, held_out: bool, steps: int | None = None
+) -> tuple[Tensor, Tensor]:
+    """The inputs (state and action) and changes of state of the training or held-out blocks."""
+    states, actions, next_states = Buffer.from_arrays(buffer.arrays, steps).tensors(CPU)
+    is_held_out = (torch.arange(len(states)) // BLOCK + 1) % BLOCKS_PER_HELD_OUT == 0
+    rows = is_held_out == held_out
+    return torch.cat([states, actions], 1)[rows], change_of(states, next_states)[rows]
+
+
+def episode_length(ends: np.ndarray) -> float:
+    """The mean length of the finished episodes. If none has finished, it is the steps so far."""
+    last_steps = np.flatnonzero(ends)
+    return float((last_steps[-1] + 1) / len(last_steps) if len(last_steps) else len(ends))
 
 
 def score(
@@ -31,22 +43,24 @@ def score(
 ) -> dict[str, Any]:
     """Returns the header fields `scores` and `diverged`. `buffers` has those of all the runs."""
     reached = np.concatenate([run[key] for run in buffers for key in ("states", "next_states")])
-    test, size = torch.cat([transitions(run, True) for run in buffers]), reached.shape[1]
-    scaler, evaluator = Scaler(size, test.device), DynamicsSettings.parse(settings["evaluator"])
-    scaler.fit(test[:, -size:])
+    held_out, size = [transitions(run, True) for run in buffers], reached.shape[1]
+    test_inputs, test_changes = (torch.cat(parts) for parts in zip(*held_out, strict=True))
+    scaler, evaluator = Scaler(size, CPU), DynamicsSettings.parse(settings["evaluator"])
+    scaler.fit(test_changes)
 
     scores, diverged = [], buffer.header["diverged"]
     for step in (step for step in settings["checkpoints"] if step <= len(buffer["states"])):
         visited = np.concatenate([buffer["states"][:step], buffer["next_states"][:step]])
         scores.append(["coverage", step, state_coverage(visited, reached.min(0), reached.max(0))])
-        train = transitions(buffer, False, step)
+        scores.append(["episode_length", step, episode_length(buffer["ends"][:step])])
+        inputs, changes = transitions(buffer, False, step)
         runtime = Runtime(stream_seed(seed, "evaluator", step))
-        model = ScaledEstimator(EVALUATOR, train.shape[1] - size, size, evaluator, runtime)
+        model = ScaledEstimator(EVALUATOR, inputs.shape[1], size, evaluator, runtime)
         try:
-            model.fit(train[:, :-size], train[:, -size:], Loops())
+            model.fit(inputs, changes, Loops())
         except Diverged as error:
             diverged.append({"seed": seed, "step": step, "reason": str(error)})
             continue
-        errors = model.targets.invert(model.predict(test[:, :-size]).mean) - test[:, -size:]
+        errors = model.targets.invert(model.predict(test_inputs).mean) - test_changes
         scores.append(["model_error", step, float((errors / scaler.scale).square().mean().sqrt())])
     return {"scores": scores, "diverged": diverged}

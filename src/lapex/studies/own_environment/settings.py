@@ -5,10 +5,21 @@ from typing import Self
 from pydantic import model_validator
 
 from lapex.settings.base import Count, Settings
-from lapex.settings.exploration import DynamicsSettings, ExplorationSettings, SimulatorSettings
+from lapex.settings.exploration import (
+    DynamicsSettings,
+    ExplorationSettings,
+    SearchSettings,
+    SimulatorSettings,
+)
 from lapex.settings.names import Distinct, Seeds, split_explorer
 
 FEWEST_STEPS = 200
+
+
+class ControlSettings(SearchSettings):
+    """Settings of planning in a run's model for the environment's own reward."""
+
+    episodes: Count
 
 
 class ExploreSettings(Settings):
@@ -18,6 +29,7 @@ class ExploreSettings(Settings):
     simulator: SimulatorSettings
     exploration: ExplorationSettings
     evaluator: DynamicsSettings
+    control: ControlSettings
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -11,7 +11,7 @@ from lapex.pipeline.provenance import digest
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.stage import Stage
 from lapex.registry import METHODS, UTILITIES, Entry, explorer_entry
-from lapex.settings.exploration import EVALUATOR
+from lapex.settings.exploration import EVALUATOR, TERMINATION_METHOD
 from lapex.studies.own_environment.environment import EnvironmentStudy
 
 
@@ -31,6 +31,8 @@ class ExplorerStage(Stage):
         method, utility, settings = self.file.method, self.file.utility, self.study.settings
         names = {"problem": self.study.env, "method": method, "utility": utility}
         simulator = {"simulator": settings.simulator.model_dump()}
+        if self.study.keywords:
+            simulator["env_kwargs"] = self.study.keywords
         return names | simulator | settings.exploration.used_by(method, utility)
 
     def checkpoint(self) -> str:
@@ -42,13 +44,45 @@ class ExploreOwnEnvironment(ExplorerStage):
 
     def entries(self) -> list[Entry | None]:
         method, utility = self.file.method, self.file.utility
-        return [METHODS.get(method), UTILITIES.get(utility), explorer_entry(method, utility)]
+        explorer = [METHODS.get(method), UTILITIES.get(utility), explorer_entry(method, utility)]
+        return [*explorer, METHODS[TERMINATION_METHOD]]
 
     def modules(self) -> list[str]:
-        return self.study.sources
+        return self.study.facts.sources
 
     def seconds(self, rates: costs.Rates) -> float:
-        return costs.exploration_seconds(self.settings(), self.study.sizes, rates)
+        return costs.exploration_seconds(self.settings(), self.study.facts.sizes, rates)
+
+
+class PlanInOwnModel(ExplorerStage):
+    kind, script = "planning", "own_environment/plan_in_own_model.py"
+
+    def settings(self) -> dict[str, Any]:
+        settings = self.study.settings
+        evaluator, control = settings.evaluator.used_by(EVALUATOR), settings.control.model_dump()
+        return super().settings() | {"evaluator": evaluator, "control": control}
+
+    def entries(self) -> list[Entry]:
+        return [METHODS[EVALUATOR], METHODS[TERMINATION_METHOD]]
+
+    def modules(self) -> list[str]:
+        return self.study.facts.sources
+
+    def sources(self) -> list[Stage]:
+        return [ExploreOwnEnvironment(self.call, self.file)]
+
+    def seconds(self, rates: costs.Rates) -> float:
+        """Like an exploration that fits once and then plans, if every episode runs to its limit."""
+        settings, facts = self.settings(), self.study.facts
+        steps = settings["control"]["episodes"] * facts.longest_episode
+        once = {"rebuild_every": steps, "rebuild_on_reset": False}
+        like_exploring = {
+            "method": EVALUATOR,
+            "schedule": {"steps": steps, "warmup_steps": 0, **once},
+            "model": settings["evaluator"],
+            "planner": settings["control"],
+        }
+        return costs.exploration_seconds(settings | like_exploring, facts.sizes, rates)
 
 
 class ScoreOwnExploration(ExplorerStage):

@@ -14,7 +14,7 @@ def prepare(call: Call) -> UserStudy:
 
 TARGET = UserTarget(
     name="explore",
-    keys=("env", "steps"),
+    keys=("env", "steps", "env_kwargs"),
     usage="explore needs a Gymnasium environment: explore --config env=Pendulum-v1",
     prepare=prepare,
 )

@@ -1,0 +1,94 @@
+"""Fits one run's final model, and measures what planning in it earns in the real environment."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lapex import state
+from lapex.environments.any_gymnasium import AnyGymnasium
+from lapex.errors import Diverged
+from lapex.estimators.scaled import ScaledEstimator
+from lapex.exploration.buffer import Buffer
+from lapex.exploration.reward_planning import RewardPlanner, WorldModel
+from lapex.randomness import stream_seed
+from lapex.records import Record
+from lapex.runtime import Runtime
+from lapex.settings.exploration import DynamicsSettings
+from lapex.studies.own_environment.settings import ControlSettings
+
+Policy = Callable[[AnyGymnasium], np.ndarray]
+NO_MODEL = "diverged run"
+"""The kind of record that stands in for a model that couldn't be fitted."""
+
+
+class Planning(NamedTuple):
+    fields: dict[str, Any]
+    """The header fields `scores` and `diverged`."""
+    models: list[Record]
+    """The dynamics model and the termination model, as `lapex.load` opens them."""
+
+
+def mean_return(settings: dict[str, Any], seed: int, policy: Policy) -> float:
+    """The mean over new episodes, whose start states depend only on the seed."""
+    environment = AnyGymnasium.for_job(settings, stream_seed(seed, "returns"))
+    total, episodes = 0.0, settings["control"]["episodes"]
+    with closing(environment.simulator):
+        for _ in range(episodes):
+            is_over = False
+            while not is_over:
+                _, is_over = environment.step(policy(environment))
+                total += environment.reward
+            environment.reset()
+    return total / episodes
+
+
+def random_return(settings: dict[str, Any], seed: int) -> float:
+    random = np.random.default_rng(stream_seed(seed, "random returns"))
+    return mean_return(
+        settings, seed, lambda env: random.uniform(-1, 1, env.action_size).astype(np.float32)
+    )
+
+
+def as_saved_model(scaled: ScaledEstimator, seed: int) -> Record:
+    """The record that `Model.save` would write for this estimator."""
+    settings = scaled.estimator.settings
+    header = {
+        "method": scaled.method,
+        "seed": seed,
+        "settings": settings.model_dump(mode="json"),
+        "inputs": len(scaled.inputs.scale),
+        "columns": None,
+        "encoding": None,
+        "target_shape": [scaled.estimator.outputs],
+        "classes": [False, True] if settings.classifies else None,
+    }
+    return Record("model", header, state.capture(scaled))
+
+
+def fit_model(settings: dict[str, Any], seed: int, run: Record) -> WorldModel:
+    if len(run["states"]) < 2:
+        raise Diverged("The run ended before it had transitions to learn from.")
+    sizes = run["states"].shape[1], run["actions"].shape[1]
+    runtime = Runtime(stream_seed(seed, "final model"))
+    model = WorldModel(*sizes, DynamicsSettings.parse(settings["evaluator"]), runtime)
+    model.fit(Buffer.from_arrays(run.arrays), run["rewards"])
+    return model
+
+
+def plan(settings: dict[str, Any], seed: int, run: Record) -> Planning:
+    """A run that diverged still gets a model of the steps that it took, but no return."""
+    steps, scores, diverged = len(run["states"]), [], []
+    models = [Record(NO_MODEL, {})] * 2
+    try:
+        model = fit_model(settings, seed, run)
+        models = [as_saved_model(part, seed) for part in (model.dynamics, model.termination.scaled)]
+        if not run.header["diverged"]:
+            planner = RewardPlanner(model, ControlSettings.parse(settings["control"]))
+            planned = mean_return(settings, seed, lambda e: planner.act(e.state, e.elapsed == 0))
+            scores.append(["planned_return", steps, planned])
+            scores.append(["random_return", steps, random_return(settings, seed)])
+    except Diverged as error:
+        diverged.append({"seed": seed, "step": steps, "reason": str(error)})
+    return Planning({"scores": scores, "diverged": diverged}, models)
