@@ -1,3 +1,5 @@
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -69,3 +71,51 @@ def test_it_keeps_the_time_limit_and_is_restored_by_replay():
 def test_other_environments_are_refused(name, message):
     with pytest.raises(LapexError, match=message):
         AnyGymnasium(name, SETTINGS.simulator, 0)
+
+
+class Custom(Ramp):
+    def __init__(self, actions=Ramp.action_space, reward=0.0):
+        self.action_space, self.reward = actions, reward
+
+    def step(self, action):
+        self.last_action = action
+        return self.total, self.reward, False, False, {}
+
+
+gymnasium.register("Custom-v0", Custom, disable_env_checker=True)
+
+
+def custom(**keywords):
+    return AnyGymnasium("Custom-v0", SETTINGS.simulator, 0, keywords)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "dtype"),
+    [
+        (-np.inf, np.inf, np.float32),
+        *((-np.finfo(t).max, np.finfo(t).max, t) for t in (np.float16, np.float32, np.float64)),
+        (0, np.finfo(np.float32).max, np.float64),
+        (-np.finfo(np.float32).max / 2, 1, np.float32),
+        (0, sys.maxsize, np.float64),
+    ],
+)
+def test_bounds_that_stand_for_infinity_are_refused(low, high, dtype):
+    actions = Box(np.array([-1, low], dtype), np.array([1, high], dtype), dtype=dtype)
+    with pytest.raises(LapexError, match="no usable bounds"):
+        custom(actions=actions)
+
+
+@pytest.mark.parametrize(("bound", "dtype"), [(1e12, np.float64), (40_000, np.float16)])
+def test_wide_bounds_that_are_real_are_kept(bound, dtype):
+    environment = custom(actions=Box(-bound, bound, (1,), dtype))
+    environment.step(np.array([0.5], np.float32))
+    assert environment.simulator.unwrapped.last_action == bound / 2
+
+
+def test_a_reward_must_be_one_finite_number():
+    action, environment = np.zeros(1, np.float32), custom(reward=np.array([2.5]))
+    environment.step(action)
+    assert environment.reward == 2.5
+    for reward, message in [(None, "one number"), ([1, 2], "one number"), (np.nan, "isn't finite")]:
+        with pytest.raises(LapexError, match=message):
+            custom(reward=reward).step(action)

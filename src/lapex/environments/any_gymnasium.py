@@ -21,7 +21,7 @@ LARGEST_BOUND = 1e18
 
 
 def _is_bounded(space: Box) -> bool:
-    largest = min(LARGEST_BOUND, float(np.finfo(space.dtype).max))  # type: ignore[arg-type]
+    largest = min(LARGEST_BOUND, float(np.finfo(space.dtype).max))  # type: ignore[type-var]
     return bool((np.abs(np.array([space.low, space.high], np.float64)) < largest).all())
 
 

@@ -30,8 +30,8 @@ class OwnExploration(Exploration):
     def transitions(self) -> Arrays:
         steps = self.buffer.size
         ends, rewards = self.ends[:steps], self.rewards[:steps]
-        flags = {"terminated": ends == 2, "truncated": ends == 1}
-        return self.buffer.arrays() | {"rewards": rewards, "ends": ends} | flags
+        flags = {"ends": ends, "terminated": ends == 2, "truncated": ends == 1}
+        return {**self.buffer.arrays(), "rewards": rewards, **flags}
 
 
 def explore(attempt: Attempt) -> list[Record]:
