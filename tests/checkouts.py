@@ -30,10 +30,10 @@ class Checkout:
             "MUJOCO_GL": "osmesa",  # whether or not it is installed
         }
 
-    def start(self, *arguments, cores=2, **options):
+    def start(self, *arguments, cores=2, program=("-m", "snakemake"), **options):
         cores = ["--cores", str(cores)] if cores else []
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *arguments, *cores],
+            [sys.executable, *program, *arguments, *cores],
             cwd=self.path,
             env=self.environment,
             text=True,
@@ -45,6 +45,10 @@ class Checkout:
         output = process.communicate()[0]
         assert bool(process.returncode) == fails, output[-6000:]
         return output
+
+    def lapex(self, *arguments, **options):
+        program = "-c", "from lapex.cli import main; main()"
+        return self.snakemake(*arguments, program=program, **options)
 
     def on_slurm(self, *arguments):
         """The test cluster keeps no accounts, so jobs are followed with squeue, and often."""

@@ -41,8 +41,13 @@ def test_compare_with_two_targets_new_rows_and_a_plugin(fresh):
     write_plugin(fresh.path)
     call = "compare", *SMOKE, f"data={name}", f"target=007,{NASTY}", "name=my", "predict=new.csv"
     call += "plugins=mine.py", "methods=laplace_last,nearest"
-    assert "The report is report/my/index.html" in fresh.snakemake(*call)
-    assert "Nothing to be done" in fresh.snakemake(*call)
+    said = fresh.lapex(*call)
+    assert len(said.splitlines()) < 40 and "rule " not in said and "Linear model" in said
+    assert said.endswith("The report is report/my/index.html.\n")
+    (fresh.path / "results/my/models/old.npz").touch()
+    again = fresh.lapex(*call)
+    assert "Everything is up to date" in again and "Linear model" in again
+    assert "Files left from other data or settings: 1." in again
 
     results = fresh.path / "results/my"
     rows = pd.read_csv(results / "predictions/held_out.csv", dtype={"target": str})
@@ -61,6 +66,7 @@ def test_compare_with_two_targets_new_rows_and_a_plugin(fresh):
     model = lapex.load(results / "models/laplace_last.npz")
     expected = model.predict(pd.DataFrame({"x": [0.5], "kind": ["a"]})).mean[0]
     assert new["mean"][:2].tolist() == pytest.approx(expected, rel=1e-4)
+    assert set(pd.read_csv(results / "predictions/new/new.csv").verdict) > {"best"}
     assert new.note.iloc[-1] == "'x' is missing. 'kind' has a new value."
 
     page = (fresh.path / "report/my/index.html").read_text()
@@ -99,7 +105,8 @@ def test_explore_a_users_module_with_a_plugin(fresh):
     write_plugin(fresh.path)
     call = "explore", *SMOKE, "env=swing:Swing-v0", "plugins=mine.py"
     call += "methods=nearest", "utilities=widest"
-    fresh.snakemake(*call)
+    said = fresh.lapex(*call)
+    assert said.index("There will be no verdict") < said.index("Model error")
     scores = pd.read_csv(fresh.path / "results/Swing-v0/tables/explore.csv")
     final = scores[scores.metric.str.endswith("_final")]
     assert sorted(final.method) == ["nearest", "nearest", "random", "random"]
@@ -114,6 +121,7 @@ def test_explore_a_users_module_with_a_plugin(fresh):
     ("arguments", "message"),
     [
         (["compare"], "compare needs a table and a column"),
+        (["compar"], "Unknown target 'compar'. Did you mean 'compare'?"),
         (["compare", "--config", "data=bad.csv", "target=y"], "bad.csv: row 3, column 'y': 'oops'"),
         (["explore", "--config", "env=CartPole-v1"], "needs continuous states and actions"),
         (["--config", "plugins=bad.py"], "bad.py, line 2: ZeroDivisionError"),
@@ -149,6 +157,8 @@ def test_the_wheel_works_in_an_empty_folder(tmp_path):
     assert str(packages) in call(
         "compare", "data=my.csv", "target=007", "scale=smoke", "methods=map"
     )
-    assert "lapex compare --cores all" in (work / "report/my/index.html").read_text()
+    assert (
+        "<code>lapex compare data=my.csv target=007" in (work / "report/my/index.html").read_text()
+    )
     call("table_4_1", "--cores", "all", *SMOKE)
     assert (work / "results/smoke/tables/table_4_1.tex").exists()

@@ -65,6 +65,7 @@ active_learning:
   estimator: {hidden: [8], max_steps: 10, members: 3}
 
 compare:
+  baselines: [linear]
   splits: 3
   gap_splits: 1
   estimator: {hidden: [8, 8], epochs: 20, max_steps: 100, members: 3, subnet_size: 30}
@@ -88,6 +89,7 @@ benchmark:
   rows: 8
   training_steps: 5
   scaling_rows: [100, 1000]
+  table_rows: 100
   policy_scale: smoke
   resnet_weights: null
   images: 1

@@ -330,7 +330,8 @@ active_learning: # not in the thesis; see docs/active-learning.md
 
 compare: # your own table, at any scale but smoke; see docs/compare.md
   methods: [map, ensemble, dropout, laplace_full, laplace_last, laplace_subnet]
-  splits: 10 # random ones
+  baselines: [constant, linear, gaussian_process, boosting]
+  splits: 10 # besides the gap splits
   gap_splits: 3 # one for each of this many features
   estimator: {} # over the defaults of lapex.fit
   yardstick: # Table S.1: the default recipe on Boston's standard UCI splits
@@ -420,4 +421,5 @@ benchmark: # at the size that the thesis states for HalfCheetah
   images: 32
   image_size: 64
   pool_rows: 100000
+  table_rows: 1000000 # of the CSV files that are read
   selecting_methods: [laplace_full, laplace_subnet, ensemble]

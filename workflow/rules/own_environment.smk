@@ -74,6 +74,7 @@ rule tabulate_exploration:
     output:
         table=expand(TABLE, folder=environment.name, stem="explore"),
         verdict=environment.path("verdict.txt"),
+        summary=environment.path("summary.txt"),
     log:
         environment.path("logs/tabulate.log"),
     localrule: True

@@ -82,8 +82,8 @@ def summary_text(findings: Findings, scale: str) -> str:
     for grid in layout.grids(findings.results, findings.main_panels or findings.panels):
         rows = [[name, *(cell.value for cell in cells)] for name, _, cells in grid.rows]
         alignments = ["left", *["right"] * len(grid.headings)]
-        headings = [grid.title, *grid.headings]
-        parts.append(tabulate(rows, headings, colalign=alignments, disable_numparse=True))
+        table = tabulate(rows, ["", *grid.headings], colalign=alignments, disable_numparse=True)
+        parts.append(f"{grid.title}\n{table}")
     return "\n\n".join([*parts, verdict_text(findings, scale)])
 
 

@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting.findings import verdict_text, write_table
+from lapex.reporting.findings import summary_text, verdict_text, write_table
 from lapex.studies.own_environment.report import findings
 
 snakemake: Snakemake
@@ -14,3 +14,4 @@ with job_log(snakemake):
     found = findings(runs + [records.read(path, "returns") for path in snakemake.input.returns])
     write_table(snakemake.output.table, found, snakemake.params.scale)
     records.write_text(snakemake.output.verdict, verdict_text(found, snakemake.params.scale))
+    records.write_text(snakemake.output.summary, summary_text(found, snakemake.params.scale))

@@ -13,14 +13,12 @@ from lapex.estimators.scaled import ScaledEstimator
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.reward_planning import RewardPlanner, WorldModel
 from lapex.randomness import stream_seed
-from lapex.records import Record
+from lapex.records import FAILURE, Record
 from lapex.runtime import Runtime
 from lapex.settings.exploration import DynamicsSettings
 from lapex.studies.own_environment.settings import ControlSettings
 
 Policy = Callable[[AnyGymnasium], np.ndarray]
-NO_MODEL = "diverged run"
-"""The kind of record that stands in for a model that couldn't be fitted."""
 
 
 class Planning(NamedTuple):
@@ -80,7 +78,7 @@ def fit_model(settings: dict[str, Any], seed: int, run: Record) -> WorldModel:
 def plan(settings: dict[str, Any], seed: int, run: Record) -> Planning:
     """A run that diverged still gets a model of the steps that it took, but no return."""
     steps, scores, diverged = len(run["states"]), [], []
-    models = [Record(NO_MODEL, {})] * 2
+    models: list[Record] = []
     try:
         model = fit_model(settings, seed, run)
         models = [as_saved_model(part, seed) for part in (model.dynamics, model.termination.scaled)]
@@ -91,4 +89,5 @@ def plan(settings: dict[str, Any], seed: int, run: Record) -> Planning:
             scores.append(["random_return", steps, random_return(settings, seed)])
     except Diverged as error:
         diverged.append({"seed": seed, "step": steps, "reason": str(error)})
+        models = models or [Record(FAILURE, {"reason": str(error)})] * 2
     return Planning({"scores": scores, "diverged": diverged}, models)
