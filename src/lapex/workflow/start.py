@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +86,14 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
 
 
 def _check_targets(workflow: Any, plan: Plan) -> None:
-    """Snakemake would take a misspelt target for a missing file."""
+    """Snakemake would take a misspelt target for a missing file.
+
+    It doesn't tell the Snakefile its targets, so they are read from the start of the command line.
+    """
+    arguments = sys.argv[1:] if "snakemake" in sys.argv[0] else []
     rules = [rule.name for rule in workflow.rules if not rule.wildcard_names]
     usages = {t.name: t.usage for s in STUDIES if (t := s.user_target) and t != plan.user_target}
-    for target in map(str, workflow.dag_settings.targets if workflow.dag_settings else ()):
+    for target in takewhile(lambda word: not word.startswith("-"), arguments):
         if target in usages:
             raise LapexError(usages[target])
         if target.isidentifier() and not (workflow.is_rule(target) or Path(target).exists()):
