@@ -37,10 +37,9 @@ def test_the_command_passes_bare_keys_as_config():
 
 def test_the_output_is_brief_unless_an_option_asks_for_more(lapex):
     arguments, is_brief = lapex("compare", "data=a", "--cores", "1")
-    assert is_brief and lapex("compare", "data=a", "--cores", "1", "--verbose") == (
-        arguments,
-        False,
-    )
+    assert is_brief and {"--keep-going", "--scheduler=greedy"} < set(arguments)
+    arguments, is_brief = lapex("compare", "data=a", "--verbose")
+    assert not is_brief and "--verbose" not in arguments
     assert not lapex("compare", "-n")[1] and not lapex("--list-rules")[1]
 
 

@@ -155,7 +155,7 @@ def test_the_wheel_works_in_an_empty_folder(tmp_path):
 
     assert "lapex compare data=" in call("--help")
     assert str(packages) in call(
-        "compare", "data=my.csv", "target=007", "scale=smoke", "methods=map"
+        "compare", "data=my.csv", "target=007", "scale=smoke", "methods=map", "--verbose"
     )
     assert (
         "<code>lapex compare data=my.csv target=007" in (work / "report/my/index.html").read_text()

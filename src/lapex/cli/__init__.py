@@ -48,6 +48,16 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
     return [*targets, "--snakefile", str(snakefile()), *cores, *options]
 
 
+def profile_as_options() -> list[str]:
+    """The default profile's settings, since Snakemake prints a line when it reads a profile."""
+    profile, nearer = snakefile().parent / "profiles/default", Path("profiles/default")
+    if nearer.exists() and not nearer.samefile(profile):
+        return []  # Snakemake prefers the user's own
+    settings = read_yaml(profile / "config.yaml").items()
+    options = [f"--{key}" if value is True else f"--{key}={value}" for key, value in settings]
+    return ["--workflow-profile=none", *options]
+
+
 def check_form(arguments: list[str]) -> None:
     """Refuse a key that is written as an option, such as `--data my.csv`."""
     for word, following in zip(arguments, [*arguments[1:], ""], strict=True):
@@ -85,6 +95,7 @@ def main() -> None:
         arguments.remove("--verbose")  # Snakemake would add its debugging output
     elif all(ONLY_RUNS.fullmatch(word) for word in arguments if word.startswith("-")):
         os.environ[BRIEF] = "1"
+        arguments += profile_as_options()
     # -P keeps a user's file, such as random.py, from shadowing a standard module.
     command = [sys.executable, "-P", "-m", "snakemake", *snakemake_arguments(arguments)]
     os.execv(sys.executable, command)
