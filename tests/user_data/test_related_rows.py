@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lapex.user_data.related_rows import RelatedRows, copies, merged
+from lapex.user_data.related_rows import RelatedRows, copies
 
 RANDOM = np.random.default_rng(0)
 quickly = settings(max_examples=40, deadline=None, derandomize=True)
@@ -14,25 +14,27 @@ def same(numbers):
     return np.equal.outer(numbers, numbers)
 
 
-def test_copies_are_the_rows_that_are_equal_in_every_column():
-    originals = pd.DataFrame(RANDOM.normal(size=(40, 2))).assign(kind=["a", None] * 20)
+@pytest.mark.parametrize("target", [RANDOM.normal(size=40), ["yes", "no"] * 20])
+def test_copies_are_the_rows_that_are_equal_in_every_column(target):
+    inputs = pd.DataFrame(RANDOM.normal(size=(40, 2))).assign(kind=["a", None] * 20)
     drawn = np.r_[range(40), RANDOM.integers(0, 40, 60)]
-    assert (same(copies(originals.iloc[drawn])) == same(drawn)).all()
+    assert (same(copies(inputs.iloc[drawn], pd.DataFrame(target).iloc[drawn])) == same(drawn)).all()
 
 
-def test_rows_of_coarse_columns_that_are_equal_by_chance_arent_copies():
-    table = pd.DataFrame(RANDOM.integers(0, 4, (500, 4)))
-    assert table.duplicated().sum() > 200
-    assert len(set(copies(table))) == 500
+def test_copies_are_found_among_coarse_inputs_by_their_target():
+    drawn = np.r_[range(200), range(20)]
+    inputs, target = pd.DataFrame(np.arange(200) % 4), pd.DataFrame(RANDOM.normal(size=200))
+    assert (same(copies(inputs.iloc[drawn], target.iloc[drawn])) == same(drawn)).all()
 
 
-@quickly
-@given(st.lists(st.tuples(st.integers(0, 8), st.integers(0, 8)), min_size=1, max_size=12))
-def test_merging_joins_the_rows_that_a_chain_of_shared_numbers_links(pairs):
-    first, second = (pd.factorize(np.array(numbers))[0] for numbers in zip(*pairs, strict=True))
-    linked = np.linalg.matrix_power(same(first) | same(second), len(pairs))
-    found = merged(first, second)
-    assert (same(found) == linked).all() and set(found) == set(range(found.max() + 1))
+@pytest.mark.parametrize("kind", [float, str])
+def test_rows_of_coarse_columns_that_are_equal_by_chance_arent_copies(kind):
+    product = RANDOM.integers(0, 25, 500)
+    redundant = pd.DataFrame({"product": product, "price": RANDOM.uniform(size=25)[product]})
+    target = pd.DataFrame((product % 3 + RANDOM.integers(0, 2, 500)).astype(kind))
+    for inputs in (redundant, pd.DataFrame(RANDOM.integers(0, 4, (500, 3)))):
+        assert inputs.assign(y=target[0]).duplicated().sum() > 200
+        assert len(set(copies(inputs, target))) == 500
 
 
 @quickly

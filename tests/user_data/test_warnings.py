@@ -53,6 +53,9 @@ def warnings_of(tmp_path):
             "'y' is 0 in rows 12, 13, 14 and 87 more, which is 75%",
         ),
         (plain().assign(y=np.exp(3 * plain().y)), "may be easier to model: log=y."),
+        (plain().assign(a=[-999, *np.arange(ROWS - 1) % 4]), "'a' holds -999 in row 2"),
+        (plain().assign(y=[*range(8), *[0] * (ROWS - 8)]), "'y' is 0 in rows 2, 10, 11"),
+        (plain().assign(date=[f"{2000 + i // 4}-Q{i % 4 + 1}" for i in range(ROWS)]), "time=row"),
         (plain().assign(patient=np.arange(ROWS) % 9), "groups=patient"),
         (in_groups("q", [f"lab {i}" for i in range(12)]), "are alike. If you"),
         (plain().assign(q=np.repeat([3, 1, 4, 15, 9, 2, 6, 5, 8, 7], 12)), "groups=q"),
@@ -79,6 +82,13 @@ def test_a_warning_names_the_place_or_the_key(warnings_of, frame, expected):
 )
 def test_an_ordinary_table_gets_no_warning(warnings_of, frame):
     assert warnings_of(frame) == ""
+
+
+def test_a_logged_column_is_checked_and_quoted_as_it_is_written(warnings_of):
+    frame = plain().assign(y=[3e9, *(7 + plain().y[1:] / 10)])
+    assert "'y' holds 3e+09 in row 2, while half of its values lie between 6.9" in warnings_of(
+        frame, log="y"
+    )
 
 
 def test_a_dropped_identifier_still_looks_like_a_group_and_the_key_ends_the_warning(warnings_of):

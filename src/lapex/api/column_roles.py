@@ -11,7 +11,7 @@ from lapex.errors import LapexError, unknown
 from lapex.networks.validation import Folds
 from lapex.user_data import encoding
 from lapex.user_data.arrays import as_array, as_pandas, column_names
-from lapex.user_data.related_rows import RelatedRows
+from lapex.user_data.related_rows import RelatedRows, copies
 
 
 def take_column(x: Any, given: Any, key: str) -> tuple[Any, pd.Series | None]:
@@ -56,23 +56,33 @@ def logged_columns(
     for name in names:
         if name not in choices:
             raise unknown("column in log=:", name, choices)
+        if name in inputs and name in targets:
+            raise LapexError(f"In log=, '{name}' may mean an input or a target. Rename one.")
     means_all = "y" in names and "y" not in inputs + targets
     return [name for name in names if name in inputs], [means_all or t in names for t in targets]
 
 
 def inner_folds(
-    table: pd.DataFrame, groups: pd.Series | None, time: pd.Series | None, count: int, seed: int
+    inputs: np.ndarray,
+    targets: pd.DataFrame,
+    groups: pd.Series | None,
+    time: pd.Series | None,
+    count: int | None,
+    seed: int,
 ) -> Folds | None:
     """The folds for the recipe's cross-validation, or None if random ones will do."""
-    if groups is not None and time is not None:
-        raise LapexError("groups= tests on new groups and time= on later rows. Choose one.")
-    key, given = ("time", time) if groups is None else ("groups", groups)
-    if given is not None and len(given) != len(table):
-        raise LapexError(f"x has {len(table)} rows and {key}= has {len(given)}.")
-    if not count or (related := RelatedRows.of(table, groups, time)).are_independent:
+    rows = np.arange(len(inputs))
+    for key, given in (("groups", groups), ("time", time)):
+        if given is not None and len(given) != len(rows):
+            raise LapexError(f"x has {len(rows)} rows and {key}= has {len(given)}.")
+    if not count:
+        return None
+    if groups is None:  # rows with different times are different observations
+        groups = copies(pd.DataFrame(inputs), targets) if time is None else rows
+    if (related := RelatedRows.of(groups, time)).are_independent:
         return None
     if not (splits := related.folds(count, seed)):
+        key = "groups" if time is None else "time"
         raise LapexError(f"{key}= needs at least two different values, to hold some rows out.")
-    rows = np.arange(len(table))
     masks = [[np.isin(rows, split[side]) for split in splits] for side in (0, 1)]
     return Folds(*torch.from_numpy(np.array(masks)))

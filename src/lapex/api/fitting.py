@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,8 @@ def fit(
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)
     chosen.check_options(method)
+    if groups is not None and time is not None:
+        raise LapexError("groups= tests on new groups and time= on later rows. Choose one.")
     fitting = Fitting(method, x, y, chosen, seed, place, fill_gaps, groups, time, log)
     for notice in fitting.notices():
         warnings.warn(f"{notice} Rows count from 0.", stacklevel=2)
@@ -89,17 +92,17 @@ class Fitting:
         (x, time), y = column_roles.take_column(x, time, "time"), as_pandas(y)
         targets, classes = as_classes(y) if settings.classifies else (as_matrix(y, "y"), None)
         names = [] if classes else column_roles.target_names(y, targets.shape[1])
-        self.logged_inputs, is_logged = column_roles.logged_columns(log, x, names)
-        rules = encoding.rules_for(x, fill_gaps, self.logged_inputs)
+        logged_inputs, is_logged = column_roles.logged_columns(log, x, names)
+        rules = encoding.rules_for(x, fill_gaps, logged_inputs)
         self.inputs = inputs = as_matrix(encoding.encode(x, rules), "x")
         if len(inputs) != len(targets):
             raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
         if not len(inputs):
             raise LapexError("x and y have no rows.")
         self.features = pd.DataFrame(x if isinstance(x, pd.DataFrame) or rules else inputs)
-        self.targets = logarithms.of_columns(
-            pd.DataFrame(targets, columns=names or None), is_logged
-        )
+        self.raw_targets = pd.DataFrame(targets, columns=names or None)
+        self.targets = logarithms.of_columns(self.raw_targets, is_logged)
+        self.logged = logged_inputs + list(compress(names, is_logged))
 
         header = {
             "method": method,
@@ -115,15 +118,14 @@ class Fitting:
             header | ({"logged_targets": is_logged} if any(is_logged) else {}), device
         )
         self.estimator, self.device = self.model._scaled.estimator, device
-        table, count = pd.DataFrame(np.c_[inputs, targets]), settings.validation_folds or 0
-        if folds := column_roles.inner_folds(
-            table, groups, time, count, stream_seed(seed, "folds")
-        ):
+        outcomes = pd.DataFrame(targets.argmax(1) if classes else targets)
+        count, stream = settings.validation_folds, stream_seed(seed, "folds")
+        if folds := column_roles.inner_folds(inputs, outcomes, groups, time, count, stream):
             self.estimator._folds = Folds(*(mask.to(device) for mask in folds))
 
     def notices(self) -> list[str]:
         features = self.features.reset_index(drop=True).rename(columns=str)
-        return awkward_values.notices(features.drop(columns=self.logged_inputs), self.targets)
+        return awkward_values.notices(features, self.raw_targets, self.logged)
 
     def run(self) -> str | None:
         """Fit the model. Returns a warning if the method finds its own fit poor."""

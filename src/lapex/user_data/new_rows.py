@@ -81,6 +81,8 @@ def read(
                 f"{path}: row {row}, column '{column}': '{cells[row]}' hasn't the unit of the "
                 f"training table ({known})."
             )
+        if column in numbers and frame[column].dtype.kind not in "iuf":
+            raise LapexError(f"{path}: column '{column}' must hold numbers, as in {options.data}.")
         if column not in text + numbers:
             frame[column] = _as_stored(frame[column], features[name], path)
     for column in text:
@@ -89,10 +91,14 @@ def read(
 
 
 def row_warnings(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
-    """Describe, for each new row, the cells that are missing or hold a new text value."""
+    """Describe, for each new row, the cells that are missing, new or far out of range."""
     found = pd.Series("", rows.index)
     for name, column in rows.items():
         found[column.isna()] += f"'{name}' is missing. "
         if encoding.is_text(features[name]):
             found[column.notna() & ~column.isin(features[name])] += f"'{name}' has a new value. "
+        elif features[name].dtype.kind in "iuf":
+            low, high = map(float, features[name].agg(["min", "max"]))
+            is_far = (column < 2 * low - high) | (column > 2 * high - low)
+            found[is_far] += f"'{name}' is far outside the training rows' range. "
     return found.str.strip()

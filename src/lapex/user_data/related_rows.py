@@ -5,42 +5,50 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from lapex.datasets.splits import Split
 
 FEWEST_DISTINCT_ROWS = 30
 CHANCE_SHARE = 0.1
-"""Equal rows aren't copies if independent columns would give this share of the equal pairs."""
+"""Equal rows aren't copies if chance would give this share of the pairs of them."""
+AGREEING_SHARE = 0.9
+"""Equal inputs are copies if this share of the pairs of them also have equal targets."""
 FIRST_TRAINING_SHARE = 0.5
 """Splits in time test on the rows after this share."""
 
 
-def copies(table: pd.DataFrame) -> np.ndarray:
-    """Number the rows from 0, and give the copies of a row its number.
-
-    In a table of a few coarse columns, different observations are often equal. Such rows keep
-    separate numbers, since a new observation would equal an old one just as often.
-    """
-    numbers, distinct = pd.factorize(pd.util.hash_pandas_object(table, index=False))
-    if FEWEST_DISTINCT_ROWS <= len(distinct) < len(table):
-        by_chance = np.prod([_share_of_equal_pairs(column) for _, column in table.items()])
-        if by_chance < CHANCE_SHARE * _share_of_equal_pairs(pd.Series(numbers)):
-            return numbers
-    return np.arange(len(table))
+def _numbered(table: pd.DataFrame) -> np.ndarray:
+    return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
 
 
-def _share_of_equal_pairs(column: pd.Series) -> float:
-    counts, rows = column.value_counts(dropna=False), len(column)
+def _equal_pairs(values: pd.Series | np.ndarray) -> float:
+    """The share of all pairs of rows whose values are equal."""
+    counts, rows = pd.Series(values).value_counts(dropna=False), len(values)
     return (counts * (counts - 1)).sum() / (rows * (rows - 1))
 
 
-def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Number the rows so that those which share a number in either array get the same one."""
-    size = first.max() + second.max() + 2
-    links = coo_array((np.ones(len(first)), (first, first.max() + 1 + second)), (size, size))
-    return connected_components(links, directed=False)[1][first]
+def copies(inputs: pd.DataFrame, targets: pd.DataFrame) -> np.ndarray:
+    """Number the rows from 0, and give the copies of a row its number.
+
+    In a table of coarse columns, different observations are often equal. Such rows keep separate
+    numbers, since a new observation would equal an old one just as often. Holding them out
+    together would also mislead: a model would see only the other outcomes of the same inputs.
+    """
+    by_inputs, by_targets, separate = _numbered(inputs), _numbered(targets), np.arange(len(inputs))
+    by_both = _numbered(pd.DataFrame({"inputs": by_inputs, "targets": by_targets}))
+    if not FEWEST_DISTINCT_ROWS <= by_both.max() + 1 < len(inputs):
+        return separate
+    equal_inputs, equal_targets, equal_rows = map(_equal_pairs, (by_inputs, by_targets, by_both))
+    is_numeric = all(dtype.kind == "f" for dtype in targets.dtypes)
+    among_unequal_inputs = (equal_targets - equal_rows) / max(1 - equal_inputs, 1e-12)
+    if is_numeric and among_unequal_inputs < CHANCE_SHARE * equal_rows / equal_inputs:
+        return by_both
+    # Coarse targets are often equal anyway, so the inputs have to tell.
+    by_chance = np.prod([_equal_pairs(column) for _, column in inputs.items()])
+    are_copies = (
+        by_chance < CHANCE_SHARE * equal_inputs and equal_rows > AGREEING_SHARE * equal_inputs
+    )
+    return by_inputs if are_copies else separate
 
 
 @dataclass(frozen=True)
@@ -51,14 +59,10 @@ class RelatedRows:
     """The rank of each row's time, if splits must train on the past."""
 
     @classmethod
-    def of(
-        cls, table: pd.DataFrame, groups: pd.Series | None = None, times: pd.Series | None = None
-    ) -> Self:
-        """`table` holds the inputs and the targets. `groups` and `times` have no gaps."""
-        numbers = copies(table)
-        if groups is not None:
-            numbers = merged(numbers, pd.factorize(groups)[0])
-        return cls(numbers, None if times is None else pd.factorize(times, sort=True)[0])
+    def of(cls, groups: pd.Series | np.ndarray, times: pd.Series | None = None) -> Self:
+        """`groups` holds labels of any kind. Neither argument has gaps."""
+        ranks = None if times is None else pd.factorize(times, sort=True)[0]
+        return cls(pd.factorize(groups)[0], ranks)
 
     @property
     def group_count(self) -> int:

@@ -67,8 +67,11 @@ def _time_advice(columns: pd.DataFrame, targets: pd.DataFrame, has_groups: bool)
         times = column.dropna()
         is_time = times.dtype.kind == "M" or TIME_NAME.fullmatch(str(name))
         is_ordered = times.is_monotonic_increasing or times.is_monotonic_decreasing
+        if encoding.is_text(times):  # time=row needs the earliest row first
+            is_ordered = times.is_monotonic_increasing
         if is_time and is_ordered and times.nunique() >= FEWEST_GROUPS:
-            return f"The rows are in the order of '{name}'. {remedy}{name}."
+            key = FILE_ORDER if encoding.is_text(times) else name
+            return f"The rows are in the order of '{name}'. {remedy}{key}."
     for name, target in targets.items():
         if not has_groups and _follows_earlier_rows(target):
             return f"'{name}' changes little from row to row, as in time. {remedy}{FILE_ORDER}."

@@ -66,11 +66,9 @@ class UserTable:
 
     def awkward_values(self) -> list[str]:
         """Also refuses a column in log= that has no logarithm."""
-        features, targets = (
+        for part in (self.features, self.targets):
             logarithms.of_columns(part, part.columns.isin(self.logged))
-            for part in (self.features, self.targets)
-        )
-        return awkward_values.notices(features, targets)
+        return awkward_values.notices(self.features, self.targets, self.logged)
 
 
 def _is_classification(file: TableFile, targets: list[str], task: str | None) -> bool:
@@ -117,10 +115,13 @@ def _usable_features(
     return features
 
 
-def _related_rows(values: pd.DataFrame, column: pd.Series | None, roles: Roles) -> RelatedRows:
-    """`column` is the one that groups= or time= names."""
+def _related_rows(
+    features: pd.DataFrame, targets: pd.DataFrame, column: pd.Series | None, roles: Roles
+) -> RelatedRows:
+    """`column` is the one that groups= or time= names. Rows that differ in it aren't copies."""
     if column is None:
-        return RelatedRows.of(values, times=values.index.to_series() if roles.time else None)
+        order = features.index.to_series() if roles.time else None
+        return RelatedRows.of(copies(features, targets), order)
     key = "groups" if roles.groups else "time"
     if (gaps := column.isna()).any():
         raise LapexError(
@@ -128,12 +129,15 @@ def _related_rows(values: pd.DataFrame, column: pd.Series | None, roles: Roles) 
         )
     if roles.time:
         if column.dtype.kind not in "iufmM" or column.nunique() < 2:
-            raise LapexError(f"time= needs several different dates or numbers in '{column.name}'.")
-        return RelatedRows.of(values, times=column)
-    if (related := RelatedRows.of(values, groups=column)).group_count < FEWEST_GROUPS:
+            raise LapexError(
+                f"time= needs several different dates or numbers in '{column.name}'. If the rows "
+                f"are in time order, pass time={FILE_ORDER}."
+            )
+        return RelatedRows.of(np.arange(len(column)), column)
+    if (related := RelatedRows.of(column)).group_count < FEWEST_GROUPS:
         raise LapexError(
-            f"groups= needs at least {FEWEST_GROUPS} groups that share no repeated row, and "
-            f"'{column.name}' has {related.group_count}."
+            f"groups= needs at least {FEWEST_GROUPS} groups, and '{column.name}' has "
+            f"{related.group_count}."
         )
     return related
 
@@ -151,11 +155,12 @@ def _remarks(table: UserTable, task: str | None) -> None:
             table.notes.append(
                 f"'{name}' has few values. If they are classes, pass task=classification."
             )
-    values = table.features.join(table.targets)
-    if repeats := values.duplicated().sum():
+    if repeats := table.features.join(table.targets).duplicated().sum():
         treatment = "They stay on one side of every split."
-        if copies(values).max() == len(values) - 1:
-            treatment = "The columns have so few values that these count as separate observations."
+        if table.related.group_count == len(table.targets):
+            treatment = "They could be separate observations, and count as such."
+        if table.group_column is not None:
+            treatment = "Those in different groups count as separate observations."
         table.notes.append(f"Rows that repeat another: {repeats:,}. {treatment}")
 
 
@@ -197,8 +202,9 @@ def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
         for name in set(logged) - {*features, *targets}:
             raise LapexError(f"log= names '{name}', which is left out.")
         column = frame[splitting[0]] if splitting else None
-        related = _related_rows(features.join(answers), column, roles)
+        related = _related_rows(features, answers, column, roles)
         table = UserTable(features, answers, related, logged, notes)
+        table.group_column = column if roles.groups else None
         if not (roles.groups or roles.time or roles.test):
             table.warnings += split_advice.advice(frame.drop(columns=targets), answers)
         table.warnings += table.awkward_values()
@@ -206,5 +212,4 @@ def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
     table.notes += [f"The logarithm of '{name}' is modelled." for name in logged]
     table.notes += columns.encoding_notes(features)
     table.file_style = {"delimiter": file.delimiter, "columns": file.styles}
-    table.group_column = column if roles.groups else None
     return table

@@ -86,7 +86,7 @@ def test_a_diverged_run_gets_a_model_if_it_can_and_no_return(tmp_path):
     empty = Record("buffer", short.header, {key: a[:0] for key, a in short.arrays.items()})
     fields, models = planned(empty)
     assert not fields["scores"] and fields["diverged"]
-    with pytest.raises(LapexError, match="holds no model.* ended before it had transitions"):
+    with pytest.raises(LapexError, match=r"holds no model.* ended before it had transitions"):
         opened(models[0], tmp_path)
 
 

@@ -1,5 +1,6 @@
 """The splits, baselines and scores of `compare`, without the workflow around them."""
 
+import datetime
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ from lapex.studies.own_table.cross_validation import cross_validate
 from lapex.studies.own_table.fitting import fit_network, save_model
 from lapex.studies.own_table.row_predictions import held_out_predictions
 from lapex.studies.own_table.table import findings
-from lapex.user_data import stored_table
+from lapex.user_data import new_rows, stored_table
+from lapex.user_data.options import TableOptions
 from lapex.workflow.catalogue import make_plan
 
 TINY = {"hidden": [8], "max_steps": 30}
@@ -114,16 +116,34 @@ def test_a_test_file_loses_the_known_groups_and_the_new_classes():
 
     tested = labelled(linear(12, seed=1), [9, 10, 11])
     tested.loc[1, "y"] = "flat"
-    found = study(labelled(linear(), range(10)), tested, groups="site")
+    found = study(labelled(linear(), range(10)), tested.astype({"site": float}), groups="site")
     assert list(found.tested.targets.index - 2) == [2, 4, 5, 7, 8, 10, 11]
     assert found.tested.classes == ["down", "up"]
+    assert len(found.seeds) == 3 and "verdict holds only for those" in found.warnings[-1]
+
+
+def test_a_training_row_is_recognised_in_a_format_with_fewer_digits():
+    tested = pd.concat([linear()[:10], linear(20, seed=1)]).astype(np.float32)
+    tested.to_parquet("other.parquet", index=False)
+    assert list(study(linear(), test="other.parquet").tested.targets.index) == list(range(11, 31))
+
+
+def test_times_of_day_are_hours_in_any_format_and_a_far_value_gets_a_note():
+    frame = linear().assign(at=[datetime.time(row % 5, 30) for row in range(120)])
+    frame[:2].assign(a=[0, -999]).to_parquet("new.parquet")
+    found = study(frame, predict="new.parquet")
+    options, features = TableOptions.parse(found.options), found.table.features
+    rows, _ = new_rows.read(**found.new_rows, options=options, features=features)
+    assert rows["at"].tolist() == [0.5, 1.5]
+    notes = new_rows.row_warnings(rows, features).tolist()
+    assert notes == ["", "'a' is far outside the training rows' range."]
 
 
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
         ({"groups": "y"}, "'y' is a target"),
-        ({"groups": "half"}, "at least 3 groups .* 'half' has 2"),
+        ({"groups": "half"}, "at least 3 groups, and 'half' has 2"),
         ({"groups": "gappy"}, "needs a value in 'gappy' for row 2"),
         ({"time": "half"}, "dates or numbers in 'half'"),
         ({"time": "a", "groups": "half"}, "Choose one"),

@@ -65,6 +65,8 @@ class Comparison(UserStudy):
         self.inputs = encoding.apply(sample, encoding.learn(table.features, True)).shape[1]
         self._choose_methods(call.selection.methods)
         self._choose_splits(call.selection.seeds)
+        if len(self.methods) + len(self.baselines) < 2:
+            self.warnings.append("There will be no verdict: that takes two methods.")
         self.new_rows: dict[str, Any] = {}
         self.new_digest = ""
         if "predict" in given:

@@ -37,5 +37,7 @@ def new_predictions(
         part = row_predictions(method, prediction, runs[0].header)
         parts.append(part.assign(note=part.row.map(row_warnings)))
     if count := (row_warnings != "").sum():
-        log.warning("Rows with a gap or an unseen value, which the `note` column names: %d.", count)
+        log.warning(
+            "Rows with a gap or an unusual value, which the `note` column names: %d.", count
+        )
     return with_verdicts(parts, runs)

@@ -25,8 +25,7 @@ HELD_OUT = ("rows", "errors", "variances")
 def start_fitting(settings: dict[str, Any], table: UserTable, seed: int) -> Fitting:
     y = table.targets.iloc[:, 0] if table.targets.shape[1] == 1 else table.targets
     related, chosen = for_inner_folds(table), EstimatorSettings.parse(settings["estimator"])
-    groups = related.groups if related.times is None else None
-    roles: dict[str, Any] = {"groups": groups, "time": related.times, "log": table.logged}
+    roles: dict[str, Any] = {"groups": related.groups, "time": related.times, "log": table.logged}
     return Fitting(settings["method"], table.features, y, chosen, seed, fill_gaps=True, **roles)
 
 

@@ -153,7 +153,9 @@ class TableFile:
     def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
         if column.cells.dtype not in (object, "str"):
             return column.cells
-        if self.has_schema or (times := column.times(day_first)) is None:
+        if (self.has_schema and column.cells.dtype == "str") or (
+            times := column.times(day_first)
+        ) is None:
             return self._respelt(column.text())
         if column.is_clock:
             self.notes.append(f"'{column.cells.name}' holds times, so 8:15 is read as 8.25.")
