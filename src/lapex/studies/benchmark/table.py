@@ -67,4 +67,5 @@ def write(paths: Sequence[str], runs: list[Record]) -> None:
     ]
     text = pd.DataFrame(rows, columns=COLUMNS).to_csv(index=False, float_format="%.4g")
     records.write_text(paths[0], text)
-    write_pages(paths[1:], TITLE, caption(runs), panels(runs))
+    for_paper = [(heading, frame.drop(columns="Detail")) for heading, frame in panels(runs)]
+    write_pages(paths[1:], TITLE, caption(runs), panels(runs), for_paper=for_paper)
