@@ -24,10 +24,10 @@ def made_up(claim, effect, noise=0.001, seeds=3, scale="laptop", random=None):
     for _ in claim.contrasts:
         for larger, smaller in claim.contrasts:
             heights[larger] = heights.setdefault(smaller, 0) + 1
+    threshold = next((side for side in heights if not isinstance(side, Side)), None)
+    base = luck if threshold is None else np.full(seeds, threshold - heights[threshold] * effect)
     for side, height in heights.items():
         if isinstance(side, Side):
-            threshold = claim.contrasts[0].smaller
-            base = luck if isinstance(threshold, Side) else np.full(seeds, threshold)
             for explorer in side.explorers:
                 values = base + height * effect + noise * random.normal(size=seeds)
                 for seed, value in enumerate(values):
@@ -180,10 +180,53 @@ def above_zero(*sides, **options):
 def test_a_side_is_the_mean_of_its_explorers_on_the_seeds_that_all_of_them_have():
     runs = runs_of(a=[1, 2, 3, 99], b=[2, 3, 4, 99], c=[9, 10, 11], d=[50, 51, 52, 53])
     row = judge(above_zero("d", "a b c"), runs)
-    low, high = stats.ttest_1samp([4, 5, 6], 0).confidence_interval(0.975)  # one of two intervals
+    low, high = stats.ttest_1samp([4, 5, 6], 0).confidence_interval()
     assert [row[key] for key in ("effect", "low", "high", "runs")] == pytest.approx(
         [5, low, high, 3]
     )
+
+
+@pytest.mark.parametrize(
+    ("sign", "options", "verdict", "comparisons"),
+    [
+        (1, {}, "supported", 1),
+        (-1, {}, "inconclusive", 2),
+        (1, {"one_is_enough": True}, "inconclusive", 2),
+        (-1, {"one_is_enough": True}, "contradicted", 1),
+    ],
+)
+def test_only_a_verdict_that_one_contrast_can_give_is_corrected(
+    sign, options, verdict, comparisons
+):
+    values = sign * np.array([2, 3, 4])
+    assert 0.025 < stats.ttest_1samp(values, 0).pvalue < 0.05
+    row = judge(above_zero("a", "b", **options), runs_of(a=values, b=values))
+    expected = stats.ttest_1samp(values, 0).confidence_interval(1 - 0.05 / comparisons)
+    assert (row["verdict"], row["corrected_for"]) == (verdict, comparisons)
+    assert [row["low"], row["high"]] == pytest.approx(expected)
+
+
+def test_the_comparison_that_is_shown_is_the_one_against_the_claim():
+    runs = runs_of(map=[-50, 10, 70], ensemble=[-3, -1, 0])
+    assert judge(above_zero("map", "ensemble"), runs)["comparison"] == "Deep ensemble minus 0"
+
+
+def test_fresh_splits_of_boston_get_nadeau_and_bengios_interval_and_simulated_data_dont():
+    gaps = np.array([1.0, 2, 4, 8, 9])
+    for name, ratio in (("laplace_leads_on_boston", 1 / 3), ("last_layer_is_weak", 0)):
+        claim = BY_NAME[f"{name}_resampled"]
+        runs = made_up(claim, 0, noise=0, seeds=5)
+        worse = {contrast.larger.explorers[0] for contrast in claim.contrasts}
+        runs.loc[runs.method.isin(worse), "value"] += np.tile(gaps, len(worse))
+        error, row = np.sqrt((1 / 5 + ratio) * gaps.var(ddof=1)), judge(claim, runs)
+        assert [row["low"], row["high"]] == pytest.approx(stats.t.interval(0.95, 4, 4.8, error))
+
+
+def test_a_verdict_on_rows_that_had_other_settings_says_so():
+    claims = [BY_NAME["active_beats_model_free"], BY_NAME["laplace_beats_max"]]
+    judged = pd.concat([verdicts([claim], made_up(claim, 3)) for claim in claims])
+    rows = worded_rows(judged, {"half_cheetah": ["ensemble", "sac-running"]})
+    assert [row["is_outdated"] for row in rows] == [True, False]
 
 
 def test_one_contrast_with_too_few_runs_leaves_the_claim_open():
@@ -197,19 +240,21 @@ def test_each_problem_has_its_own_last_checkpoint():
 
 
 @pytest.mark.parametrize(
-    ("means", "options", "deciding_gap"),
+    ("means", "options", "deciding_gap", "comparisons"),
     [
-        ((1, 2), {}, 1),  # both must be shown
-        ((1, 2), {"margin": 0.5}, 1.5),
-        ((-1, -2, 3), {}, -2),  # one is enough to contradict it
-        ((1, 2, -3), {"one_is_enough": True}, 2),
-        ((-1, -2), {"one_is_enough": True}, -1),
+        ((1, 2), {}, 1, 1),  # both must be shown
+        ((1, 2), {"margin": 0.5}, 1.5, 1),
+        ((-1, -2, 3), {}, -2, 3),  # one is enough to contradict it
+        ((1, 2, -3), {"one_is_enough": True}, 2, 3),
+        ((-1, -2), {"one_is_enough": True}, -1, 1),
     ],
 )
-def test_the_runs_to_settle_give_the_deciding_contrast_its_power(means, options, deciding_gap):
+def test_the_runs_to_settle_give_the_deciding_contrast_its_power(
+    means, options, deciding_gap, comparisons
+):
     runs = runs_of(**{f"m{n}": mean + np.array([-4, 0, 4]) for n, mean in enumerate(means)})
     needed = judge(above_zero(*runs.method.unique(), **options), runs)["runs_to_settle"]
-    critical = stats.t.isf(0.025 / len(means), needed - 1)
+    critical = stats.t.isf(0.025 / comparisons, needed - 1)
     power = stats.nct.sf(critical, needed - 1, abs(deciding_gap) / 4 * needed**0.5)
     assert power == pytest.approx(0.8, abs=0.015)
 
@@ -240,6 +285,11 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
         for problem in ("simulated", "simulated_resampled", "boston", "boston_resampled")
         for metric in ("nll", "nll_out", "ause_sum")
     ]
+    runs += [
+        falling(problem, metric, ["ensemble", "laplace_last", "dropout"], top=90)
+        for problem in ("simulated", "simulated_resampled", "boston", "boston_resampled")
+        for metric in ("coverage", "coverage_out")
+    ]
     favourite_first = sorted(ACTIVE, key=lambda name: name != "laplace_subnet_mc-entropy")
     rivals = ["ensemble-renyi_reactive", "ensemble-prediction_error_reactive", "random", "sac"]
     calibrated = ["ensemble", "laplace_subnet_mc", "laplace_last_mc", "dropout"]
@@ -252,7 +302,7 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
         rising("half_cheetah", "task_error", favourite_first + rivals),
         rising("half_cheetah", "average_ause_sum", by_calibration),
     ]
-    rankings = [claim for claim in CLAIMS if claim.contrasts[0].larger.problem != "benchmark"]
+    rankings = [claim for claim in CLAIMS if claim.sides[0].problem != "benchmark"]
     found = verdicts(rankings, pd.concat(runs))
     assert list(found.claim[found.verdict != "supported"]) == []
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from lapex.errors import LapexError
 from lapex.pipeline.call import Call, UserTarget
+from lapex.pipeline.inputs import Inputs, no_runs
 from lapex.pipeline.runs import RunFile
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
@@ -25,6 +26,10 @@ class Section:
     contents: str
     """The names of its modules in tables/ and figures/, in order and separated by spaces."""
     introduction: str = ""
+    question: str = ""
+    """What the section answers. The study's `answers.py` generates the answer from the scores."""
+    main_figure: str = ""
+    """The one figure that the page shows as it opens. The other contents are folded away."""
 
     @property
     def stems(self) -> list[str]:
@@ -62,6 +67,8 @@ class Study:
     sections: Sequence[Section] = ()
     claim_scores: Sequence[str] = ()
     """The names of the score files that the claims in its `claims.py` are judged on."""
+    resampled_runs: Inputs = no_runs
+    """The runs whose seeds share their test rows. Its `claims.py` has `resamples` for those."""
     listed_settings: Callable[[Any], dict[str, Any]] | None = None
     """Picks the settings that the report compares with the thesis scale's, if not all of them."""
     is_in_thesis: bool = False
@@ -72,9 +79,10 @@ class Study:
         for stem in listed - {*self.items("tables"), *self.items("figures")}:
             raise LapexError(f"The {self.name} study has no {stem}.py in its tables/ or figures/.")
 
-    @property
-    def has_claims(self) -> bool:
-        return files(f"lapex.studies.{self.name}").joinpath("claims.py").is_file()
+    def module(self, name: str) -> str | None:
+        """The full name of an optional module, such as `claims`, if the study has it."""
+        package = f"lapex.studies.{self.name}"
+        return f"{package}.{name}" if files(package).joinpath(f"{name}.py").is_file() else None
 
     def items(self, folder: str) -> dict[str, Item]:
         """The study's "tables" or its "figures"."""

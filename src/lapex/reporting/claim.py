@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lapex.registry import ENVIRONMENTS
+from lapex.reporting.names import explorer_label
+from lapex.settings.names import split_explorer
 
 
 class Side(NamedTuple):
@@ -12,13 +14,32 @@ class Side(NamedTuple):
     problem: str
     explorers: tuple[str, ...]
     metric: str
+    name: str = ""
+    """What the report calls this side, if not by its explorers' labels."""
+    test_share: float = 0.0
+    """If each seed has its own split of one table, the share of the rows that are test rows."""
 
 
 class Contrast(NamedTuple):
     """The hypothesis that `larger` exceeds `smaller`, compared seed by seed."""
 
-    larger: Side
+    larger: Side | float
     smaller: Side | float
+
+    @property
+    def sides(self) -> list[Side]:
+        """The sides that are measured. A number is a fixed threshold."""
+        return [side for side in self if isinstance(side, Side)]
+
+    def in_words(self) -> str:
+        return " minus ".join(map(_name_of, self))
+
+
+def _name_of(side: Side | float) -> str:
+    if not isinstance(side, Side):
+        return f"{side:g}"
+    labels = (explorer_label(*split_explorer(explorer)) for explorer in side.explorers)
+    return side.name or " and ".join(labels)
 
 
 @dataclass(frozen=True)
@@ -35,8 +56,14 @@ class Claim:
     split: str = ""
     """For a claim that is tested in several ways, the data split or metric of this test."""
     one_is_enough: bool = False
+    revision: str = ""
+    """What was changed in the test after runs that it judges had been seen, if anything was."""
+
+    @property
+    def sides(self) -> list[Side]:
+        return [side for contrast in self.contrasts for side in contrast.sides]
 
     @property
     def depends_on_scale(self) -> bool:
         """True for chapter 4 only, since other studies keep the thesis's sizes on a laptop."""
-        return self.contrasts[0].larger.problem in ENVIRONMENTS
+        return self.sides[0].problem in ENVIRONMENTS

@@ -52,15 +52,32 @@ def paired_effect(differences: pd.Series, comparisons: int = 1, test_share: floa
     return Effect(mean, mean - width, mean + width, runs, differences.std())
 
 
-def runs_to_settle(gap: float, deviation: float, comparisons: int) -> float:
+def with_test_rows(effect: Effect, resampled: pd.Series, comparisons: int = 1) -> Effect:
+    """Widen an interval over seeds that share their test rows, so that it counts the rows too.
+
+    `resampled` has the effect for each bootstrap resample of the rows. At each end, the distance
+    to the bootstrap's percentile and that to the seeds' limit add as independent errors do.
+    """
+    tail = 0.025 / comparisons
+    below, above = resampled.quantile([tail, 1 - tail]) - resampled.mean()
+    over_seeds = effect.high - effect.effect
+    low, high = np.hypot(over_seeds, [below, above]) * [-1, 1] + effect.effect
+    return effect._replace(low=low, high=high)
+
+
+def runs_to_settle(
+    gap: float, deviation: float, comparisons: int, test_share: float = 0, row_error: float = 0
+) -> float:
     """The number of runs needed to detect a true effect of size `gap` with 80% power.
 
-    `deviation` is the standard deviation of one run. The result is infinite if more than
+    `deviation` is the standard deviation of one run. `row_error` is the standard error from the
+    choice of test rows, which more runs don't lower. The result is infinite if more than
     `MOST_RUNS` are needed.
     """
     runs = np.arange(FEWEST_RUNS, MOST_RUNS + 1)
     needed = _critical_value(runs, comparisons) + stdtrit(runs - 1, POWER)
-    enough = runs[needed * deviation <= abs(gap) * np.sqrt(runs)]
+    variance = deviation**2 * (1 / runs + test_share / (1 - test_share)) + row_error**2
+    enough = runs[needed * np.sqrt(variance) <= abs(gap)]
     return float(enough[0]) if len(enough) else np.inf
 
 

@@ -1,25 +1,43 @@
 """Judges each claim from per-seed scores.
 
-A contrast's effect is the mean of its paired differences, with a Student-t interval. The intervals
-of one claim hold jointly at 95% (Bonferroni).
+A contrast's effect is the mean of its paired differences, with a 95% Student-t interval. The
+threshold is zero minus the claim's margin.
 
-The threshold is zero minus the claim's margin. A claim is supported if all its intervals lie above
-the threshold, and contradicted if any lies below. A claim about "some" method is supported if any
-interval lies above, and contradicted only if all lie below.
+A claim is supported if all its intervals lie above the threshold. That needs no correction for
+their number, since each of them must pass (an intersection-union test). A claim is contradicted if
+any interval lies below. Each contrast is then another chance to fail, so these intervals are
+widened to hold jointly (Bonferroni). For a claim about "some" method, it is the other way round.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lapex.reporting.claim import Claim, Contrast, Side
-from lapex.reporting.statistics import FEWEST_RUNS, Effect, paired_effect, runs_to_settle
+from lapex.reporting.names import label
+from lapex.reporting.statistics import (
+    FEWEST_RUNS,
+    Effect,
+    paired_effect,
+    runs_to_settle,
+    with_test_rows,
+)
 from lapex.settings.names import split_explorer
 
 COLUMNS = ["claim", "section", "verdict", "effect", "low", "high", "runs", "scale"]
-COLUMNS += ["lead_ruled_out", "runs_to_settle"]
+COLUMNS += ["lead_ruled_out", "runs_to_settle", "comparison", "corrected_for"]
+
+
+class Measured(NamedTuple):
+    """A contrast's effect, with an interval that holds jointly for `comparisons` contrasts."""
+
+    contrast: Contrast
+    effect: Effect
+    comparisons: int
+    row_error: float
+    """The standard error that comes from the choice of test rows, if all seeds share them."""
 
 
 def _rows(scores: pd.DataFrame, side: Side, explorer: str) -> pd.DataFrame:
@@ -41,59 +59,112 @@ def _by_seed(scores: pd.DataFrame, side: Side | float) -> pd.Series | float:
     return pd.concat(columns, axis=1).mean(axis=1, skipna=False)
 
 
-def _effect(scores: pd.DataFrame, contrast: Contrast, comparisons: int) -> Effect:
-    differences = _by_seed(scores, contrast.larger) - _by_seed(scores, contrast.smaller)
-    return paired_effect(pd.Series(differences).dropna(), comparisons)
+def _differences(scores: pd.DataFrame, contrast: Contrast) -> pd.Series:
+    larger, smaller = (_by_seed(scores, side) for side in contrast)
+    return pd.Series(larger - smaller).dropna()
+
+
+def _measure(
+    contrast: Contrast, scores: pd.DataFrame, resamples: pd.DataFrame, comparisons: Sequence[int]
+) -> list[Measured]:
+    """The contrast's effect, once for each number of comparisons."""
+    by_seed = _differences(scores, contrast)
+    by_resample = _differences(resamples, contrast) if len(resamples) else pd.Series()
+    found = []
+    for count in comparisons:
+        effect, row_error = paired_effect(by_seed, count, contrast.sides[0].test_share), 0.0
+        if len(by_resample):
+            effect, row_error = with_test_rows(effect, by_resample, count), by_resample.std()
+        found.append(Measured(contrast, effect, count, row_error))
+    return found
 
 
 def _any_diverged(scores: pd.DataFrame, claim: Claim) -> bool:
-    sides = [side for pair in claim.contrasts for side in pair if isinstance(side, Side)]
-    return any((_rows(scores, s, e).metric == "diverged").any() for s in sides for e in s.explorers)
+    rows = (_rows(scores, side, explorer) for side in claim.sides for explorer in side.explorers)
+    return any((part.metric == "diverged").any() for part in rows)
 
 
-def judge(claim: Claim, scores: pd.DataFrame) -> dict[str, Any]:
-    """The verdict at one scale, with the effect of the contrast that decides the verdict."""
-    effects = [_effect(scores, contrast, len(claim.contrasts)) for contrast in claim.contrasts]
-    runs = min(effect.runs for effect in effects)
+def _shown(claim: Claim, verdict: str, measured: Measured) -> dict[str, Any]:
+    comparison = measured.contrast.in_words()
+    if len({side.problem for side in claim.sides}) > 1:
+        comparison += f" ({label(measured.contrast.sides[0].problem).partition(',')[0]})"
+    details = {"comparison": comparison, "corrected_for": measured.comparisons}
+    return {"verdict": verdict} | measured.effect._asdict() | details
+
+
+def judge(
+    claim: Claim, scores: pd.DataFrame, resamples: pd.DataFrame | None = None
+) -> dict[str, Any]:
+    """The verdict at one scale, with the contrast that decides it.
+
+    `resamples` is for problems whose seeds share their test rows. It has the columns of `scores`,
+    but each `seed` numbers one resample of those rows, and `value` is the mean over the real seeds.
+    """
+    resamples = scores[:0] if resamples is None else resamples
+    count = len(claim.contrasts)
+    corrections = (count, 1) if claim.one_is_enough else (1, count)
+    pairs = [_measure(contrast, scores, resamples, corrections) for contrast in claim.contrasts]
+    to_support, to_contradict = [first for first, _ in pairs], [second for _, second in pairs]
+    runs = min(measured.effect.runs for measured in to_support)
     if _any_diverged(scores, claim):  # the remaining seeds would bias the result
         return {"verdict": "inconclusive", "runs": runs}
     if not runs:
         return {"verdict": "not run", "runs": 0}
     deciding = max if claim.one_is_enough else min
-    by_upper_end = deciding(effects, key=lambda effect: effect.high)
-    by_lower_end = deciding(effects, key=lambda effect: np.fmin(effect.low, effect.effect))
+    by_upper_end = deciding(to_contradict, key=lambda m: m.effect.high)
+    by_lower_end = deciding(to_support, key=lambda m: np.fmin(m.effect.low, m.effect.effect))
     if runs < FEWEST_RUNS:
-        return {"verdict": "inconclusive"} | by_lower_end._asdict()
-    if by_upper_end.high < -claim.margin:
-        return {"verdict": "contradicted"} | by_upper_end._asdict()
-    if by_lower_end.low > -claim.margin:
-        return {"verdict": "supported"} | by_lower_end._asdict()
-    undecided = by_upper_end if claim.one_is_enough else by_lower_end
-    return undecided._asdict() | {
-        "verdict": "inconclusive",
-        "lead_ruled_out": by_upper_end.high,
-        "runs_to_settle": _runs_to_settle(claim, effects),
+        return _shown(claim, "inconclusive", by_lower_end)
+    if by_upper_end.effect.high < -claim.margin:
+        return _shown(claim, "contradicted", by_upper_end)
+    if by_lower_end.effect.low > -claim.margin:
+        return _shown(claim, "supported", by_lower_end)
+
+    # Show the contrast that stands between the claim and the verdict to which its means point.
+    if deciding(measured.effect.effect for measured in to_support) > -claim.margin:
+        leaning = [m for m in to_support if m.effect.effect > -claim.margin]
+        undecided = deciding(leaning, key=lambda m: m.effect.low)
+    else:
+        leaning = [m for m in to_contradict if m.effect.effect <= -claim.margin]
+        undecided = deciding(leaning, key=lambda m: m.effect.high)
+    return _shown(claim, "inconclusive", undecided) | {
+        "lead_ruled_out": by_upper_end.effect.high,
+        "runs_to_settle": _runs_to_settle(claim, leaning),
     }
 
 
-def _runs_to_settle(claim: Claim, effects: list[Effect]) -> float:
-    """How many seeds would probably give a verdict, if the estimated effects are the true ones."""
-    needed: dict[bool, list[float]] = {True: [], False: []}
-    for effect in effects:
-        gap = effect.effect + claim.margin
-        needed[bool(gap > 0)].append(runs_to_settle(gap, effect.deviation, len(effects)))
-    # One contrast is enough to contradict a claim, and all are needed to support it.
-    # With `one_is_enough`, it is the other way round.
-    decisive, others = needed[claim.one_is_enough], needed[not claim.one_is_enough]
-    return min(decisive) if decisive else max(others)
+def _runs_to_settle(claim: Claim, leaning: list[Measured]) -> float:
+    """How many seeds would probably give a verdict, if the estimated effects are the true ones.
+
+    `leaning` has the contrasts whose means point to that verdict.
+    """
+    needed = [
+        runs_to_settle(
+            effect.effect + claim.margin,
+            effect.deviation,
+            comparisons,
+            contrast.sides[0].test_share,
+            row_error,
+        )
+        for contrast, effect, comparisons, row_error in leaning
+    ]
+    is_in_favour = leaning[0].effect.effect > -claim.margin
+    return min(needed) if is_in_favour == claim.one_is_enough else max(needed)
 
 
-def verdicts(claims: Sequence[Claim], scores: pd.DataFrame) -> pd.DataFrame:
+def verdicts(
+    claims: Sequence[Claim], scores: pd.DataFrame, resamples: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """One row for each claim and each scale at which it was run. Smoke runs are ignored."""
+    resamples = scores[:0] if resamples is None else resamples
     rows = []
     for claim in claims:
-        by_scale = scores[scores.scale != "smoke"].groupby("scale")
-        judged = [judge(claim, part) | {"scale": scale} for scale, part in by_scale]
+        problems, metrics = ({getattr(s, k) for s in claim.sides} for k in ("problem", "metric"))
+        needed = resamples[resamples.problem.isin(problems) & resamples.metric.isin(metrics)]
+        judged = [
+            judge(claim, part, needed[needed.scale == scale]) | {"scale": scale}
+            for scale, part in scores[scores.scale != "smoke"].groupby("scale")
+        ]
         judged = [row for row in judged if row["verdict"] != "not run"]
         for row in judged or [{"verdict": "not run", "runs": 0, "scale": ""}]:
             rows.append({"claim": claim.name, "section": claim.section} | row)

@@ -1,6 +1,6 @@
 """Finds the studies, and joins their configs, tables and figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -10,6 +10,7 @@ from pydantic import create_model
 
 from lapex import studies
 from lapex.pipeline.plan import Plan
+from lapex.pipeline.runs import RunFile
 from lapex.pipeline.study import Item, Study
 from lapex.settings.base import Settings
 from lapex.settings.compute import Compute
@@ -21,7 +22,10 @@ STUDIES.sort(key=lambda study: study.position)
 TABLES = {stem: item for study in STUDIES for stem, item in study.items("tables").items()}
 FIGURES = {stem: item for study in STUDIES for stem, item in study.items("figures").items()}
 CLAIMS_TABLE = Item("claims", "lapex.workflow.claims", "Which claims hold")
-CLAIM_MODULES = [f"lapex.studies.{study.name}.claims" for study in STUDIES if study.has_claims]
+CLAIM_MODULES = [module for study in STUDIES if (module := study.module("claims"))]
+ANSWER_MODULES = [module for study in STUDIES if (module := study.module("answers"))]
+REPORT_MODULES = [*DECLARATIONS, *CLAIM_MODULES, *ANSWER_MODULES]
+"""The modules that the report loads by name."""
 CLAIM_SCORES = [name for study in STUDIES for name in study.claim_scores]
 
 _SECTIONS = {key: section for study in STUDIES for key, section in study.config.items()}
@@ -35,6 +39,11 @@ def make_plan(
 ) -> Plan:
     """`options` are the keys and values of `--config`."""
     return Plan(checkout, options, has_gpu, is_main, Config, STUDIES)
+
+
+def resampled_runs(files: Sequence[RunFile]) -> list[RunFile]:
+    """The runs whose test rows are resampled to judge the claims."""
+    return [file for study in STUDIES for file in study.resampled_runs(files)]
 
 
 def tables_by_scores() -> dict[str, Item]:

@@ -1,54 +1,97 @@
 """Judges the claims of every study, and puts the verdicts into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
 from lapex import records
 from lapex.reporting import scores
+from lapex.reporting.claim import Claim
+from lapex.reporting.names import scale_note
 from lapex.reporting.statistics import MOST_RUNS
 from lapex.reporting.table_files import write_pages
 from lapex.reporting.verdicts import verdicts
+from lapex.settings.names import split_explorer
 from lapex.workflow.catalogue import CLAIM_MODULES
 
 CLAIMS = [claim for module in CLAIM_MODULES for claim in import_module(module).CLAIMS]
 
 TITLE = "The thesis's claims"
 CAPTION = (
-    "Each effect is a mean over paired seeds, and is positive in the claim's favour. Where a claim "
-    "needs several comparisons, their intervals hold together at 95%, and the one that the verdict "
-    "turns on is shown. An inconclusive verdict says how many seeds would settle it four times in "
-    "five, if the effect is as large as it looks. Fresh splits of Boston share their rows, so "
-    "those intervals are narrower than new data would give. Smoke runs get no verdicts."
+    "Each test shows the comparison that decides its verdict, as a mean over paired seeds with a "
+    "95% interval. A positive effect is in the claim's favour. On the thesis's split an interval "
+    "counts the choice of test rows as well as the seeds, and on fresh splits of Boston it is "
+    "widened because they share rows. Where any one of several comparisons could decide, their "
+    "intervals are corrected for their number. Smoke runs get no verdicts."
+)
+REVISIONS = (
+    "Tests were revised after their runs had been seen, so none of these is a preregistered "
+    "result. All of chapter 3's intervals were widened as above, and the correction for several "
+    "comparisons was dropped where all of them must hold. A dagger (†) marks a test that was also "
+    "changed or added."
 )
 
 
-def write(paths: Sequence[str], score_files: Sequence[str], benchmark: Iterable[str]) -> None:
+def write(
+    paths: Sequence[str],
+    score_files: Sequence[str],
+    benchmark: Iterable[str],
+    resampled_runs: Sequence[records.Record] = (),
+) -> None:
     """Write the CSV, the Markdown and the LaTeX."""
     timings = scores.gather_from_headers(map(records.read, benchmark))
-    judged = verdicts(CLAIMS, pd.concat([*map(scores.read, score_files), timings]))
+    per_seed = pd.concat([*map(scores.read, score_files), timings])
+    judged = verdicts(CLAIMS, per_seed, _resamples(resampled_runs))
     records.write_text(paths[0], judged.to_csv(index=False, float_format="%.6g"))
-    rows = [
+    rows = worded_rows(read(paths[0]))
+    frame = pd.DataFrame(
         {
-            "Claim": row["statement"] + (f", on {row['split']}" if row["split"] else ""),
+            "Claim": row["statement"]
+            + (f", on {row['split']}" if row["split"] else "")
+            + " †" * bool(row["revision"]),
             "Section": row["section"],
             "Verdict": " ".join([row["verdict"], *([f"({row['caveat']})"] * bool(row["caveat"]))]),
             "Effect": f"{row['effect']} {row['interval']}".strip(),
             "Runs": str(row["runs"]),
+            "Deciding comparison": row["comparison"],
             "If inconclusive": row["outlook"],
         }
-        for row in worded_rows(read(paths[0]))
+        for row in rows
+    )
+    brief = frame[["Claim", "Verdict", "Effect"]].assign(Verdict=[row["verdict"] for row in rows])
+    caption = f"{CAPTION} {scale_note(judged.scale)}".strip()
+    panels, for_paper = [("Verdicts", frame)], [("Verdicts", brief)]
+    write_pages(paths[1:], TITLE, caption, panels, [REVISIONS], for_paper=for_paper)
+
+
+def _resamples(runs: Sequence[records.Record]) -> pd.DataFrame:
+    runs = [run for run in runs if run.header["scale"] != "smoke"]
+    modules = [
+        module for module in map(import_module, CLAIM_MODULES) if hasattr(module, "resamples")
     ]
-    write_pages(paths[1:], TITLE, CAPTION, [("Verdicts", pd.DataFrame(rows))])
+    return pd.concat([module.resamples(runs) for module in modules])
 
 
 def read(path: records.PathLike) -> pd.DataFrame:
     return pd.read_csv(path, dtype={"section": str, "scale": str}).fillna({"scale": ""})
 
 
-def worded_rows(judged: pd.DataFrame) -> list[dict[str, Any]]:
+def _has_outdated_rows(claim: Claim, outdated: Mapping[str, list[str]]) -> bool:
+    """Model-free SAC is one explorer in a claim, and has a row for each task in `outdated`."""
+    return any(
+        row == explorer or split_explorer(row)[0] == explorer == "sac"
+        for side in claim.sides
+        for explorer, row in product(side.explorers, outdated.get(side.problem, []))
+    )
+
+
+def worded_rows(
+    judged: pd.DataFrame, outdated: Mapping[str, list[str]] | None = None
+) -> list[dict[str, Any]]:
+    """`outdated` has each problem's rows that ran with settings which have changed since."""
     claims, rows = {claim.name: claim for claim in CLAIMS}, []
     for row in judged.itertuples():
         claim = claims[row.claim]
@@ -60,11 +103,14 @@ def worded_rows(judged: pd.DataFrame) -> list[dict[str, Any]]:
         outlook = ""
         if pd.notna(row.lead_ruled_out):
             needed = row.runs_to_settle
-            seeds = f"About {needed:.0f}" if needed <= MOST_RUNS else f"More than {MOST_RUNS:,}"
-            outlook = (
-                f"An effect above {ruled_out} {claim.unit} is ruled out. "
-                f"{seeds} seeds would settle it."
+            outlook = f"An effect above {ruled_out} {claim.unit} is ruled out. " + (
+                f"About {needed:.0f} seeds would settle it."
+                if needed <= MOST_RUNS
+                else f"Even {MOST_RUNS:,} seeds are unlikely to settle it."
             )
+        comparison = row.comparison if pd.notna(row.comparison) else ""
+        if row.corrected_for > 1:
+            comparison += f", corrected for {row.corrected_for:.0f} comparisons"
         caveat = ""
         if row.verdict == "inconclusive" and pd.isna(row.effect):
             caveat = "a seed diverged"
@@ -76,8 +122,14 @@ def worded_rows(judged: pd.DataFrame) -> list[dict[str, Any]]:
             | {
                 "statement": claim.statement,
                 "test": claim.test + margin,
+                "margin": margin,
                 "split": claim.split,
+                "is_in_chapter_3": claim.section.startswith("3"),
+                "explores": claim.depends_on_scale,
+                "revision": claim.revision,
+                "comparison": comparison,
                 "caveat": caveat,
+                "is_outdated": bool(row.runs) and _has_outdated_rows(claim, outdated or {}),
                 "outlook": outlook,
                 "effect": f"{effect} {claim.unit}" if pd.notna(row.effect) else "",
                 "interval": f"[{low}, {high}]" if pd.notna(row.low) else "",

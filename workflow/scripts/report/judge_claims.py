@@ -2,10 +2,12 @@
 
 from snakemake.iocontainers import Snakemake
 
+from lapex import records
 from lapex.pipeline.job import job_log
 from lapex.workflow import claims
 
 snakemake: Snakemake
 
 with job_log(snakemake):
-    claims.write(snakemake.output, snakemake.input.scores, snakemake.params.benchmark)
+    runs = [records.read(path) for path in snakemake.input.runs]
+    claims.write(snakemake.output, snakemake.input.scores, snakemake.params.benchmark, runs)

@@ -2,8 +2,9 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.registry import UCI_BENCHMARK
-from lapex.reporting import scores, statistics
+from lapex.reporting import scores
 from lapex.reporting.layout import Column, Panel
+from lapex.studies.regression import shared_rows
 
 PUBLISHED_NLL = 2.40
 """Of Gal's MC dropout with a grid search. It is only shown, and feeds no result."""
@@ -11,14 +12,15 @@ PUBLISHED_NLL = 2.40
 TITLE = "Boston with the default recipe"
 CAPTION = (
     "Not in the thesis. The methods as compare and lapex.fit run them, on the standard splits of "
-    "the UCI benchmarks, as means with 95% intervals. Look at the NLL: Gal's grid-searched MC "
-    f"dropout has {PUBLISHED_NLL:.2f} on the same splits."
+    "the UCI benchmarks, as means with 95% intervals, which are widened because the splits share "
+    f"rows. Look at the NLL: Gal's grid-searched MC dropout has {PUBLISHED_NLL:.2f} on the same "
+    "splits."
 )
 READS = runs_of([UCI_BENCHMARK], "metrics")
 SCORES = "yardstick"
 
 gather = scores.gather_from_headers
-summarise = statistics.summarise
+summarise = shared_rows.summarise
 
 
 def panels(results: pd.DataFrame) -> list[Panel]:

@@ -1,0 +1,16 @@
+"""The problems whose splits come from one table, so that their intervals must be widened."""
+
+import pandas as pd
+
+from lapex.datasets.splits import TRAINING_SHARE
+from lapex.registry import UCI_BENCHMARK
+from lapex.reporting import statistics
+
+TEST_SHARES = {"boston_resampled": 0.25, UCI_BENCHMARK: 1 - TRAINING_SHARE}
+"""The share of the table in each test set. Fresh splits of the simulated data are new draws."""
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    shares = scores.problem.map(TEST_SHARES).fillna(0)
+    parts = [statistics.summarise(part, share) for share, part in scores.groupby(shares)]
+    return pd.concat(parts or [statistics.summarise(scores)], ignore_index=True)
