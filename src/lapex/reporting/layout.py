@@ -1,15 +1,20 @@
 """Arranges a long-form table, which has one row per cell, into the grids that readers see."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lapex.metrics.mixing import convergence_warning
+from lapex.reporting.best import best_value
 from lapex.reporting.names import explorer_label, label, order
 
-NOT_RUN = "not run"
+NOT_RUN, THESIS = "not run", "thesis"
+FROM_REFERENCE = "reference"
+"""In a table's column `source`, marks a row that was taken from the committed reference."""
+BEST = "best"
+"""The key in a frame's `attrs` of the (row, column) positions of its best values."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class Cell(NamedTuple):
     interval: str = ""
     thesis: str = ""
     reference: str = ""
+    is_best: bool = False
 
 
 class Grid(NamedTuple):
@@ -59,7 +65,7 @@ def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFra
     return results.merge(reference, "left", on=keys, suffixes=("", "_reference"))
 
 
-def _cell(row: Any, digits: int) -> Cell:
+def _cell(row: Any, digits: int, best: float | None) -> Cell:
     def number(value: float) -> str:
         return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
@@ -72,7 +78,28 @@ def _cell(row: Any, digits: int) -> Cell:
         if row.scale_reference != row.scale:
             reference = f"({row.scale_reference}) {reference}"
     absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
-    return Cell(number(row.value) or absent, span(row.low, row.high), number(row.thesis), reference)
+    value, is_best = number(row.value) or absent, round(row.value, digits) == best
+    return Cell(value, span(row.low, row.high), number(row.thesis), reference, is_best)
+
+
+def _best(rows: list[Any], column: Column, panel: Panel) -> float | None:
+    """The column's best value as it is printed. Rows that are problems don't compete."""
+    values = [round(row.value, column.digits) for row in rows if row and pd.notna(row.value)]
+    metrics = [other.metric for other in panel.columns]
+    return best_value(column.metric, values, metrics) if panel.problem else None
+
+
+def side_by_side(
+    results: pd.DataFrame, title: str, columns: list[tuple[str, Column]]
+) -> list[Grid]:
+    """Make grids whose columns are of different problems. Each column comes after its problem."""
+    parts, renamed = [], []
+    for problem, column in columns:
+        metric = f"{column.metric} on {problem}"
+        cells = results[(results.problem == problem) & (results.metric == column.metric)]
+        parts.append(cells.assign(problem=title, metric=metric))
+        renamed.append(replace(column, metric=metric))
+    return grids(pd.concat(parts), [Panel(title, title, renamed)])
 
 
 def grids(results: pd.DataFrame, panels: list[Panel]) -> list[Grid]:
@@ -95,6 +122,7 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
         place = row.metric, None if pd.isna(row.step) else row.step
         by_row.setdefault((row.problem, row.method, row.utility), {})[place] = row
     columns = [c for c in panel.columns if any((c.metric, c.step) in r for r in by_row.values())]
+    bests = [_best([r.get((c.metric, c.step)) for r in by_row.values()], c, panel) for c in columns]
     rows = []
     listed = sorted(by_row.items(), key=lambda item: order(*item[0][1:]))
     if panel.is_ranked and columns:
@@ -105,10 +133,13 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
         counts = sorted({row.runs for row in found if row and pd.notna(row.runs)})
         if any(found):
             cells = [
-                _cell(r, c.digits) if r else Cell() for r, c in zip(found, columns, strict=True)
+                _cell(row, column.digits, best) if row else Cell()
+                for row, column, best in zip(found, columns, bests, strict=True)
             ]
             name = explorer_label(*explorer) if panel.problem else label(problem)
             name += f" · {label(explorer[1])}" if explorer[1] and not panel.problem else ""
+            if any(getattr(row, "source", "") == FROM_REFERENCE for row in found):
+                name += f" ({FROM_REFERENCE})"
             runs = "–".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))
             rows.append((name, runs, cells))
     return Grid(title, [column.heading for column in columns], rows)
@@ -125,21 +156,32 @@ def mixing_notes(results: pd.DataFrame) -> list[str]:
 
 
 def notes(results: pd.DataFrame) -> list[str]:
-    return mixing_notes(results) + [
+    joined = []
+    if "source" in results:
+        joined = [
+            f"Rows marked ({FROM_REFERENCE}) are the committed runs. They have this call's "
+            "settings, and weren't trained again."
+        ]
+    diverged = [
         f"{explorer_label(row.method, row.utility)} on {label(row.problem)}: seed "
         f"{row.value:.0f} diverged{'' if pd.isna(row.step) else f' at step {row.step:,}'}, and is "
         "missing from the cells that it didn't reach."
         for row in results[results.metric == "diverged_seed"].itertuples()
     ]
+    return joined + mixing_notes(results) + diverged
 
 
 def frame(grid: Grid) -> pd.DataFrame:
     """A grid as text. The thesis's values, if there are any, get a column beside ours."""
     names, runs, cells = zip(*grid.rows, strict=True)
     columns = [("", names), *([("Runs", runs)] if any(runs) else [])]
+    best = set()
     for heading, column in zip(grid.headings, zip(*cells, strict=True), strict=True):
+        best |= {(row, len(columns)) for row, cell in enumerate(column) if cell.is_best}
         columns.append((heading, tuple(f"{c.value} {c.interval}".strip() for c in column)))
         if any(cell.thesis for cell in column):
-            columns.append(("thesis", tuple(cell.thesis for cell in column)))
+            columns.append((THESIS, tuple(cell.thesis for cell in column)))
     headings, values = zip(*columns, strict=True)
-    return pd.DataFrame(zip(*values, strict=True), columns=headings)
+    texts = pd.DataFrame(zip(*values, strict=True), columns=headings)
+    texts.attrs[BEST] = best
+    return texts

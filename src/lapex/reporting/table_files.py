@@ -9,7 +9,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.pipeline.inputs import Inputs
-from lapex.reporting import layout, user_text
+from lapex.reporting import latex, layout, user_text
 from lapex.reporting.names import order, scale_note, title_of
 from lapex.reporting.statistics import KEYS
 
@@ -23,6 +23,9 @@ class Table(Protocol):
 
     A table that depends on the config also defines `settings(config)`. Its `gather` then gets a
     second argument, which holds that function's result for each scale.
+
+    A table that is too long for one page of a paper also defines `for_paper(results)`, which
+    returns the grids that its LaTeX has.
     """
 
     TITLE: str
@@ -57,13 +60,21 @@ def write(paths: Sequence[str], table: Table, results: pd.DataFrame, folder: str
     """Write the CSV, the Markdown and the LaTeX of a table of results/<folder>."""
     records.write_text(paths[0], results.to_csv(index=False, float_format="%.8g"))
     scale = scale_note([folder, *results.scale]) or "Not run at any scale."
+    grids = layout.grids(results, table.panels(results))
+    for_paper = table.for_paper(results) if hasattr(table, "for_paper") else None
     write_pages(
         paths[1:],
-        f"{title_of(Path(paths[0]).stem)}: {table.TITLE}",
+        table.TITLE,
         f"{table.CAPTION} {scale}",
-        [(grid.title, layout.frame(grid)) for grid in layout.grids(results, table.panels(results))],
+        _as_text(grids),
         layout.notes(results),
+        number=title_of(Path(paths[0]).stem),
+        for_paper=for_paper and _as_text(for_paper),
     )
+
+
+def _as_text(grids: list[layout.Grid]) -> list[tuple[str, pd.DataFrame]]:
+    return [(grid.title, layout.frame(grid)) for grid in grids]
 
 
 def divergences(per_seed: pd.DataFrame) -> pd.DataFrame:
@@ -104,21 +115,18 @@ def write_pages(
     caption: str,
     panels: list[tuple[str, pd.DataFrame]],
     notes: Sequence[str] = (),
+    number: str = "",
+    for_paper: list[tuple[str, pd.DataFrame]] | None = None,
 ) -> None:
-    """Write the Markdown and then the LaTeX form of a table whose cells are all text."""
-    md, tex = user_text.markdown, user_text.latex
-    markdown = [f"# {md(title)}", md(caption)]
-    latex = [r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}."]
+    """Write the Markdown and then the LaTeX form of a table whose cells are all text.
+
+    Only the Markdown has the `number`, such as Table 3.1, since LaTeX numbers its own floats.
+    `for_paper` is the part of the table that the LaTeX has, if not all of it.
+    """
+    md = user_text.markdown
+    markdown = [f"# {md(f'{number}: {title}' if number else title)}", md(caption)]
     for heading, frame in panels:
         markdown += [f"## {md(heading)}", frame.to_markdown(index=False, disable_numparse=True)]
-        lines = [" & ".join(map(tex, cells)) + r" \\" for cells in [frame, *frame.values]]
-        latex += [
-            r"\begin{table}\centering",
-            rf"\caption{{{tex(f'{title}. {heading}. {caption}')}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}",
-            *[r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"],
-            r"\end{tabular}\end{adjustbox}\end{table}",
-        ]
     records.write_text(paths[0], "\n\n".join([*markdown, *map(md, notes)]) + "\n")
-    records.write_text(paths[1], "\n".join([*latex, *map(tex, notes)]) + "\n")
+    source = latex.table(Path(paths[1]).stem, f"{title}. {caption}", for_paper or panels, notes)
+    records.write_text(paths[1], source)

@@ -8,6 +8,7 @@ from lapex import records
 
 _LATEX = str.maketrans(
     {"−": "$-$", "–": "--", "·": r"$\cdot$", "×": r"$\times$", "é": r"\'e", "’": "'"}
+    | {"†": r"$\dagger$"}
     | {character: f"\\{character}" for character in "%_&#${}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Panel
+from lapex.reporting.layout import Column, Grid, Panel, grids, side_by_side
 from lapex.reporting.names import label
 from lapex.studies.active_learning import scores
 from lapex.studies.active_learning.settings import ACTIVE_LEARNING
@@ -29,3 +31,9 @@ COLUMNS = [
 
 def panels(results: pd.DataFrame) -> list[Panel]:
     return [Panel(label(name), name, COLUMNS) for name in (scores.ALL_PROBLEMS, *scores.PROBLEMS)]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    by_problem = [(name, replace(COLUMNS[1], heading=label(name))) for name in scores.PROBLEMS]
+    overall = grids(results, panels(results)[:1])
+    return overall + side_by_side(results, COLUMNS[1].heading, by_problem)

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Panel, step_columns
+from lapex.reporting.layout import Column, Grid, Panel, grids, step_columns
 from lapex.studies.exploration import scores
 
 TITLE = "MountainCar"
@@ -36,3 +38,9 @@ def panels(results: pd.DataFrame) -> list[Panel]:
         success("Reaching it within 100 steps", "success_100"),
         Panel("While exploring", "mountain_car", visits),
     ]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    within_episode, _, while_exploring = panels(results)
+    first_flag = replace(while_exploring, columns=while_exploring.columns[:2])
+    return grids(results, [within_episode, first_flag])

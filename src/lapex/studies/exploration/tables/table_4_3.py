@@ -2,7 +2,7 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.reporting import statistics
-from lapex.reporting.layout import Panel, step_columns
+from lapex.reporting.layout import Grid, Panel, grids, step_columns
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.settings import Config
 
@@ -26,3 +26,7 @@ def settings(config: Config) -> tuple[int, ...]:
 
 def panels(results: pd.DataFrame) -> list[Panel]:
     return [Panel("Coverage", "ant_maze", step_columns(results, "coverage"))]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    return grids(results, [Panel("Coverage", "ant_maze", step_columns(results, "coverage", 0))])

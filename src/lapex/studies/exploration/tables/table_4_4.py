@@ -1,7 +1,7 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Panel, step_columns
+from lapex.reporting.layout import Column, Grid, Panel, grids, step_columns
 from lapex.studies.exploration import scores
 
 TITLE = "HalfCheetah"
@@ -17,6 +17,7 @@ CAPTION = (
 )
 READS = runs_of(["half_cheetah"], "exploration", "evaluation", "task_error", "task_transitions")
 SCORES = "half_cheetah"
+TASKS = ("running", "flipping")
 
 gather = scores.gather
 summarise = scores.with_best_and_final
@@ -30,9 +31,8 @@ def panels(results: pd.DataFrame) -> list[Panel]:
             for task in ("running", "flipping", "average")
         ]
 
-    tasks = ("running", "flipping")
-    at_the_end = [Column(f"{t.title()}, final", f"task_error_{t}_final", digits=3) for t in tasks]
-    simulator = [Column(task.title(), f"{task}_simulator") for task in (*tasks, "average")]
+    at_the_end = [Column(f"{t.title()}, final", f"task_error_{t}_final", digits=3) for t in TASKS]
+    simulator = [Column(task.title(), f"{task}_simulator") for task in (*TASKS, "average")]
     return [
         Panel("Return", "half_cheetah", columns("")),
         Panel("Return of model-free SAC's own policy", "half_cheetah", columns("_own")),
@@ -40,3 +40,12 @@ def panels(results: pd.DataFrame) -> list[Panel]:
         Panel("State coverage, %", "half_cheetah", step_columns(results, "state_coverage")),
         Panel("For scale, the return of the test set's episodes", "half_cheetah", simulator),
     ]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    columns = [Column(f"{t.title()}, best", f"{t}_best", digits=0) for t in (*TASKS, "average")]
+    columns += [
+        Column("Average, final", "average_final", digits=0),
+        Column("Task error, final", "task_error_final", digits=3),
+    ]
+    return grids(results, [Panel("Return and task error", "half_cheetah", columns)])

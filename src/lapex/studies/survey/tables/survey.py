@@ -2,7 +2,7 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
+from lapex.reporting.layout import Column, Grid, Panel, side_by_side
 from lapex.studies.survey import scores
 from lapex.studies.survey.settings import SURVEY
 
@@ -10,9 +10,10 @@ TITLE = "The leaderboard"
 CAPTION = (
     "Not in the thesis. On each problem every method has the same network, and the same number of "
     "tries at one setting, judged on validation rows. Each seed has its own split. Means over "
-    "seeds with 95% intervals, ranked by the first column. Most neighbours differ by less than "
-    "their intervals. Lower is better, except for accuracy and AUROC, and coverage should be near "
-    "95. Costs are processor time on one core, for one fit and for 250 rows."
+    "seeds with 95% intervals, which aren't widened for the rows that splits share. Lower is "
+    "better, except for accuracy and AUROC, and coverage should be near 95. Away from the training "
+    "data a low NLL can come from width alone. Costs are processor time on one core, for one fit "
+    "and for 250 rows."
 )
 READS = runs_of([SURVEY], "survey")
 SCORES = "survey"
@@ -66,3 +67,10 @@ MIXING = _columns(
 def panels(results: pd.DataFrame) -> list[Panel]:
     ranked = [Panel(*place, columns, is_ranked=True) for place, columns in RANKED.items()]
     return [*ranked, Panel("How well HMC's chains mixed", None, MIXING)]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    names = {"simulated": "Simulated", "boston": "Boston", "digits": "Digits"}
+    columns = [(problem, Column(name, "nll", digits=2)) for problem, name in names.items()]
+    columns.append(("digits", Column("Rotated digits", "nll_rotation", digits=2)))
+    return side_by_side(results, "Test NLL", columns)
