@@ -1,6 +1,6 @@
 # One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds.
 
-from lapex.workflow import catalogue, report_inputs
+from lapex.workflow import catalogue, reference_rows, report_inputs
 from lapex.workflow.catalogue import CLAIM_MODULES, CLAIM_SCORES, CLAIMS_TABLE, tables_by_scores
 
 CAPTION = "../report/caption.rst"
@@ -36,7 +36,8 @@ for table in catalogue.TABLES.values():
         name:
             f"make_{table.stem}"
         input:
-            lambda wildcards, table=table: score_file(table, wildcards.folder),
+            scores=lambda w, table=table: score_file(table, w.folder),
+            reference_runs=lambda w, table=table: reference_rows.paths(plan, w.folder, table),
         output:
             reported(TABLE, table, ".csv"),
         log:
@@ -93,6 +94,7 @@ for study in plan.studies:
 rule judge_claims:
     input:
         scores=expand(rules.aggregate_scores.output, name=CLAIM_SCORES, allow_missing=True),
+        runs=lambda wildcards: plan.paths(wildcards.folder, catalogue.resampled_runs),
     output:
         reported(TABLE, CLAIMS_TABLE, ".csv"),
     log:
@@ -120,6 +122,7 @@ rule write_report:
         parts=expand(TABLE, stem=[*catalogue.TABLES, "claims"], allow_missing=True)
         + expand(FIGURE, stem=catalogue.FIGURES, allow_missing=True)
         + list(rules.render_videos.output),
+        scores=lambda w: expand(rules.aggregate_scores.output, name=tables_by_scores(), **w),
         runs=lambda wildcards: report_inputs.report_runs(plan, wildcards.folder),
     output:
         "report/{folder}/index.html",
@@ -131,7 +134,7 @@ rule write_report:
         **LIGHT,
     params:
         context=lambda wildcards: report_inputs.context(plan, wildcards.folder),
-        code=code_of("report/write_report.py", *catalogue.DECLARATIONS, data="*/templates/*.*"),
+        code=code_of("report/write_report.py", *catalogue.REPORT_MODULES, data="*/templates/*.*"),
     script:
         "../scripts/report/write_report.py"
 

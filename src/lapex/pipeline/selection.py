@@ -18,6 +18,11 @@ def _items(key: str, value: Any) -> list[str]:
     return list(dict.fromkeys(items))
 
 
+def is_plugin(method: str, utility: str = "") -> bool:
+    """Whether the method or the utility is a user's own."""
+    return any(entry and entry.plugin for entry in (METHODS.get(method), UTILITIES.get(utility)))
+
+
 @dataclass(frozen=True)
 class Selection:
     """An empty field keeps everything."""

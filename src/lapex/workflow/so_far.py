@@ -9,8 +9,8 @@ from lapex.pipeline.runs import RunFile
 from lapex.records import Record
 from lapex.reporting import figure_files, scores, table_files
 from lapex.studies.exploration import videos
-from lapex.workflow import claims, report_inputs
-from lapex.workflow.catalogue import CLAIM_SCORES, FIGURES, TABLES
+from lapex.workflow import claims, reference_rows, report_inputs
+from lapex.workflow.catalogue import CLAIM_SCORES, FIGURES, TABLES, resampled_runs
 
 
 def finished_runs(plan: Plan) -> dict[RunFile, Record]:
@@ -35,7 +35,7 @@ def finished_runs(plan: Plan) -> dict[RunFile, Record]:
 
 
 def write_items(plan: Plan, finished: dict[RunFile, Record]) -> list[str]:
-    """Write the tables, figures, videos and claims, and return their paths."""
+    """Write the scores, tables, figures, videos and claims, and return their paths."""
     folder, written = Path("results", plan.scale, "so_far"), []
 
     def runs(inputs: Inputs) -> list[Record]:
@@ -49,10 +49,11 @@ def write_items(plan: Plan, finished: dict[RunFile, Record]) -> list[str]:
         table, settings = item.load(), report_inputs.table_settings(plan, plan.scale, item)
         per_seed = table_files.gather(table, runs(table.READS), settings)
         if table.SCORES:
-            path = folder / f"scores/{table.SCORES}.csv"
+            (path,) = outputs(f"scores/{table.SCORES}", "csv")
             scores.write(path, per_seed, plan.selection.seeds)
             per_seed = scores.read(path)
-        results = table_files.build(table, stem, per_seed, list_all=True)
+        joining = reference_rows.paths(plan, plan.scale, item)
+        results = reference_rows.build(item, per_seed, joining, settings, list_all=True)
         table_files.write(outputs(stem, "csv", "md", "tex"), table, results, plan.scale)
     for stem, item in FIGURES.items():
         paths = outputs(stem, "png", "pdf", "csv")
@@ -61,5 +62,7 @@ def write_items(plan: Plan, finished: dict[RunFile, Record]) -> list[str]:
         videos.write(outputs(stem, "gif")[0], stem, runs(video.reads))
     score_files = [str(folder / f"scores/{name}.csv") for name in CLAIM_SCORES]
     benchmark = report_inputs.finished_benchmark(plan, plan.scale)
-    claims.write(outputs("claims", "csv", "md", "tex"), score_files, benchmark)
+    claims.write(
+        outputs("claims", "csv", "md", "tex"), score_files, benchmark, runs(resampled_runs)
+    )
     return written
