@@ -1,15 +1,18 @@
 """The per-run files of chapter 4: which explorers, seeds and checkpoints are run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 
+from lapex.errors import LapexError
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
-from lapex.pipeline.selection import Selection
+from lapex.pipeline.selection import Selection, is_plugin
 from lapex.registry import BASELINES, PLANNED
 from lapex.settings.names import split_explorer
 from lapex.studies.exploration.settings import EnvironmentSettings
 
+THESIS_UTILITIES = ("renyi", "entropy")
 BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error_reactive")
 
 
@@ -30,6 +33,7 @@ def _files(
         pairs = map(split_explorer, explorers)
         methods = [m for m, utility in pairs if m not in BASELINES and utility != PLANNED]
         explorers += [f"{method}-variance" for method in methods]
+    explorers += _plugin_explorers(environment, selection)
     seeds: Sequence[int] = selection.seeds or environment.seeds
     evaluated = seeds
     if for_reference:
@@ -49,6 +53,16 @@ def _files(
             yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
     for method, seed in product(environment.tried, evaluated):
         yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
+
+
+def _plugin_explorers(environment: EnvironmentSettings, selection: Selection) -> Iterator[str]:
+    """The valid pairs of a selected method and utility, of which at least one is a plug-in."""
+    methods, utilities = selection.methods or ["ensemble"], selection.utilities or THESIS_UTILITIES
+    for method, utility in product(methods, utilities):
+        if is_plugin(method, utility):
+            with suppress(LapexError):
+                environment.exploration.check_explorer(method, utility)
+                yield f"{method}-{utility}"
 
 
 def _evaluated_steps(environment: EnvironmentSettings, explorer: str) -> Sequence[int]:
