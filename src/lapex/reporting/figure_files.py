@@ -1,5 +1,6 @@
 """Draws a figure from its runs, and saves it as PNG and PDF, with its data as CSV."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -45,7 +46,8 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
 
 
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
-    figure.text(1, 0, footer, ha="right", va="top", fontsize=8, color="#555555")
+    lines = textwrap.fill(footer, round(15 * figure.get_figwidth()))
+    figure.text(1, -0.01, lines, ha="right", va="top", fontsize=8, color="#555555")
     # Without a date in it, a figure that is rebuilt from the same runs is the same file.
     for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=False):
         with records.atomically(path) as scratch:

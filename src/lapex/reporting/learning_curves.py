@@ -63,6 +63,7 @@ def by_utility(scores: pd.DataFrame, metric: str, title: str) -> Figure:
     figure, (panels,) = style.subplots(1, len(utilities), height=4.4, sharey=True)
     for axes, utility in zip(panels, utilities, strict=True):
         draw_learning_curves(axes, scores[scores.utility.isin([utility, ""])], metric)
-        axes.set(title=label(utility), ylabel=title, ylim=(-3, 103))
+        axes.set(title=label(utility), ylabel=title)
         add_key([axes])
+    panels[0].set_ylim(bottom=0)
     return figure

@@ -11,8 +11,8 @@ from lapex.records import Record
 from lapex.reporting import style
 
 CAPTION = (
-    "Means over seeds. The shaded gap is the AUSE: the smaller it is, the better a method's "
-    "uncertainty ranks its errors."
+    "Means over seeds. Look at the shaded gap, whose area is the AUSE: the smaller it is, the "
+    "better a method's uncertainty ranks its errors."
 )
 
 
@@ -30,12 +30,12 @@ def draw_curves(axes: Axes, curves: list[Any], run: Record, title: str) -> None:
     style.line(axes, removed, oracle, "by error", linestyle="--")
 
 
-def label_axes(figure: Figure) -> None:
+def label_axes(figure: Figure, unit: str) -> None:
     figure.supxlabel(
         "Share of points removed: most uncertain first (solid), or largest error first (dashed)",
         fontsize=10,
     )
-    figure.supylabel("Mean absolute error of the rest", fontsize=10)
+    figure.supylabel(f"Mean absolute error of the rest, {unit}", fontsize=10)
 
 
 def regression_curves(runs: list[Record]) -> Figure:
@@ -46,5 +46,6 @@ def regression_curves(runs: list[Record]) -> Figure:
             errors = abs(saved["y_test"] - saved["mean"])
             curves.append(sparsification_curves(errors, saved["aleatoric"] + saved["epistemic"]))
         draw_curves(axes, curves, run, style.name_of(run))
-    label_axes(figure)
+    is_boston = runs[0].header["problem"] == "boston"
+    label_axes(figure, "$1,000s" if is_boston else "in units of y")
     return figure

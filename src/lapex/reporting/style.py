@@ -8,6 +8,7 @@ import matplotlib
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from lapex.records import Record
 from lapex.registry import BASELINES, METHODS
@@ -40,12 +41,16 @@ def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Fi
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
-def panels(count: int, height: float, columns: int = 3) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels that share their x and y axes."""
+def panels(
+    count: int, height: float, columns: int = 3, sharey: bool | str = True
+) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` panels that share their x axis and, by default, their y axis."""
     columns = min(columns, count)
-    figure, axes = subplots(ceil(count / columns), columns, height, sharex=True, sharey=True)
+    figure, axes = subplots(ceil(count / columns), columns, height, sharex=True, sharey=sharey)
     for unused in axes.flat[count:]:
         unused.set_visible(False)
+    for lowest in axes.flat[count - columns : count]:
+        lowest.tick_params(labelbottom=True)
     return figure, list(axes.flat[:count])
 
 
@@ -57,6 +62,19 @@ def line(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: An
 def dots(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: Any) -> None:
     """Draw a scatter plot, which the figure's CSV lists as the series `name`."""
     sns.scatterplot(x=x, y=y, gid=name, color=colour, linewidth=0, ax=axes, **options)
+
+
+def say_not_run(axes: Axes) -> None:
+    axes.text(0.5, 0.5, "Not run", ha="center", transform=axes.transAxes)
+
+
+def use_log_scale(axes: Axes, which: str) -> None:
+    """Make the "x" or the "y" axis logarithmic, with plain numbers at 1, 2 and 5 of each decade."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def in_order(runs: Sequence[Record]) -> list[Record]:

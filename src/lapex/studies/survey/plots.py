@@ -25,7 +25,7 @@ FAMILIES = {
     "One forward pass": "map",
 }
 """The families in the order of the figures, each with the method whose colour it takes."""
-METRICS = {"accuracy": "Accuracy, %", "nll": "NLL", "ece": "ECE, %"}
+METRICS = {"accuracy": "Accuracy, %", "nll": "NLL, nats", "ece": "ECE, %"}
 LEADERBOARD = largest_scale(runs_of([SURVEY], "survey"))
 
 
@@ -67,7 +67,7 @@ def stacked_bars(axes: Axes, table: pd.DataFrame, parts: dict[str, tuple[str, st
     left, places = np.zeros(len(table)), np.arange(len(table))
     for column, (name, colour) in parts.items():
         axes.barh(places, table[column], left=left, color=colour, linewidth=0, label=name)
-        axes.plot(table[column], places, "", linestyle="", gid=name)  # for the CSV
+        axes.plot(table[column], places, linestyle="", gid=name)  # for the CSV
         left = left + table[column].to_numpy()
     axes.set_yticks(places, [explorer_label(*entry) for entry in table.index], fontsize=8)
     axes.set_ylim(len(table) - 0.5, -0.5)

@@ -10,7 +10,8 @@ from lapex.studies.active_learning.settings import ACTIVE_LEARNING
 TITLE = "Learning curves of active learning"
 CAPTION = (
     "The natural log of the test RMSE, in standard deviations of the test labels, as means over "
-    "seeds. Each panel has its own vertical scale. Table S.4 has the intervals of the differences."
+    "seeds. Each panel has its own vertical scale. Look at whether the solid lines fall faster "
+    "than the dotted ones of their colour. Table S.4 has the intervals of the differences."
 )
 READS = largest_scale(runs_of([ACTIVE_LEARNING], "curves"))
 LINES = {"random_picks": (":", "o"), "top_variances": ("--", "^"), "select": ("-", "s")}

@@ -10,7 +10,9 @@ from lapex.studies.exploration import drawing
 TITLE = "Routes through the maze"
 CAPTION = (
     "Every position of the torso so far, with the share of cells covered. Each episode starts at "
-    "the lower left, and the maze ends at the lower right."
+    "the lower left, and the maze ends at the lower right. Look at how far round the bend the "
+    "routes get. This is one explorer, by default that of the thesis's figure, and Table 4.3 has "
+    "the others."
 )
 READS = one_explorer(runs_of(["ant_maze"], "exploration"), "laplace_subnet_mc-renyi")
 STAGES, MOST_SEEDS = 4, 3

@@ -10,7 +10,7 @@ from lapex.studies.exploration import drawing
 TITLE = "A flip"
 CAPTION = (
     "The first evaluation episode of a flipping policy, up to its first whole turn, or to its end "
-    "if it makes none."
+    "if it makes none. Look at the number of turns above each frame."
 )
 READS = one_explorer(
     runs_of(["half_cheetah"], "evaluation"), "laplace_subnet_mc-entropy", last_step=True

@@ -5,11 +5,14 @@ from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
 from lapex.reporting.learning_curves import by_utility
 from lapex.studies.exploration import scores
-from lapex.studies.exploration.figures import figure_s_2
 from lapex.studies.exploration.tables import table_4_3
 
 TITLE = "Coverage curves on AntMaze"
-CAPTION = figure_s_2.CAPTION
+CAPTION = (
+    "Not in the thesis. Thick lines are means, thin lines are single seeds, and bands span the "
+    "seeds. Look at how far the explorers are from random actions, and whether the gaps between "
+    "them exceed those between seeds."
+)
 READS = largest_scale(table_4_3.READS)
 POINTS = 60
 

@@ -22,8 +22,8 @@ def draw(runs: list[Record]) -> Figure:
     peak = log_g.argmax()
     quadratic = log_g[peak] - curvature[peak] * (theta - theta[peak]) ** 2 / 2
     steps = {
-        "(a) Find the peak of g(θ)": (np.exp(log_g), None),
-        "(b) Expand log g(θ) there": (log_g, quadratic),
+        "(a) Find the peak": (np.exp(log_g), None),
+        "(b) Expand the log there": (log_g, quadratic),
         "(c) Fix the curvature H": (curvature, np.full_like(theta, curvature[peak])),
         "(d) Exponentiate": (np.exp(log_g), np.exp(quadratic)),
     }
@@ -34,6 +34,8 @@ def draw(runs: list[Record]) -> Figure:
             style.line(axes, theta, approximate, "Laplace", style.colour("laplace_full"), ls="--")
         axes.plot(theta[peak], exact[peak], "o", color=style.ACCENT, gid="MAP")
         axes.set(title=title, xlabel="θ")
+    for axes, name in zip(grid.flat, ("g(θ)", "log g(θ)", "H(θ)", "g(θ)"), strict=True):
+        axes.set_ylabel(name)
     grid[0, 2].set_ylim(0, 4 * curvature[peak])
     names = ["exact", "Laplace", "MAP"]
     figure.legend(grid[0, 3].lines, names, loc="outside upper center", ncols=3)

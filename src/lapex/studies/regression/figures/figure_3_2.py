@@ -29,7 +29,8 @@ def draw(runs: list[Record]) -> Figure:
         for end in run.header["layer_ends"][:-1]:
             axes.axhline(end, color=style.ACCENT, linewidth=0.7)
             axes.axvline(end, color=style.ACCENT, linewidth=0.7)
-        axes.set_title(title)
+        axes.set(title=title, xlabel="Weights, in layer order")
+    grid[0, 0].set_ylabel("Weights, in layer order")
     mesh = grid[0, 0].collections[0]
     figure.colorbar(mesh, ax=grid, label="log₁₀ of the entry's size", shrink=0.8)
     return figure

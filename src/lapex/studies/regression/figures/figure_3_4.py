@@ -24,16 +24,22 @@ def draw(runs: list[Record]) -> Figure:
     )
     style.dots(noise, data["x_all"], data["y_all"], "points", s=7)
     style.line(noise, x, mean, "true mean", style.ACCENT, label="true mean")
-    noise.set(title="(a) All points, and the noise", xlabel="x", ylabel="y")
+    noise.set(title="(a) All points, and the noise", xlabel="Input x", ylabel="Target y")
 
     inside = data["in_distribution"]
     for name, x, y, colour, marker in (
         ("training", data["x_train"], data["y_train"], "#aaaaaa", "o"),
         ("test, in distribution", data["x_test"][inside], data["y_test"][inside], style.INK, "o"),
-        ("test, out of it", data["x_test"][~inside], data["y_test"][~inside], style.ACCENT, "X"),
+        (
+            "test, out of distribution",
+            data["x_test"][~inside],
+            data["y_test"][~inside],
+            style.ACCENT,
+            "X",
+        ),
     ):
         style.dots(split, x[:, 0], y, name, colour, s=16, marker=marker, label=name)
-    split.set(title="(b) The split", xlabel="x")
+    split.set(title="(b) The split", xlabel="Input x")
     for axes in (noise, split):
-        axes.legend(loc="lower left")
+        axes.legend(loc="upper left")
     return figure

@@ -10,9 +10,9 @@ from lapex.reporting.names import label
 
 TITLE = "Calibration and interval coverage"
 CAPTION = (
-    "Not in the thesis. Above, how often the test points fall inside each method's central "
-    "intervals: a curve under the diagonal is overconfident. Below, each seed's coverage at the "
-    "widest of those levels, with a bar at the mean."
+    "Not in the thesis. Above, how much more often than it should each method's central interval "
+    "holds a test point. Look for curves under zero, which are overconfident. Below, in the same "
+    "colours, each seed's coverage at the widest of those levels, with a bar at the mean."
 )
 READS = largest_scale(runs_of(THESIS_PROBLEMS, "predictions"))
 
@@ -30,14 +30,16 @@ def draw(runs: list[Record]) -> Figure:
             ]
             if coverages:
                 mean, widest = np.mean(coverages, 0), np.array(coverages)[:, -1]
-                style.line(curves, 100 * LEVELS, mean, name, colour)
+                style.line(curves, 100 * LEVELS, mean - 100 * LEVELS, name, colour)
                 dots.plot(widest, 0 * widest + place, "o", ms=4, alpha=0.5, color=colour, gid=name)
                 dots.plot(mean[-1], place, "|", ms=14, mew=2, color=colour)
-        curves.plot([0, 100], [0, 100], ":", color=style.INK, linewidth=1)
-        curves.set(title=label(problem), xlabel="Nominal level, %", ylabel="Test points inside, %")
+        curves.axhline(0, linestyle=":", color=style.INK, linewidth=1)
+        curves.set(title=label(problem), xlabel="Nominal level, %")
+        curves.set_ylabel("Coverage minus the level, points")
         dots.axvline(100 * LEVELS[-1], linestyle=":", color=style.INK, linewidth=1)
         dots.set_yticks(range(len(compared)), map(style.name_of, compared))
         dots.set(
-            xlabel=f"Inside the {LEVELS[-1]:.0%} interval, %", ylim=(len(compared) - 0.5, -0.5)
+            xlabel=f"Coverage of the\n{LEVELS[-1]:.0%} interval, %",
+            ylim=(len(compared) - 0.5, -0.5),
         )
     return figure

@@ -8,7 +8,8 @@ from lapex.studies.survey import plots
 TITLE = "Within and across training runs"
 CAPTION = (
     "Checkpoints of three runs, in the order of training, as means over seeds. A block on the "
-    "diagonal compares a run with itself."
+    "diagonal compares a run with itself. Look at how much darker, and so more alike, those blocks "
+    "are than the others."
 )
 READS = plots.experiment("diversity")
 TITLES = {"cosine": "Cosine similarity of the weights", "disagreement": "Labels that differ, %"}
@@ -27,4 +28,5 @@ def draw(runs: list[Record]) -> Figure:
         axes.set_xticks(middles, names)
         axes.set_yticks(middles, names)
         axes.set(title=title, aspect="equal", ylim=(size, 0))
+        axes.set(xlabel="Checkpoints", ylabel="Checkpoints")
     return figure

@@ -8,7 +8,8 @@ from lapex.studies.survey import plots
 TITLE = "The size of an ensemble"
 CAPTION = (
     "A deep ensemble's members are separate trainings, and the others' all come from one. Lines "
-    "are means over seeds, whose splits differ by more than the methods do."
+    "are means over seeds, whose splits differ by more than the methods do. Look at how many "
+    "members it takes for the NLL to level off, and note the narrow range of the accuracy."
 )
 READS = plots.experiment("ensemble_size")
 

@@ -7,7 +7,7 @@ from lapex.studies.survey import plots
 TITLE = "Paths between two minima"
 CAPTION = (
     "The chain and the curve each have one bend, trained for a low loss along the whole path. "
-    "Lines are means, and bands span the seeds."
+    "Lines are means, and bands span the seeds. Look at which paths keep their accuracy halfway."
 )
 READS = plots.experiment("connectivity")
 PATHS = {
@@ -15,7 +15,7 @@ PATHS = {
     "chain": {"label": "Polygonal chain", "color": style.colour("dropout")},
     "bezier": {"label": "Bézier curve", "color": style.colour("ensemble")},
 }
-TITLES = {"loss": "Training NLL", "accuracy": "Test accuracy, %"}
+TITLES = {"loss": "Training NLL, nats", "accuracy": "Test accuracy, %"}
 
 
 def draw(runs: list[Record]) -> Figure:
@@ -23,7 +23,7 @@ def draw(runs: list[Record]) -> Figure:
     figure, (panels,) = style.subplots(1, 2, 3.4)
     for axes, (metric, title) in zip(panels, TITLES.items(), strict=True):
         plots.curves(axes, seeds, "t", metric, **PATHS)
-        axes.set(xlabel="From one minimum to the other", ylabel=title)
+        axes.set(xlabel="Share of the way from one minimum to the other", ylabel=title)
     panels[0].set_yscale("log")
     panels[1].legend()
     return figure

@@ -7,7 +7,8 @@ from lapex.studies.survey import plots
 TITLE = "Calibration against width"
 CAPTION = (
     "Below, a fifth of the training labels are changed to another class, and the test labels are "
-    "true. The ensemble has three members. Lines are means, and bands span the seeds."
+    "true. The ensemble has three members. Lines are means, and bands span the seeds. Look at "
+    "whether the calibration error (ECE) rises again as the network widens."
 )
 READS = plots.experiment("width")
 

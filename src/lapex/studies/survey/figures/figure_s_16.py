@@ -31,10 +31,12 @@ def draw(runs: list[Record]) -> Figure:
         np.mean([arrays[f"auroc.{part}"] for arrays in seeds])
         for part in ("aleatoric", "epistemic")
     )
-    axes.set(xlabel="Softmax entropy, nats", ylabel="1 + shortfall in log density", yscale="log")
+    axes.set(
+        xlabel="Softmax entropy, nats", ylabel="1 + shortfall in log density, nats", yscale="log"
+    )
     axes.set_title(
         f"AUROC of unfamiliar against blended: {by_density:.0f}% by density, "
         f"{by_entropy:.0f}% by entropy"
     )
-    axes.legend()
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=1.8)
     return figure

@@ -14,7 +14,8 @@ CAPTION = (
     "epistemic variance. The black line is the true mean, and the dotted ones bound HMC's band. "
     "The distance is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. "
     "Each method has the prior that validation chose for it, and HMC is only as good a standard as "
-    "its mixing."
+    "its mixing. Look at which bands widen at the two ends and between x = 1 and 3, where there "
+    "are no training points."
 )
 READS = plots.LEADERBOARD
 
@@ -33,8 +34,9 @@ def draw(runs: list[Record]) -> Figure:
                 axes.plot(hmc["x"], edge, ":", color=style.INK, linewidth=0.8)
             distance = means.hmc_distance[run.header["method"], run.header["utility"]]
             note = f"{distance:.2f} from HMC"
-            axes.text(0.5, 0.03, note, ha="center", size=8, transform=axes.transAxes)
+            backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+            axes.text(0.5, 0.04, note, ha="center", size=8, transform=axes.transAxes, bbox=backing)
         axes.set_ylim(-17, 17)
-    figure.supxlabel("x", fontsize=10)
-    figure.supylabel("y", fontsize=10)
+    figure.supxlabel("Input x", fontsize=10)
+    figure.supylabel("Target y", fontsize=10)
     return figure

@@ -1,34 +1,47 @@
+import numpy as np
 from matplotlib.figure import Figure
 
+from lapex.datasets.simulated import in_distribution
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.reporting import dot_plots, style
 from lapex.studies.survey import plots
+from lapex.studies.survey.scores import error_split
 
 TITLE = "Bias and variance"
 CAPTION = (
-    "On the simulated data, whose true mean and noise are known, as means along x and over seeds. "
-    "A method that knows how wrong it is has about as much variance as squared bias."
+    "On the simulated data, whose true mean is known, as means along x and over seeds. A method "
+    "that knows how wrong it is has as much variance as squared bias, so look at the length of "
+    "each line. A variance on the left of the bias is overconfident, and one on its right is too "
+    "cautious. A row without a variance has none, or less than the axis shows."
 )
 READS = plots.LEADERBOARD
+REGIONS = {"In the training range": True, "Outside the training range": False}
 PARTS = {
-    "noise": ("Noise", style.FAINT),
-    "squared_bias": ("Squared bias", style.ACCENT),
-    "variance": ("Variance over the posterior", style.colour("ensemble")),
+    "squared_bias": ("Squared bias", style.ACCENT, "s"),
+    "variance": ("Epistemic variance", style.colour("ensemble"), "o"),
 }
-CUT = 4
-"""The axis ends at this many times the median total."""
+SMALLEST = 1e-4
 
 
 def draw(runs: list[Record]) -> Figure:
-    table = plots.mean_scores(runs, "simulated")
-    if table.empty:
-        raise style.NothingToDraw("Not run")
-    figure, ((axes,),) = style.subplots(1, 1, 1.2 + 0.2 * len(table))
-    plots.stacked_bars(axes, table, PARTS)
-    totals = table[list(PARTS)].sum(axis=1)
-    end = min(totals.max(), CUT * totals.median())
-    for place, total in enumerate(totals):
-        axes.text(min(total, end), place, f" {total:,.1f}", va="center_baseline", size=8)
-    axes.set(xlim=(0, end), xlabel="Expected squared error of one draw of the weights")
-    figure.legend(loc="outside upper center", ncols=3)
+    entries = plots.entries(runs, "simulated")
+    rows = [(run.header["method"], run.header["utility"]) for run, _ in entries]
+    figure, (panels,) = style.subplots(1, 2, 1.3 + 0.2 * len(rows), sharex=True, sharey=True)
+    for axes, (title, is_inside) in zip(panels, REGIONS.items(), strict=True):
+        splits = [[_split(band, is_inside) for band in seeds] for _, seeds in entries]
+        means = np.array([np.mean(seeds, 0) for seeds in splits])
+        means[means < SMALLEST] = np.nan
+        places = np.arange(len(rows))
+        axes.hlines(places, means[:, 0], means[:, 1], "#a0a0a0", linewidth=1.5)
+        for values, (name, colour, marker) in zip(means.T, PARTS.values(), strict=True):
+            axes.plot(values, places, marker, color=colour, gid=name, label=name)
+        dot_plots.name_rows(axes, rows, size=8.5)
+        axes.set(title=title, xscale="log", xlabel="Squared units of y (log scale)")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
+
+
+def _split(band: dict[str, np.ndarray], is_inside: bool) -> list[float]:
+    kept = in_distribution(band["x"]) == is_inside
+    terms = error_split({name: values[kept] for name, values in band.items()})
+    return [terms[part] for part in PARTS]

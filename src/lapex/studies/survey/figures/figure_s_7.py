@@ -33,4 +33,9 @@ def draw(runs: list[Record]) -> Figure:
         across, up = moons["x"].T
         axes.scatter(across, up, s=1, color=np.where(moons["y"], "white", style.INK), linewidth=0)
         axes.set(xticks=[], yticks=[])
+    figure.supxlabel("First input", fontsize=10)
+    figure.supylabel("Second input", fontsize=10)
+    name, ticks = "Probability of the class with white dots", [0, 0.5, 1]
+    bar = figure.colorbar(image, ax=panels, label=name, ticks=ticks, location="top", shrink=0.4)
+    bar.ax.set_xlim(0, 1)
     return figure

@@ -1,0 +1,31 @@
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale
+from lapex.records import Record
+from lapex.reporting import dot_plots, style
+from lapex.studies.exploration import scores
+from lapex.studies.exploration.tables import table_4_4
+
+TITLE = "Final scores on HalfCheetah"
+CAPTION = (
+    "Dots are seeds and bars are means. Look at whether the gaps between explorers exceed those "
+    "between one explorer's seeds. An explorer that has no task error is only in Table 4.4."
+)
+READS = largest_scale(table_4_4.READS)
+PANELS = {
+    "average": "Return, mean of both tasks\n(higher is better)",
+    "task_error": "Task error, standardised RMSE\n(lower is better)",
+}
+
+
+def draw(runs: list[Record]) -> Figure:
+    per_seed = scores.gather(runs)
+    final = per_seed[per_seed.metric.isin(PANELS) & (per_seed.step == per_seed.step.max())]
+    if final.empty:
+        raise style.NothingToDraw("No run has been scored at its last checkpoint")
+    rows = dot_plots.rows_of(final[final.metric == "task_error"]) or dot_plots.rows_of(final)
+    figure, (panels,) = style.subplots(1, 2, 1 + 0.26 * len(rows), sharey=True)
+    for axes, (metric, name) in zip(panels, PANELS.items(), strict=True):
+        dot_plots.draw_seeds(axes, final[final.metric == metric], rows)
+        axes.set_xlabel(name)
+    return figure

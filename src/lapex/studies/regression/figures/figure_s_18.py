@@ -1,0 +1,31 @@
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from lapex.pipeline.runs import RunFile
+from lapex.records import Record
+from lapex.reporting import style
+from lapex.studies.regression.figures import figure_3_5
+
+TITLE = "Uncertainty away from the data"
+CAPTION = (
+    "One seed on the thesis's split. The pale band adds each method's epistemic variance. Look at "
+    "whether it widens in the grey ranges, which have no training points."
+)
+SHOWN = ("ensemble", "laplace_full")
+SIZE = (4.3, 4.1)
+"""In inches. The report shows this figure beside its first findings, at under half its width."""
+
+
+def _shown(files: Sequence[RunFile]) -> list[RunFile]:
+    return [file for file in figure_3_5.READS(files) if file.method in SHOWN]
+
+
+READS = _shown
+
+
+def draw(runs: list[Record]) -> Figure:
+    figure, panels = style.panels(len(runs), height=1, columns=1)
+    figure.set_size_inches(SIZE)
+    figure_3_5.draw_predictions(figure, panels, runs, key_columns=2)
+    return figure

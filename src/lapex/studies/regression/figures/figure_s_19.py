@@ -1,0 +1,38 @@
+from matplotlib.figure import Figure
+
+from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.records import Record
+from lapex.registry import UCI_BENCHMARK
+from lapex.reporting import dot_plots, scores, style
+from lapex.reporting.trivial_baselines import constant_gaussian_nll
+
+TITLE = "Test NLL over fresh splits"
+CAPTION = (
+    "Dots are splits and bars are means, and further left is better. Look at which methods stay "
+    "on the left in every panel, and whether they are left of the dashed line. That is a constant "
+    "Gaussian, which ignores its input. Each panel has its own axis."
+)
+PANELS = {
+    ("simulated_resampled", "nll"): "Simulated,\nall test points",
+    ("simulated_resampled", "nll_out"): "Simulated, outside\nthe training range",
+    ("boston_resampled", "nll"): "Boston,\nthe thesis's recipe",
+    (UCI_BENCHMARK, "nll"): "Boston,\nthe default recipe",
+}
+READS = largest_scale(runs_of([problem for problem, _ in PANELS], "metrics"))
+
+
+def draw(runs: list[Record]) -> Figure:
+    per_seed = scores.gather_from_headers(runs)
+    rows = dot_plots.rows_of(per_seed)
+    figure, (panels,) = style.subplots(1, len(PANELS), 1.4 + 0.3 * len(rows), sharey=True)
+    for axes, ((problem, metric), title) in zip(panels, PANELS.items(), strict=True):
+        shown = per_seed[(per_seed.problem == problem) & (per_seed.metric == metric)]
+        dot_plots.draw_seeds(axes, shown, rows)
+        axes.set(title=title, xlabel="NLL, nats")
+        if len(shown) and problem != UCI_BENCHMARK:
+            constant = constant_gaussian_nll(problem, shown.seed.unique(), metric[len("nll") :])
+            dot_plots.draw_baseline(axes, constant, "Constant Gaussian")
+        if len(shown) and 0 < 4 * shown.value.min() < shown.value.max():
+            style.use_log_scale(axes, "x")
+            axes.set_xlabel("NLL, nats (log scale)")
+    return figure
