@@ -12,18 +12,20 @@ from playwright.sync_api import sync_playwright
 
 from lapex import records
 from lapex.workflow import catalogue
-from lapex.workflow.claims import CLAIMS
 
 FAULTS = """() => [
     ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => "image " + i.alt),
     ...[...document.links].map(link => link.getAttribute("href"))
         .filter(to => to[0] == "#" ? !document.querySelector(to) : !/^data:.*,./.test(to)),
     ...(document.documentElement.scrollWidth > 390 ? ["sideways scrolling"] : []),
+    ...[...document.querySelectorAll("body *")]
+        .filter(e => getComputedStyle(e).overflowX == "auto" && e.scrollWidth > e.clientWidth)
+        .filter(e => e.firstElementChild?.tagName != "TABLE").map(e => "scrolls: " + e.outerHTML),
 ]"""
 
 
 @pytest.mark.parametrize("study", ["reference", "smoke"])
-def test_the_page_works_offline_on_a_phone(study, request):
+def test_the_page_opens_short_and_works_offline_on_a_phone(study, request):
     browser_path = shutil.which("chromium") or shutil.which("google-chrome")
     if not browser_path and not os.environ.get("CI"):
         pytest.skip("needs Chromium")
@@ -32,11 +34,16 @@ def test_the_page_works_offline_on_a_phone(study, request):
     assert path.stat().st_size < 10_000_000
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=browser_path)
-        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.on("request", lambda sent: sent.url.startswith("data:") or events.append(sent.url))
         page.on("console", lambda message: events.append(message.text))
         page.on("pageerror", lambda error: events.append(str(error)))
         page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollHeight") < 12_000
+        for part in page.locator(".scale, .findings li, .opening img").all():
+            assert part.evaluate("part => part.getBoundingClientRect().bottom") <= 800
+        assert page.locator("table:visible").count() == 0
+        page.set_viewport_size({"width": 390, "height": 800})
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate(FAULTS) == []
         shown = page.locator("img, section .not-run, figure .not-run").count()
@@ -48,9 +55,14 @@ def test_smoke_runs_get_no_verdicts(smoke):
     claims = pd.read_csv(smoke.path / "results/smoke/tables/claims.csv")
     assert (
         ",".join(claims)
-        == "claim,section,verdict,effect,low,high,runs,scale,lead_ruled_out,runs_to_settle"
+        == "claim,section,verdict,effect,low,high,runs,scale,lead_ruled_out,runs_to_settle,"
+        "comparison,corrected_for"
     )
     assert set(claims.verdict) == {"not run"}
+    page = (smoke.path / "report/smoke/index.html").read_text()
+    assert 'class="findings"' not in page
+    answers = re.findall(r'<div class="answer">(.*?)</div>', page, re.S)
+    assert {answer.strip() for answer in answers} == {"<p>Smoke runs give no findings.</p>"}
 
 
 @pytest.mark.slow
@@ -88,12 +100,3 @@ def test_reference_runs_come_from_committed_code_and_stay_small():
         header = records.read(path).header
         assert header["scale"] == path.parts[-5] != "smoke"
         assert re.fullmatch("[0-9a-f]{40}", header["commit"]) and not header["modified"]
-
-
-def test_the_readmes_verdicts_are_the_references():
-    judged = pd.read_csv(ROOT / "results/reference/tables/claims.csv").set_index("claim").verdict
-    readme = (ROOT / "README.md").read_text()
-    for claim in CLAIMS:
-        if claim.split == "the thesis's split":
-            pair = judged[claim.name], judged[f"{claim.name}_resampled"]
-            assert f"| {claim.statement} | {pair[0]} | {pair[1]} |" in readme

@@ -8,33 +8,43 @@ from typing import Any
 import yaml
 
 from lapex import records
-from lapex.reporting import html, layout, table_files
-from lapex.reporting.names import scale_note
+from lapex.reporting import html, layout, scores, table_files
+from lapex.reporting.names import SCALE_NOTES, scale_note
 from lapex.studies.benchmark import table as benchmark
 from lapex.studies.exploration.videos import VIDEOS
 from lapex.workflow import claims as claim_files
+from lapex.workflow import headlines
 from lapex.workflow.catalogue import FIGURES, STUDIES, TABLES
 from lapex.workflow.rule_graph import rule_graph
 
-VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
+OPENING_FIGURE = "figure_s_18"
+SECTIONS = [section for study in STUDIES for section in study.sections]
+MAIN_FIGURES = {OPENING_FIGURE, *(section.main_figure for section in SECTIONS)}
 TEXTS = Path(__file__).parent / "templates/texts.yaml"
 
 
 def render(
     item_paths: Sequence[str], context: dict[str, Any], progress: dict[str, int] | None = None
 ) -> str:
-    """`context` is from `report_inputs.context`. The report of an unfinished run has `progress`."""
+    """`item_paths` are the files of the scores, tables, figures and videos.
+
+    `context` is from `report_inputs.context`. The report of an unfinished run has `progress`.
+    """
     folder = context["folder"]
     items: dict[str, dict[str, Any]] = defaultdict(dict)
+    per_seed = {}
     for item in map(Path, item_paths):
+        if item.parent.name == "scores":
+            per_seed[item.stem] = scores.read(item)
+            continue
         if item.suffix == ".csv":
             items[item.stem]["csv"] = html.download(item)
         elif item.suffix in (".png", ".gif"):
-            items[item.stem]["image"] = html.image(item)
+            items[item.stem]["image"] = html.image(item, is_exact=item.stem in MAIN_FIGURES)
         if item.suffix == ".csv" and item.stem in TABLES:
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":
-            claims = claim_files.worded_rows(claim_files.read(item))
+            claims = claim_files.worded_rows(claim_files.read(item), context["outdated"])
     for stem, entry in items.items():
         command = f"{context['command']} {_arguments(stem, folder)}"
         entry |= {"stem": stem, "command": command, "is_missing": stem in context["missing"]}
@@ -45,6 +55,8 @@ def render(
 
     headers = [records.read(run).header for run in context["runs"]]
     benchmarks = [records.read(run) for run in context["benchmark"]]
+    is_smoke, present = folder == "smoke", {folder, *(header["scale"] for header in headers)}
+    timings = [] if is_smoke else headlines.speed(benchmarks)
     return html.render(
         "report.html",
         "lapex.workflow",
@@ -54,13 +66,19 @@ def render(
         command=context["command"],
         progress=progress,
         texts=yaml.safe_load(TEXTS.read_bytes()),
-        sections=[section for study in STUDIES for section in study.sections],
+        sections=SECTIONS,
         entries=items,
-        scale_note=scale_note([folder, *(header["scale"] for header in headers)]),
+        scales=[scale for scale in SCALE_NOTES if scale in present],
+        scale_notes=SCALE_NOTES,
+        opening_figure=OPENING_FIGURE,
+        headlines=headlines.headlines(per_seed, claims, timings),
+        answers=headlines.answers(per_seed),
+        no_answer="Smoke runs give no findings." if is_smoke else "There are too few runs to say.",
+        timings=timings,
         has_reference=any(paths for paths, _ in context["reference"].values()),
         claims=claims,
         claims_caption=claim_files.CAPTION,
-        tally={verdict: sum(row["verdict"] == verdict for row in claims) for verdict in VERDICTS},
+        revisions=claim_files.REVISIONS,
         benchmark={
             "caption": benchmark.caption(benchmarks),
             "panels": benchmark.panels(benchmarks),

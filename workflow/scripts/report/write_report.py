@@ -9,5 +9,6 @@ from lapex.workflow import report
 snakemake: Snakemake
 
 with job_log(snakemake):
-    page = report.render(snakemake.input.parts, snakemake.params.context)
+    paths = [*snakemake.input.parts, *snakemake.input.scores]
+    page = report.render(paths, snakemake.params.context)
     records.write_text(snakemake.output[0], page)

@@ -17,12 +17,14 @@ from lapex.studies.active_learning.stages import LearnActively
 SECTION = Section(
     "active-learning",
     "Active learning",
-    "table_s_4 figure_s_17",
+    "figure_s_21 table_s_4 figure_s_17",
     "The thesis leaves this for future work. A network learns from a few labelled rows, chooses a "
     "batch of a pool to label, and is trained again. The batch is random, or the rows of largest "
     "epistemic variance, or what the model's select returns: the rows whose labels together would "
     "most reduce the pool's variance. The networks are small and the labels few, and a ranking "
     "here needn't hold beyond that.",
+    question="Does a network learn more from rows that it chooses than from random ones?",
+    main_figure="figure_s_21",
 )
 
 

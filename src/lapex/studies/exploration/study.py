@@ -16,11 +16,18 @@ SECTIONS = [
         "ensemble reaches that ceiling in the maze. So the laptop scale widens every method's "
         "variances there. Correlated noise and the planner are this artifact's own, and not the "
         "thesis's.",
+        question="Does an agent that seeks its model's uncertainty get further than a random one?",
+        main_figure="figure_s_3",
     ),
     Section(
         "cheetah",
         "Exploration on HalfCheetah",
-        "table_4_4 figure_4_8 figure_4_7 table_b_1 figure_b_3 table_s_2",
+        "figure_s_20 table_4_4 figure_4_8 figure_4_7 table_b_1 figure_b_3 table_s_2",
+        "The thesis scores an explorer's data by the return of policies that are learned from it. "
+        "Task error is our own score: the error, on transitions that the tasks need, of a model "
+        "that is learned from the data. MAX is the deep ensemble with the Rényi utility.",
+        question="Which explorer collects the best data for learning to run and to flip?",
+        main_figure="figure_s_20",
     ),
 ]
 VIDEOS = ("video_running", "video_flipping", "video_maze")

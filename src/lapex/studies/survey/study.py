@@ -18,6 +18,8 @@ SECTIONS = [
         "in Deep Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. "
         "No network trains on an 8 or a 9, so those serve as unfamiliar inputs. The networks are "
         "small, and a ranking here needn't hold for large ones.",
+        question="How does Laplace compare with the field's other ways to estimate uncertainty?",
+        main_figure="figure_s_4",
     ),
     Section(
         "experiments",

@@ -1,0 +1,106 @@
+"""The report's sentences about the verdicts and about speed. The studies write the others."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from lapex.pipeline.runs import SCALES
+from lapex.records import Record
+from lapex.reporting import scores as per_seed
+from lapex.reporting.answers import Headline, Scores, final_scores, in_a_list, number, span
+from lapex.workflow.catalogue import ANSWER_MODULES
+
+Tests = list[dict[str, Any]]
+"""Rows from `claims.worded_rows`. A claim has one for each of its tests and scales."""
+
+MOST_QUOTED = 3
+"""A longer list of claims is left to the table of claims."""
+
+
+def at_largest_scale(tests: Tests) -> Tests:
+    largest: dict[str, dict[str, Any]] = {}
+    for test in sorted(tests, key=lambda test: [*SCALES, ""].index(test["scale"])):
+        largest.setdefault(test["claim"], test)
+    return [test for test in tests if largest[test["claim"]] is test]
+
+
+def _quoted(tests: Tests) -> str:
+    """A colon and the tests' claims, to end a sentence with. It is empty if there are many."""
+    quotes = [
+        f"“{test['statement']}”" + (f" (on {test['split']})" if test["split"] else "")
+        for test in tests
+    ]
+    return f": {in_a_list(quotes)}" if 0 < len(quotes) <= MOST_QUOTED else ""
+
+
+def _claims(tests: Tests) -> Headline:
+    sentences, unsettled = [], 0
+    for chapter in (3, 4):
+        part = [test for test in tests if test["is_in_chapter_3"] == (chapter == 3)]
+        if all(test["verdict"] == "not run" for test in part):
+            continue
+        claims = {test["statement"] for test in part}
+        held = claims - {test["statement"] for test in part if test["verdict"] != "supported"}
+        against = [test for test in part if test["verdict"] == "contradicted"]
+        failed = {test["statement"] for test in against}
+        unsettled += len(claims - held - failed)
+        sentences.append(
+            f"In chapter {chapter}, {len(held)} of {len(claims)} held in every test, and "
+            f"{len(failed) or 'none'} failed a test{_quoted(against)}."
+        )
+    if unsettled:
+        sentences.append(f"That leaves {unsettled} unsettled.")
+    return Headline("Which claims held", sentences, "claims")
+
+
+def _trust(tests: Tests) -> Headline:
+    """How many of the tests on exploration have a verdict."""
+    run = [test for test in tests if test["explores"] and test["runs"]]
+    sentences = []
+    if any(test["scale"] == "laptop" for test in run):
+        sentences.append("It is a guide to small networks only.")
+    if run:
+        decided = sum(test["verdict"] != "inconclusive" for test in run)
+        seeds = span(pd.Series([test["runs"] for test in run]), 0)
+        sentences.append(
+            f"With {seeds} seeds, {decided} of {len(run)} tests of exploration reach a verdict."
+        )
+    if supported := [test for test in run if test["verdict"] == "supported"]:
+        sentences.append(f"The thesis is supported in {len(supported)}{_quoted(supported)}.")
+    return Headline("How far to trust chapter 4", sentences, "chapter-4-claims")
+
+
+def speed(benchmarks: Sequence[Record]) -> list[str]:
+    """Our own finding. The thesis only says that laplace-torch's Jacobians are slow."""
+    timed = [run for run in benchmarks if run.header["method"] == "laplace"]
+    timings = per_seed.gather_from_headers(timed)
+    ours, library = (
+        final_scores(timings, "benchmark", f"ensemble_passes_{name}").mean()
+        for name in ("lapex", "library")
+    )
+    if ours.empty or library.empty:
+        return []
+    return [
+        f"At HalfCheetah's size, a linearised subnetwork prediction costs {number(ours.item(), 1)} "
+        f"forward passes of the ensemble here, and {number(library.item(), 0)} in laplace-torch."
+    ]
+
+
+def headlines(scores: Scores, tests: Tests, timings: list[str]) -> list[Headline]:
+    """The findings of the first screen. One that has too few runs is left out."""
+    modules = [m for m in map(import_module, ANSWER_MODULES) if hasattr(m, "headlines")]
+    tests = at_largest_scale(tests)
+    found = [_claims(tests), *(line for module in modules for line in module.headlines(scores))]
+    found += [_trust(tests), Headline("Speed, a finding of ours", timings, "speed")]
+    return [headline for headline in found if headline.sentences]
+
+
+def answers(scores: Scores) -> dict[str, list[str]]:
+    """The paragraphs of each section's answer, by the section's id."""
+    return {
+        section: list(filter(None, paragraphs))
+        for module in map(import_module, ANSWER_MODULES)
+        for section, paragraphs in module.answers(scores).items()
+    }
