@@ -15,7 +15,7 @@ from lapex.workflow.catalogue import ANSWER_MODULES
 Tests = list[dict[str, Any]]
 """Rows from `claims.worded_rows`. A claim has one for each of its tests and scales."""
 
-MOST_QUOTED = 3
+MOST_QUOTED = 2
 """A longer list of claims is left to the table of claims."""
 
 
@@ -59,8 +59,10 @@ def _trust(tests: Tests) -> Headline:
     """How many of the tests on exploration have a verdict."""
     run = [test for test in tests if test["explores"] and test["runs"]]
     sentences = []
-    if any(test["scale"] == "laptop" for test in run):
+    if (scales := {test["scale"] for test in run}) == {"laptop"}:
         sentences.append("It is a guide to small networks only.")
+    elif "laptop" in scales:
+        sentences.append("Some of its tests are of small networks only.")
     if run:
         decided = sum(test["verdict"] != "inconclusive" for test in run)
         seeds = span(pd.Series([test["runs"] for test in run]), 0)

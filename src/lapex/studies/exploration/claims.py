@@ -105,7 +105,7 @@ HALF_CHEETAH = [
         Claim(
             "laplace_beats_max",
             "4.4.3",
-            "Laplace exploration beats MAX",
+            "Laplace exploration beats MAX's ensemble",
             "The final average return of subnetwork Laplace with entropy is above that of the "
             "ensemble with the Rényi utility.",
             "return",

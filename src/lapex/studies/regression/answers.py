@@ -54,7 +54,8 @@ def _choice(scores: Scores) -> list[str]:
         "comparisons, its mean negative log-likelihood (NLL) is at most "
         f"{number(shortfalls[first])} above the lowest.",
         f"{name_of(second)} is next, at {number(shortfalls[second])}.",
-        f"The methods span {number(gaps.iloc[-1], 1)} on {COMPARISONS[gaps.index[-1]]}, and "
+        f"The methods differ by up to {number(gaps.iloc[-1], 1)} on "
+        f"{COMPARISONS[gaps.index[-1]]}, and "
         f"{number(gaps.iloc[0], 1)} on {COMPARISONS[gaps.index[0]]}.",
     ]
 

@@ -2,10 +2,11 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.pipeline.runs import RunFile
 from lapex.records import Record
 from lapex.reporting import style
-from lapex.studies.regression.figures import figure_3_5
+from lapex.studies.regression.drawing import draw_predictions
 
 TITLE = "Uncertainty away from the data"
 CAPTION = (
@@ -18,14 +19,15 @@ SIZE = (4.3, 4.1)
 
 
 def _shown(files: Sequence[RunFile]) -> list[RunFile]:
-    return [file for file in figure_3_5.READS(files) if file.method in SHOWN]
+    predictions = runs_of(["simulated"], "predictions")(files)
+    return [file for file in predictions if file.method in SHOWN]
 
 
-READS = _shown
+READS = largest_scale(_shown)
 
 
 def draw(runs: list[Record]) -> Figure:
     figure, panels = style.panels(len(runs), height=1, columns=1)
     figure.set_size_inches(SIZE)
-    figure_3_5.draw_predictions(figure, panels, runs, key_columns=2)
+    draw_predictions(figure, panels, runs, key_columns=2)
     return figure
