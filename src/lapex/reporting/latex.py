@@ -18,6 +18,7 @@ from lapex.reporting.user_text import latex
 WIDTH, PAGE_LINES = 122, 56
 """In characters and lines of the table's type, on the page of a two-column article."""
 GAP, LONGEST_UNWRAPPED = 2, 50
+EMS_PER_CHARACTER = 0.45
 CAPTION_CHARACTERS_PER_LINE = 85
 """The caption's type is larger, so this counts lines of the table's height."""
 INTERVAL = re.compile(r" \[[−+\d.,]+, [−+\d.,]+\]$")
@@ -75,7 +76,7 @@ def _blocks(heading: str, frame: pd.DataFrame) -> Iterator[Block]:
         wrapped = [index for index in columns if natural[index] > widths[index]]
         spare = WIDTH - sum(widths[index] + GAP for index in columns)
         room = LONGEST_UNWRAPPED + max(spare, 0) / max(len(wrapped), 1)
-        paragraph = rf"p{{{room / WIDTH:.2f}\linewidth}}"
+        paragraph = f"p{{{room * EMS_PER_CHARACTER:.1f}em}}"
         formats = [paragraph if i in wrapped else "r" if i and is_numeric else "l" for i in columns]
         rows = [
             # The braces keep LaTeX from reading a label's [ or * as part of the line break.
