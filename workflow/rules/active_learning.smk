@@ -38,4 +38,4 @@ rule learn_actively:
 rule active_learning:
     input:
         expand(TABLE, stem="table_s_4", folder=plan.scale),
-        expand(FIGURE, stem="figure_s_17", folder=plan.scale),
+        expand(FIGURE, stem=["figure_s_17", "figure_s_21"], folder=plan.scale),

@@ -62,7 +62,7 @@ rule cross_validate:
     log:
         comparison.path("logs/{method}/{part}.log"),
     wildcard_constraints:
-        method="|".join(comparison.methods),
+        method="|".join(comparison.methods) or "no_network",
         part="random|gap",
     priority: priority_of(CrossValidate)
     threads: 1
@@ -83,7 +83,7 @@ rule cross_validate_baseline:
     log:
         comparison.path("logs/{method}/{part}.log"),
     wildcard_constraints:
-        method="|".join(comparison.baselines) or "none",
+        method="|".join(comparison.baselines) or "no_baseline",
         part="random|gap",
     priority: priority_of(CrossValidateBaseline)
     threads: 1

@@ -6,10 +6,10 @@ from typing import Any
 
 from lapex.errors import LapexError, unknown
 from lapex.pipeline.runs import RunFile, read_seeds
-from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, UTILITIES
+from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, TABLE_BASELINES, UTILITIES
 
 
-def _items(key: str, value: Any) -> list[str]:
+def listed_names(key: str, value: Any) -> list[str]:
     """Reads `a,b`, `[a, b]` or a single value."""
     parts = value if isinstance(value, list | tuple) else str(value).split(",")
     items = [str(part).strip() for part in parts if str(part).strip()]
@@ -40,13 +40,13 @@ class Selection:
     @classmethod
     def parse(cls, config: Mapping[str, Any]) -> "Selection":
         def names(key: str, kind: str, valid: Iterable[str]) -> tuple[str, ...]:
-            chosen = _items(key, config[key]) if key in config else []
+            chosen = listed_names(key, config[key]) if key in config else []
             for name in chosen:
                 if name not in valid:
                     raise unknown(f"{kind} in {key}=:", name, valid)
             return tuple(chosen)
 
-        seeds = _items("seeds", config["seeds"]) if "seeds" in config else []
+        seeds = listed_names("seeds", config["seeds"]) if "seeds" in config else []
         if not all(seed.isdecimal() for seed in seeds):
             raise LapexError(
                 f"seeds= lists whole numbers from 0, as in seeds=0,1. It is {config['seeds']!r}."
@@ -54,7 +54,7 @@ class Selection:
         return cls(
             names("problems", "problem", PROBLEMS),
             names("envs", "environment", ENVIRONMENTS),
-            names("methods", "method", [*METHODS, *BASELINES]),
+            names("methods", "method", [*METHODS, *BASELINES, *TABLE_BASELINES]),
             names("utilities", "utility", UTILITIES),
             tuple(sorted(set(map(int, seeds)))),
         )

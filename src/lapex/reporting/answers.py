@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from lapex.pipeline.runs import FEWEST_RUNS
 from lapex.reporting.names import explorer_label
-from lapex.reporting.statistics import FEWEST_RUNS, paired_effect
+from lapex.reporting.statistics import paired_effect
 from lapex.settings.names import split_explorer
 
 Scores = Mapping[str, pd.DataFrame]

@@ -9,7 +9,7 @@ LOWER_IS_BETTER = (
 )
 HIGHER_IS_BETTER = (
     *("accuracy", "auroc", "success", "arrived", "flags", "coverage", "state_coverage"),
-    *("running", "flipping", "average"),
+    *("running", "flipping", "average", "planned_return"),
 )
 """Both list prefixes of metric names. A metric that is in neither has no best value."""
 

@@ -2,10 +2,12 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Protocol
 
 from matplotlib.figure import Figure
+from PIL import Image
 
 from lapex import records
 from lapex.pipeline.inputs import Inputs, no_runs
@@ -48,8 +50,12 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
     lines = textwrap.fill(footer, round(15 * figure.get_figwidth()))
     figure.text(1, -0.01, lines, ha="right", va="top", fontsize=8, color="#555555")
-    # Without a date in it, a figure that is rebuilt from the same runs is the same file.
-    for path, metadata in zip(paths, ({}, {"CreationDate": None}), strict=False):
-        with records.atomically(path) as scratch:
-            figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=metadata)
+    figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
+    with Image.open(drawn) as full, records.atomically(paths[0]) as scratch:
+        # 256 colours cut the size to a third, which keeps the report and the repository small.
+        full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(scratch)
+    with records.atomically(paths[1]) as scratch:
+        # Without a date in it, a figure that is rebuilt from the same runs is the same file.
+        metadata = {"CreationDate": None}
+        figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=metadata)
     write_csv(paths[2], plotted(figure), digits=4)

@@ -3,12 +3,10 @@
 import base64
 import gzip
 from collections import defaultdict
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from PIL import Image
 
 from lapex.durations import in_words
 from lapex.reporting.names import label, title_of
@@ -34,17 +32,9 @@ def _data_uri(media: str, data: bytes) -> str:
     return f"data:{media};base64,{base64.b64encode(data).decode()}"
 
 
-def image(path: Path, is_exact: bool = False) -> str:
-    """An image as a data URI.
-
-    Unless `is_exact`, a PNG is reduced to 256 colours, which cuts its size to a third.
-    """
-    if path.suffix == ".gif" or is_exact:
-        return _data_uri(f"image/{path.suffix[1:]}", path.read_bytes())
-    with Image.open(path) as full:
-        with_palette = full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    with_palette.save(small := BytesIO(), "png")
-    return _data_uri("image/png", small.getvalue())
+def image(path: Path) -> str:
+    """An image as a data URI."""
+    return _data_uri(f"image/{path.suffix[1:]}", path.read_bytes())
 
 
 def download(path: Path) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from lapex.reporting.names import explorer_label, label, order
 NOT_RUN, THESIS = "not run", "thesis"
 FROM_REFERENCE = "reference"
 """In a table's column `source`, marks a row that was taken from the committed reference."""
+LARGEST_WRITTEN_OUT = 1e12
 BEST = "best"
 """The key in a frame's `attrs` of the (row, column) positions of its best values."""
 
@@ -67,7 +68,8 @@ def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFra
 
 def _cell(row: Any, digits: int, best: float | None) -> Cell:
     def number(value: float) -> str:
-        return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+        form = f"z,.{digits}f" if abs(value) < LARGEST_WRITTEN_OUT else ".2e"
+        return "" if pd.isna(value) else format(value, form).replace("-", "−")
 
     def span(low: float, high: float) -> str:
         return f"[{number(low)}, {number(high)}]" if low < high else ""  # none if all seeds agree

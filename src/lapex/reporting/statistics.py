@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from lapex.pipeline.runs import FEWEST_RUNS
+
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
-FEWEST_RUNS = 3
-"""A verdict needs at least this many runs."""
 MOST_RUNS, POWER = 1000, 0.8
 PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage")
 NEVER_NEGATIVE = (
-    *("rmse", "ause", "crps", "brier", "ece", "sce", "aleatoric", "epistemic"),
+    *("rmse", "ause", "crps", "width", "brier", "ece", "sce", "aleatoric", "epistemic"),
     *("flags", "steps_to_flag", "model_error", "task_error"),
     *("running_ause", "flipping_ause", "average_ause"),
     *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance"),

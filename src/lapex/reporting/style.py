@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from lapex.records import Record
-from lapex.registry import BASELINES, METHODS
+from lapex.registry import BASELINES, METHODS, TABLE_BASELINES
 from lapex.reporting.names import explorer_label, order
 
 INK, FAINT, ACCENT = "#222222", "#c8c8c8", "#bb5566"
@@ -31,7 +31,7 @@ def use_style() -> None:
 
 def colour(method: str) -> str:
     """A method's colour. Plug-ins have none of their own, so they get the accent colour."""
-    entry = METHODS.get(method) or BASELINES.get(method)
+    entry = METHODS.get(method) or BASELINES.get(method) or TABLE_BASELINES.get(method)
     return (entry and entry.colour) or ACCENT
 
 
@@ -69,10 +69,14 @@ def say_not_run(axes: Axes) -> None:
 
 
 def use_log_scale(axes: Axes, which: str) -> None:
-    """Make the "x" or the "y" axis logarithmic, with plain numbers at 1, 2 and 5 of each decade."""
+    """Make the "x" or the "y" axis logarithmic, with plain numbers at 1, 2 and 5 of each decade.
+
+    If what is already drawn spans more than three decades, only their starts get a number.
+    """
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    low, high = axis.get_data_interval()
+    axis.set_major_locator(LogLocator(subs=(1,) if 0 < 1000 * low < high else (1, 2, 5)))
     axis.set_major_formatter("{x:,g}")
     axis.set_minor_formatter(NullFormatter())
 

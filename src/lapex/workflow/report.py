@@ -19,7 +19,6 @@ from lapex.workflow.rule_graph import rule_graph
 
 OPENING_FIGURE = "figure_s_18"
 SECTIONS = [section for study in STUDIES for section in study.sections]
-MAIN_FIGURES = {OPENING_FIGURE, *(section.main_figure for section in SECTIONS)}
 TEXTS = Path(__file__).parent / "templates/texts.yaml"
 
 
@@ -40,7 +39,7 @@ def render(
         if item.suffix == ".csv":
             items[item.stem]["csv"] = html.download(item)
         elif item.suffix in (".png", ".gif"):
-            items[item.stem]["image"] = html.image(item, is_exact=item.stem in MAIN_FIGURES)
+            items[item.stem]["image"] = html.image(item)
         if item.suffix == ".csv" and item.stem in TABLES:
             items[item.stem] |= _table(item, context["reference"].get(item.stem))
         elif item.name == "claims.csv":

@@ -162,6 +162,8 @@ def test_a_key_that_cant_work_is_refused(keys, message):
 def test_the_baselines_follow_their_key_and_the_size_of_the_table():
     assert study(linear(), methods="map").baselines == list(TABLE_BASELINES)
     assert study(linear(), baselines="none").baselines == []
+    named = study(linear(), methods="map,boosting", baselines="linear")
+    assert (named.methods, named.baselines) == (("map",), ["linear", "boosting"])
     large = study(linear(3001))
     assert "gaussian_process" not in large.baselines and "isn't run" in large.announcement()
 

@@ -116,7 +116,7 @@ def _curves(scores: pd.DataFrame) -> Picture:
     for axes, (metric, title) in zip(panels, CURVES.items(), strict=True):
         draw_learning_curves(axes, scores, metric)
         axes.set_ylabel(title)
-    panels[0].set_yscale("log")
+    style.use_log_scale(panels[0], "y")
     panels[2].set_ylim(bottom=0)
     add_key(panels[1:2])
     caption = "Thick lines are means, thin lines are single seeds, and bands span the seeds."

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from lapex.pipeline.runs import FEWEST_RUNS
 from lapex.reporting.names import explorer_label
-from lapex.reporting.statistics import FEWEST_RUNS, paired_effect
+from lapex.reporting.statistics import paired_effect
 
 RANDOM = ("random", "")
 HEADINGS = {

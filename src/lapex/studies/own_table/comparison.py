@@ -11,9 +11,9 @@ from lapex.errors import LapexError
 from lapex.pipeline import costs
 from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
-from lapex.pipeline.selection import _items as listed_names
+from lapex.pipeline.selection import listed_names
 from lapex.pipeline.user_study import UserStudy, relative, slug
-from lapex.registry import LAPLACE_METHODS, METHODS
+from lapex.registry import LAPLACE_METHODS, METHODS, TABLE_BASELINES
 from lapex.studies.own_table import splitting
 from lapex.studies.own_table.settings import CompareSettings
 from lapex.user_data import encoding, held_out_table, logarithms, new_rows, user_table
@@ -79,11 +79,13 @@ class Comparison(UserStudy):
         super().__init__(given.get("name"), Path(options.data).stem, subject, call.scale)
 
     def _choose_methods(self, selected: Sequence[str]) -> None:
-        """A plug-in that has a baseline's name takes its place."""
+        """methods= may name baselines too. A plug-in that has a baseline's name takes its place."""
+        baselines = [name for name in TABLE_BASELINES if name not in METHODS]
         task = "classification" if self.table.classes else "regression"
         self.recipe = self.settings.estimator.model_copy(update={"task": task})
         plug_ins = [name for name in plugins.names_in(METHODS) if task in METHODS[name].tasks]
-        self.methods = tuple(dict.fromkeys(selected or (*self.settings.methods, *plug_ins)))
+        names = dict.fromkeys(selected or (*self.settings.methods, *plug_ins))
+        self.methods = tuple(name for name in names if name not in baselines)
         for method in self.methods:
             self.recipe.check_method(method)
             if self.estimator(method).get("curvature") not in (None, self.recipe.curvature):
@@ -91,7 +93,7 @@ class Comparison(UserStudy):
                     f"{method} has Kronecker-factored curvature, since its network has too many "
                     "weights for the full one."
                 )
-        self.baselines = [name for name in self.settings.baselines if name not in METHODS]
+        self.baselines = [name for name in baselines if name in (*names, *self.settings.baselines)]
         is_large = len(self.table.targets) > LARGEST_GAUSSIAN_PROCESS
         if is_large and "gaussian_process" in self.baselines:
             self.baselines.remove("gaussian_process")
@@ -167,5 +169,5 @@ class Comparison(UserStudy):
             f"Read {self.options['data']}: {rows:,} rows, and {columns} columns to predict "
             f"{self.subject['question']} from.",
             *self.listed([*(f"Warning: {warning}" for warning in self.warnings), *self.notes]),
-            f"Comparing {', '.join(self.methods)}.{beside}",
+            f"Networks: {', '.join(self.methods) or 'none'}.{beside}",
         ]

@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from lapex.reporting import style
 from lapex.reporting.names import label, order
@@ -17,13 +16,6 @@ DRAWN_ROWS, LABELLED_CLASSES = 150, 15
 def as_text(name: str) -> str:
     """Matplotlib would read what stands between two dollar signs as mathematics."""
     return name.replace("$", r"\$")
-
-
-def _plain_logarithmic_ticks(axis: Axis) -> None:
-    low, high = axis.get_data_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=7))
-    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axis.set_minor_formatter(NullFormatter())
 
 
 def _leading_methods(scores: pd.DataFrame) -> list[str]:
@@ -41,9 +33,8 @@ def _against_observed(axes: Axes, rows: pd.DataFrame, method: str, is_logged: bo
     target = as_text(rows.target.iloc[0])
     axes.set(xlabel=f"Observed {target}", ylabel=f"Predicted {target}", title=label(method))
     if is_logged:
-        axes.set(xscale="log", yscale="log")
-        _plain_logarithmic_ticks(axes.xaxis)
-        _plain_logarithmic_ticks(axes.yaxis)
+        style.use_log_scale(axes, "x")
+        style.use_log_scale(axes, "y")
 
 
 def _widths(axes: Axes, rows: pd.DataFrame, target: str, is_logged: bool) -> None:
@@ -55,8 +46,7 @@ def _widths(axes: Axes, rows: pd.DataFrame, target: str, is_logged: bool) -> Non
     axes.invert_yaxis()
     axes.set(title="Width of the 95% intervals", xlabel=f"In units of {as_text(target)}")
     if is_logged:
-        axes.set_xscale("log")
-        _plain_logarithmic_ticks(axes.xaxis)
+        style.use_log_scale(axes, "x")
     else:
         axes.set_xlim(left=0)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lapex.datasets.splits import TRAINING_SHARE
+from lapex.pipeline.runs import FEWEST_RUNS
 from lapex.registry import METHODS
 from lapex.reporting.findings import join_with_and
-from lapex.reporting.statistics import FEWEST_RUNS, paired_effect
+from lapex.reporting.statistics import paired_effect
 
 TEST_SHARE = 1 - TRAINING_SHARE
 
