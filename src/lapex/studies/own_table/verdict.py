@@ -63,9 +63,10 @@ def _against_baselines(ranking: Ranking) -> str:
         verb = "beats" if len(winners) == 1 else "beat"
         return f"{join_with_and(winners)} clearly {verb} the best baseline, {rival}."
     network = ranking.networks[0]
+    margin = " by more than chance" if means[network] < means[rival] else ""
     return (
-        f"No network beats the baselines: {rival} has an NLL of {means[rival]:.3g}, and the best "
-        f"network, {network}, has {means[network]:.3g}."
+        f"No network beats the baselines{margin}: {rival} has an NLL of {means[rival]:.3g}, and "
+        f"the best network, {network}, has {means[network]:.3g}."
     )
 
 
