@@ -54,6 +54,19 @@ def _marked(cells: pd.Series) -> pd.Series:
     return cells[cells.str.contains(".", regex=False) | cells.str.contains(",", regex=False)][:1000]
 
 
+def _as_floats(cells: pd.Series) -> pd.Series:
+    return pd.Series(np.asarray(pyarrow.array(cells).cast("float64")), cells.index, copy=False)
+
+
+def _plain_numbers(cells: pd.Series) -> pd.Series | None:
+    """Parse the cells if all are missing, or numbers as Python writes them."""
+    with suppress(pyarrow.ArrowInvalid):
+        _as_floats(cells[:100])  # a long column of words fails slowly
+        values = _as_floats(cells)
+        return values if values.count() == cells.count() else None  # "nan" is a gap
+    return None
+
+
 def _with_stored_type(cells: pd.Series) -> pd.Series:
     """Give a column the type in which all of its cells are stored, if there is one."""
     if cells.dtype == object:
@@ -72,14 +85,20 @@ class Column:
             is_stored = cells.dtype.kind in "iuf" or cells.map(type).isin([int, float, Decimal])
             self.stored = cells[cells.notna() & is_stored]
             cells = cells.drop(self.stored.index).astype("str")
-        self.written = cells[~is_gap] if (is_gap := cells.isin([*GAPS, None])).any() else cells
+        self.plain = _plain_numbers(cells)
+        may_have_gaps = self.plain is None or cells.hasnans
+        if may_have_gaps and (is_gap := cells.isin([*GAPS, None])).any():
+            self.plain, cells = _plain_numbers(cells.mask(is_gap)), cells[~is_gap]
+        self.written = cells
         # The kind of a long column is judged at its ends. Every cell is checked when parsed.
-        sample = pd.concat([self.written[:500], self.written[500:][-500:]])
-        self.marked = _marked(sample) if len(_marked(sample)) else _marked(self.written)
+        sample = pd.concat([cells[:500], cells[500:][-500:]])
+        self.marked = _marked(sample)
+        if self.marked.empty and not sample.str.fullmatch(r"\D+").all():
+            self.marked = _marked(cells)
         fits = {mark: _digits(self.marked, mark).count() for mark in THOUSANDS_SEPARATORS}
         self.marks = [mark for mark in fits if fits[mark] == max(fits.values())]
-        share = _digits(sample, self.marks[0]).count() / max(1, len(sample))
-        self.is_numeric = len(self.stored) + (2 * share - 1) * len(self.written) >= 0
+        share = 1 if self.plain is not None else _digits(sample, self.marks[0]).notna().mean()
+        self.is_numeric = len(self.stored) + (2 * share - 1) * len(cells) >= 0
         self.is_clock = len(sample) > 0 and bool(sample.str.fullmatch(CLOCK).all())
         self.style: dict[str, Any] = {}
         """What parsing found: the decimal `mark`, the `unit`, and `day_first` for dates."""
@@ -96,22 +115,20 @@ class Column:
 
     def floats(self, mark: str = "") -> pd.Series:
         """Parse the cells that are numbers with this decimal mark. The others become missing."""
-        values, mark = None, mark or self.marks[0]
-        if mark == "." or self.marked.empty:
-            with suppress(pyarrow.ArrowInvalid):  # plain numbers need no patterns
-                values = pyarrow.array(self.written).cast(pyarrow.float64())
-        if values is None:
-            values = pyarrow.array(_digits(self.written, mark)).cast(pyarrow.float64())
+        values, mark = self.plain, mark or self.marks[0]
+        if values is None or (mark == "," and len(self.marked)):
+            values = _as_floats(_digits(self.written, mark))
             if self.written.str.contains(r"[^-+.,\deE]").any():
                 self.units = self.written.str.extract(f"({UNIT})")[0].str.strip().fillna("")
-        parsed = pd.Series(np.asarray(values), self.written.index).reindex(self.cells.index)
+        parsed = values.reindex(self.cells.index)
         return parsed.fillna(self.stored.astype(float)) if len(self.stored) else parsed
 
     def numbers(self, mark: str, remedy: str) -> pd.Series:
         """Parse numbers, and refuse any other cell and any change of unit."""
         values, with_mark = self.floats(mark), f" with '{mark}' for a decimal mark"
-        is_bad = values.reindex(self.written.index).isna()
-        self.refuse(is_bad, f"isn't a number{with_mark * bool(len(self.marked))}. {remedy}")
+        if values.count() < len(self.written) + len(self.stored):
+            is_bad = values[self.written.index].isna()
+            self.refuse(is_bad, f"isn't a number{with_mark * bool(len(self.marked))}. {remedy}")
         self.refuse(np.isinf(values), f"is too large to compute with. {remedy}")
         if len(units := self.units[self.units != ""]):
             judged = units if units.iloc[0] in "$€£¥₹" else self.units  # a currency may be left off
@@ -120,7 +137,8 @@ class Column:
         self.style["mark"] = mark if len(self.marked) else None
         if self.cells.dtype.kind in "iuf":
             return self.cells
-        is_whole = (values == values.round()).all() and values.abs().max() < 2**53
+        is_whole = all(part.equals(part.round()) for part in (values[:100], values))
+        is_whole = is_whole and values.notna().all() and values.abs().max() < 2**53
         return values.astype("int64") if is_whole else values
 
     def times(self, day_first: bool | None) -> pd.Series | None:
@@ -128,6 +146,8 @@ class Column:
         text = self.written
         if self.is_clock and text.str.fullmatch(CLOCK).all():
             return text.str.extract(CLOCK).astype(float).fillna(0) @ [1, 1 / 60, 1 / 3600]
+        if not text[:: 1 + len(text) // 1000].str.contains(r"\d").any():
+            return None
         is_date = text.str.fullmatch(rf"(?:{YEAR_FIRST}|{YEAR_LAST}|{WITH_MONTH})(?:[ T]\d.*)?")
         if is_date.mean() < 0.5:
             return None

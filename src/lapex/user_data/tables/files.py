@@ -105,7 +105,6 @@ def _split(text: str, delimiter: str) -> pd.DataFrame:
                 pyarrow.csv.ReadOptions(autogenerate_column_names=True, block_size=2**22),
                 pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(default_column_type=pyarrow.large_string()),
-                pyarrow.system_memory_pool(),
             ).to_pandas()
             _check_limits(rows=len(grid), columns=grid.shape[1])
             grid.index, grid.columns = range(1, len(grid) + 1), range(grid.shape[1])

@@ -32,6 +32,11 @@ def _rows(grid: pd.DataFrame) -> list[Row]:
     return [Row(n, row, [*filter(None, row)]) for n, row in zip(grid.index, texts, strict=True)]
 
 
+def _where(grid: pd.DataFrame, mask: pd.Series | np.ndarray) -> pd.DataFrame:
+    """Select rows. Arrow copies every column for that, even if no row is selected."""
+    return grid[mask] if mask.any() else grid[:0]
+
+
 def _numbers_are_names(names: list[str], below: list[str]) -> bool:
     """Whether numbers are years or an even series, and unlike the numbers below them."""
     sizes = [float(digits[0]) for cell in below if (digits := re.search(r"\d+", cell))]
@@ -88,17 +93,27 @@ def _are_units(row: Row, numeric: list[int]) -> bool:
 def _comments_and_headers(body: pd.DataFrame, names: list[str]) -> Iterator[int]:
     """Yield the numbers of the rows that repeat the header, or start with # and don't fit it."""
     labels = body[0].astype("str")
-    for row in _rows(body[(labels.eq(names[0]) & (len(names) > 1)) | labels.str.startswith("#")]):
+    is_suspect = (labels.eq(names[0]) & (len(names) > 1)) | labels.str.startswith("#")
+    for row in _rows(_where(body, is_suspect)):
         is_padded = row.filled == row.cells[:1] and row.cells[0].startswith("# ")
         is_comment = re.match(r"#(?!\d)", row.cells[0]) and len(row.cells) != len(names)
         if is_padded or is_comment or row.cells == names:
             yield row.number
 
 
+def _is_like_its_neighbours(rows: pd.DataFrame) -> bool:
+    """Whether the last row is too small to be a sum. This spares reading whole columns."""
+    sizes = rows.apply(pd.to_numeric, errors="coerce").abs()
+    return bool((sizes.iloc[-1] <= 2 * sizes[:-1].max()).all())
+
+
 def _is_total(row: Row, body: pd.DataFrame, numeric: list[int]) -> bool:
     """Whether the row's numbers are the sums, or under a label the means, of those above it."""
     label, labels = row.filled[0], body[row.cells.index(row.filled[0])].astype("str")
     is_summary, has_sum, are_means = SUMMARY.fullmatch(label), False, []
+    is_labelled = is_summary or TOTAL.match(label)
+    if not is_labelled and _is_like_its_neighbours(body.loc[: row.number, numeric][-50:]):
+        return False
     is_subtotal = labels.str.fullmatch(TOTAL.pattern) if is_summary else np.False_
     is_above = (body.index < row.number) & ~is_subtotal
     for column in (i for i in numeric if any(map(NUMBER.fullmatch, row.at([i])))):
@@ -143,7 +158,7 @@ def _note(action: str, grid: pd.DataFrame) -> list[str]:
 def _with_names(body: pd.DataFrame, names: list[str], header: int) -> pd.DataFrame:
     named = max((index + 1 for index, name in enumerate(names) if name), default=1)
     is_long = body.iloc[:, len(names) :].fillna("").ne("").any(axis=1)
-    if faulty := _rows(body[body[named - 1].isna() | is_long][:1]):
+    if faulty := _rows(_where(body, body[named - 1].isna() | is_long)[:1]):
         cause = f"row {faulty[0].number} has {len(faulty[0].cells)} cells, and the header has"
         raise LapexError(f"{cause} {named}. Fix the row, or skip rows with header= or footer=.")
     kept = [i for i, name in enumerate(names) if name or body[i].fillna("").ne("").any()]
@@ -158,7 +173,8 @@ def cut_table(
     grid: pd.DataFrame, header: int | None, footer: int | None, notes: list[str]
 ) -> pd.DataFrame:
     """Return the cells by row number and column name. `notes` gains what was left out."""
-    grid = grid[(grid.notna() & grid.ne("")).any(axis=1)]
+    if not (grid.iloc[:, :1].fillna("").ne("").all(axis=None) and grid.shape[1]):
+        grid = grid[(grid.notna() & grid.ne("")).any(axis=1)]
     if not (rows := _rows(grid[:200])):
         raise LapexError("it is empty.")
     if header and header not in grid.index:
@@ -167,7 +183,7 @@ def cut_table(
     words = Counter(column for column, cell in cells if is_word(cell))
     numeric = sorted(Counter(column for column, cell in cells if NUMBER.fullmatch(cell)) - words)
     if start := _find_header(rows, numeric) if header is None else header:
-        first, body = _rows(grid.loc[[start]])[0], grid.loc[start + 1 :]
+        first, body = _rows(grid.loc[start:start])[0], grid.loc[start + 1 :]
         if not (header or any(map(is_word, first.at(numeric)))):
             notes.append(f"Row {start} is the header. If it is data, pass header=0.")
     else:
@@ -192,8 +208,10 @@ def cut_table(
     if (footer := footer or 0) >= len(data):
         raise LapexError("it has a header and no rows.")
     extras, data = sorted([*extras, *data.index[len(data) - footer :]]), data[: len(data) - footer]
-    notes += _note("Skipped as units, notes, totals or headers", body.loc[extras])
+    notes += _note(
+        "Skipped as units, notes, totals or headers", _where(body, body.index.isin(extras))
+    )
     if 0 not in numeric:
-        subtotals = data[data[0].astype("str").str.fullmatch(TOTAL.pattern)]
+        subtotals = _where(data, data[0].astype("str").str.fullmatch(TOTAL.pattern))
         notes += _note("Kept as data, so delete them if they are subtotals", subtotals)
     return _with_names(data, names, start)

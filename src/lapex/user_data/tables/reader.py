@@ -1,7 +1,9 @@
 """Reads a user's file as a data frame, with notes on all that was assumed or left out."""
 
 import csv
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -123,7 +125,9 @@ class TableFile:
         """
         if decimal not in DECIMALS:
             raise unknown("decimal mark", decimal, ["point", "comma"])
-        columns = {name: Column(cells) for name, cells in self.cells.items()}
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # Arrow parses numbers outside the GIL
+            found = pool.map(Column, [cells for _, cells in self.cells.items()])
+            columns = dict(zip(self.cells, found, strict=True))
         marks = {c.marks[0] for c in columns.values() if c.is_numeric and len(c.marks) == 1}
         proven, parsed = marks.pop() if self.delimiter and len(marks) == 1 else None, {}
         with self.named_in_errors():
