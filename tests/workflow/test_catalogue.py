@@ -30,6 +30,4 @@ def test_the_references_runs_are_current_except_those_that_the_readme_names(monk
     monkeypatch.chdir(ROOT)
     outdated = report_inputs.outdated_rows(make_plan(ROOT, {}, has_gpu=False), "reference")
     table_s_2 = ["dropout", "ensemble", "laplace_last_mc", "laplace_subnet", "laplace_subnet_mc"]
-    reactive = ["ensemble-prediction_error_reactive", "ensemble-renyi_reactive"]
-    baselines = [*reactive, "ensemble-trajectory_variance", "sac-flipping", "sac-running"]
-    assert outdated == {"half_cheetah": sorted(table_s_2 + baselines)}
+    assert outdated == {"half_cheetah": table_s_2}
