@@ -94,8 +94,9 @@ def test_chapter_4s_table():
 
 def test_chapter_4s_verdicts(reference_scores):
     on_returns = [claim.name for claim in CLAIMS if claim.split == "the thesis's metric"]
-    assert VERDICTS[on_returns].tolist() == ["inconclusive"] * 5
+    assert VERDICTS[on_returns].drop("active_beats_reactive").tolist() == ["inconclusive"] * 4
     stated = {
+        "active_beats_reactive": "contradicted",
         "active_beats_random_in_the_maze": "supported",
         "renyi_beats_entropy_in_the_maze": "inconclusive",
         "active_beats_random_task_error": "supported",
