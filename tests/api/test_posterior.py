@@ -225,7 +225,7 @@ def test_a_plug_in_that_forgets_the_members_axis_is_refused(monkeypatch):
 def test_a_posterior_beyond_a_ulimit_is_refused(limit):
     code = f"""
 import resource, numpy, psutil, lapex
-lapex.fit
+lapex.fit("map", numpy.zeros((20, 2)), numpy.zeros(20), max_steps=1)  # libraries take memory
 used = psutil.Process().memory_info()
 most = used.{"vms" if limit == resource.RLIMIT_AS else "data"} + 10**9
 resource.setrlimit({limit}, (most, most))
