@@ -64,7 +64,7 @@ def test_a_wide_table_gets_kronecker_curvature_and_a_note():
 @pytest.mark.parametrize(
     ("config", "expected"),
     [
-        ({}, "ensemble-renyi laplace_subnet-entropy"),
+        ({}, "ensemble-renyi laplace_subnet-entropy laplace_last-information_planned correlated"),
         ({"methods": "ensemble,dropout,random"}, "ensemble-renyi dropout-entropy"),
         (
             {"methods": "dropout,laplace_last", "utilities": "renyi,variance"},
