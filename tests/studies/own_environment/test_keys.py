@@ -97,3 +97,6 @@ def test_the_defaults_have_the_planner_and_other_methods_do_not_inherit_its_util
     defaults = set(plan_for().user_study.explorers)
     assert {"laplace_last-information_planned", "correlated", "random"} < defaults
     assert plan_for(methods="dropout").user_study.explorers == ("dropout-entropy", "random")
+    assert plan_for(methods="laplace_last").user_study.explorers[0] == "laplace_last-entropy"
+    named = plan_for(methods="laplace_last,correlated", utilities="information_planned").user_study
+    assert named.explorers == ("laplace_last-information_planned", "correlated", "random")

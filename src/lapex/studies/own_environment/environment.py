@@ -42,7 +42,7 @@ class EnvironmentStudy(UserStudy):
     def _explorers(call: Call) -> list[str]:
         """The configured explorers and the plug-ins, or those that methods= and utilities= name."""
         pairs = [split_explorer(explorer) for explorer in call.config.explore.explorers]
-        # The planner's utility doesn't suit every method, so other methods don't inherit it.
+        # The planner's utility doesn't suit every method, so methods= alone never picks it.
         learners = [pair for pair in pairs if pair[0] != "correlated" and pair[1] != PLANNED]
         learners = learners or [("ensemble", "entropy")]
         first_method, last_utility = learners[0][0], learners[-1][1]
@@ -52,7 +52,7 @@ class EnvironmentStudy(UserStudy):
         if "sac" in methods:
             raise LapexError("methods=sac needs a task, and explore has none.")
         if methods and not utilities:
-            default_utility = dict(reversed(pairs))
+            default_utility = dict(pair for pair in reversed(pairs) if pair[1] != PLANNED)
             pairs = [(method, default_utility.get(method, last_utility)) for method in methods]
         elif utilities:
             pairs = list(product(methods or [first_method], utilities))
