@@ -10,7 +10,7 @@ rule measure_speed:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/benchmark.log",
     threads: os.cpu_count()
     resources:
-        gpu=lambda wildcards: int(plan.has_gpu and wildcards.explorer == "loops"),
+        gpu=lambda wildcards: int(wildcards.explorer == "gpu"),
         mem_mb=16000,
         runtime=60,
         expected_s=0,

@@ -40,7 +40,7 @@ class Setup(NamedTuple):
 
     def problem(self) -> library.Problem:
         module = mean_module(self.subnet.network)
-        return library.Problem(module, "regression", self.subnet.indices, self.x, self.y)
+        return library.Problem(module, "regression", self.subnet.indices.cpu(), self.x, self.y)
 
     def library_posteriors(self, backends: Iterable[type]) -> list[Any]:
         prior, noise = float(self.subnet.prior_precision), float(self.subnet.noise)
@@ -48,7 +48,24 @@ class Setup(NamedTuple):
 
 
 def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
-    model = studies["large"]["model"] | {
+    model = _model_settings(sizes, studies["large"])
+    large = at_cheetah_size(sizes, studies["large"], device)
+    x, y = _cheetah_transitions(studies["large"], 32 * sizes["rows"])
+    small = _trained(sizes, model | {"hidden": EstimatorSettings().hidden}, x, y[:, :1])
+    passes: dict[int, dict[str, float]] = {}
+    measurements = [
+        *linearised(large, LARGE, (70, 25)),
+        _last_layer(large, LARGE),
+        *against_ensemble(large, passes),
+        *linearised(small, SMALL, (1, 1)),
+        _last_layer(small, SMALL),
+        *_scaling(sizes, model, large.subnet.indices.tolist()),
+    ]
+    return {"measurements": measurements, "scores": passes}
+
+
+def _model_settings(sizes: dict[str, Any], study: dict[str, Any]) -> dict[str, Any]:
+    return study["model"] | {
         "hidden": [sizes["width"]] * 4,
         "members": sizes["members"],
         "subnet_size": sizes["subnet_size"],
@@ -58,24 +75,17 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
         "noise_per_output": False,
         "evidence_steps": EVIDENCE_STEPS,
     }
-    x, y = _cheetah_transitions(studies["large"], 32 * sizes["rows"])
-    large = _trained(sizes, model, x, y)
-    small = _trained(sizes, model | {"hidden": EstimatorSettings().hidden}, x, y[:, :1])
-    passes: dict[int, dict[str, float]] = {}
-    measurements = [
-        *_linearised(large, LARGE, (70, 25)),
-        _last_layer(large, LARGE),
-        *_against_ensemble(large, passes),
-        *_linearised(small, SMALL, (1, 1)),
-        _last_layer(small, SMALL),
-        *_scaling(sizes, model, large.subnet.indices.tolist()),
-    ]
-    return {"measurements": measurements, "scores": passes}
+
+
+def at_cheetah_size(sizes: dict[str, Any], study: dict[str, Any], device: torch.device) -> Setup:
+    """A subnetwork of the size that the thesis states, trained on HalfCheetah's transitions."""
+    x, y = _cheetah_transitions(study, 32 * sizes["rows"])
+    return _trained(sizes, _model_settings(sizes, study), x.to(device), y.to(device))
 
 
 def _trained(sizes: dict[str, Any], model: dict[str, Any], x: Tensor, y: Tensor) -> Setup:
     settings = EstimatorSettings.parse(model)
-    subnet = Subnet(INPUTS, y.shape[1], settings, Runtime(0))
+    subnet = Subnet(INPUTS, y.shape[1], settings, Runtime(0, x.device))
     subnet.fit(x, y, Loops())
     return Setup(sizes, settings, subnet, x[: sizes["rows"]], y[: sizes["rows"]])
 
@@ -91,7 +101,7 @@ def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tens
     return x, y
 
 
-def _linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterator[Measurement]:
+def linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterator[Measurement]:
     """Time the subnetwork in lapex's own MLP and through `FastGGN`, with a target for each."""
     problem, subset, x, y = setup.problem(), setup.subnet.posterior.subset, setup.x, setup.y
     theirs, fast = (setup.library_posteriors(kinds) for kinds in (library.BACKENDS, [FastGGN]))
@@ -109,7 +119,7 @@ def _linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterat
             yield speed_up(f"{name}, subnetwork {title}, {way}", *pair, target, slow)
 
 
-def _against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
+def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
     """`passes` receives each round's prediction cost, for the claims."""
     sizes, settings, subnet, x, y = setup
     problem, repeats = setup.problem(), sizes["repeats"]
@@ -120,7 +130,7 @@ def _against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iter
     ours.fit(x, y)
     ours.factorise(subnet.prior_precision, subnet.noise)
 
-    ensemble = Ensemble(INPUTS, OUTPUTS, settings, Runtime(0))
+    ensemble = Ensemble(INPUTS, OUTPUTS, settings, Runtime(0, x.device))
     pair = lambda: ours.linearised(x), lambda: ensemble.predict(x)
     times = rounds(max(1, repeats // 3), slow, *pair * 11)
     by_round = times[:, 0], np.median(times[:, 1::2], 1), np.median(times[:, 2::2], 1)

@@ -85,8 +85,6 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
         large = HotLoops(merge(studies["large"], BRIEF), Runtime(0, compile=is_full_size))
         measurements += _efficiency(large, large.steps(), 4 * sizes["width"], repeats)
     measurements += _memory(studies["large"], threads)
-    if device.type == "cuda":
-        measurements.append(_graphs_against_eager(studies["large"], device))
     return {"measurements": measurements, "rates": rates}
 
 
@@ -171,18 +169,3 @@ def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, l
         loops.rebuild()
         held.append(timing.resident_gb())
     return timing.peak_gb(), held
-
-
-def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Measurement:
-    rows = settings["schedule"]["steps"] // 10
-    eager = HotLoops(settings, Runtime(0, device), rows)
-    fast = HotLoops(settings, Runtime(0, device, compile=True, cuda_graphs=True), rows)
-
-    def rebuild(loops: HotLoops, precision: str) -> None:
-        torch.set_float32_matmul_precision(precision)
-        loops.rebuild()
-
-    slow, quick = medians(3, lambda: rebuild(eager, "highest"), lambda: rebuild(fast, "high"))
-    detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
-    name = "One policy rebuild on a GPU"
-    return Measurement(name, slow / quick, "× eager", "at least", 4, detail)

@@ -16,6 +16,7 @@ HEADINGS = {
     "loops": "The hot loops of exploration",
     "modules": "A ResNet, and selection from a large pool",
     "reading": "Reading a table",
+    "gpu": "On a GPU",
 }
 COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
 
@@ -50,13 +51,21 @@ def panels(runs: Iterable[Record]) -> list[tuple[str, pd.DataFrame]]:
 def caption(runs: list[Record]) -> str:
     if not runs:
         return "Not run."
-    hardware = runs[-1].header["hardware"]
+    on_cpu, on_gpu = (
+        next((run.header for run in runs if (run.header["method"] == "gpu") == wanted), None)
+        for wanted in (False, True)
+    )
+    hardware = (on_cpu or runs[-1].header)["hardware"]
     cores = "one core" if hardware["threads"] == 1 else f"{hardware['threads']} cores"
     text = (
         "Each ratio is of median times taken in turns within one process, after a warm-up. "
-        f"Measured on {cores} of {hardware['cpu']}"
+        f"Measured on {cores} of {hardware['cpu']}."
     )
-    text += f" and on {hardware['gpu']}." if hardware["gpu"] else ". Nothing was measured on a GPU."
+    if on_gpu:
+        card, version = on_gpu["hardware"]["gpu"], on_gpu["versions"]["torch"]
+        text += f" The GPU's measurements are from one {card}, with torch {version}."
+    else:
+        text += " Nothing was measured on a GPU."
     is_smoke = runs[-1].header["scale"] == "smoke"
     return text + (f" {SCALE_NOTES['smoke']}" if is_smoke else "")
 

@@ -23,6 +23,9 @@ class Measurement(NamedTuple):
 def seconds(function: Callable[[], Any]) -> float:
     started = time.perf_counter()
     function()
+    torch = sys.modules.get("torch")  # importing it here would add to every measurement of memory
+    if torch and torch.cuda.is_initialized():  # a GPU may still be working
+        torch.cuda.synchronize()
     return time.perf_counter() - started
 
 
