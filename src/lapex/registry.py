@@ -73,7 +73,7 @@ _GAUSSIAN = ("samples", "temperature")
 
 _point = _family("One forward pass", "mixup")
 _ensemble = _family("Ensembles", "mixup", "members")
-_laplace = _family("Laplace", "mixup", "temperature", *_CURVATURE)
+_laplace = _family("Laplace", "mixup", "temperature", "tune_by_evidence", *_CURVATURE)
 _sampler = _family("Sampling", "chains", "step_size", *_GAUSSIAN)
 _variational = _family("Variational", "mixup")
 _averaging = _family("Weight averaging", "mixup", "snapshots")
@@ -142,7 +142,7 @@ METHODS = Registry(
     duq=_point(
         "one_pass.duq.DUQ", "DUQ", "#555555", "length_scale", "gradient_penalty", tasks=TASKS[1:]
     ),
-    ddu=_point("one_pass.ddu.DDU", "DDU", "#3b3b3b", "spectral_bound", tasks=TASKS[1:]),
+    ddu=_point("one_pass.ddu.DDU", "DDU", "#3b3b3b", "spectral_bound", "residual", tasks=TASKS[1:]),
 )
 
 LAPLACE_METHODS = [name for name, entry in METHODS.items() if entry.family == "Laplace"]
@@ -165,6 +165,22 @@ TABLE_BASELINES = Registry(
     boosting=_table_baseline("boosting", "Boosting", "Gradient boosting", "#999933"),
 )
 """The simple models that `compare` runs beside the networks."""
+
+
+def _survey_baseline(attribute: str, label: str, colour: str, tasks: Tasks) -> Entry:
+    module = "lapex.studies.survey.baselines"
+    return Entry(module, attribute, label, tasks=tasks, family="Baselines", colour=colour)
+
+
+SURVEY_BASELINES = Registry(
+    "baseline",
+    constant=_survey_baseline("constant", "Constant", "#bbbbbb", TASKS),
+    gaussian_process=_survey_baseline("gaussian_process", "Gaussian process", "#663333", TASKS[:1]),
+    temperature_scaling=_survey_baseline(
+        "temperature_scaling", "Temperature scaling", "#997755", TASKS[1:]
+    ),
+)
+"""What a method must beat to earn its place on the survey's leaderboard."""
 
 
 def _utility(module: str, label: str, *reads: str, members: bool = False) -> Entry:

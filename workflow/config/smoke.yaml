@@ -51,9 +51,10 @@ environments:
 
 survey:
   seeds: [0]
-  entries: [hmc, swag, ddu, laplace_full-bridge]
+  entries: [hmc, swag, ddu, laplace_full-bridge, constant, temperature_scaling]
   digit_rows: 200
   factors: [1, 5]
+  further_factors: 0
   estimator: {epochs: 5, members: 2, samples: 4, snapshots: 4}
   changes: {hmc: &short {iterations: 8, leapfrog_steps: 2, samples: 8}, digits/hmc: *short}
 

@@ -232,7 +232,9 @@ environments:
 
 survey: # not in the thesis; see docs/survey.md
   seeds: [0, 1, 2]
-  entries: # each is a method, or method-option
+  reference_seeds: 10 # the number of seeds in the committed runs, counted from 0
+  without_further_seeds: [hmc] # their committed runs have only `seeds`, since they are so slow
+  entries: # each is a method, method-option, or one of the three baselines
     - hmc
     - sghmc
     - sgld
@@ -264,11 +266,16 @@ survey: # not in the thesis; see docs/survey.md
     - map-tta
     - laplace_full-bridge
     - laplace_full-glm
+    - laplace_full-probit
+    - constant
+    - gaussian_process
+    - temperature_scaling
   options:
     mixup: {mixup: 0.2}
     tta: {test_noise: 0.1}
     bridge: {link: bridge}
     glm: {link: mc}
+    probit: {link: probit}
   experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends]
   digit_rows: 2000 # to train on; half as many validate, and half as many test
   estimator: # over the defaults of lapex.fit
@@ -307,6 +314,7 @@ survey: # not in the thesis; see docs/survey.md
   tuned: prior_precision # on each problem and seed, by the NLL of validation rows
   tuned_instead: {variational_dropout: learning_rate, duq: length_scale} # the prior matters less
   factors: [0.2, 1, 5] # the candidates, as multiples of the value above
+  further_factors: 4 # while the best candidate is the outermost, the search goes on by up to so many
 
 active_learning: # not in the thesis; see docs/active-learning.md
   seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]

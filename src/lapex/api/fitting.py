@@ -107,7 +107,7 @@ class Fitting:
         header = {
             "method": method,
             "seed": seed,
-            "settings": settings.model_dump(mode="json"),
+            "settings": settings.for_header(),
             "inputs": inputs.shape[1],
             "columns": column_names(x),
             "encoding": rules,

@@ -36,7 +36,7 @@ class Model:
     def __init__(self, header: dict[str, Any], device: Device = "cpu") -> None:
         self._header = header
         self._runtime = Runtime(stream_seed(header["seed"], "fit"), torch.device(device))
-        self._scaled = self._estimator(EstimatorSettings.parse(header["settings"]))
+        self._scaled = self._estimator(EstimatorSettings.from_header(header["settings"]))
 
     def _estimator(self, settings: EstimatorSettings) -> ScaledEstimator:
         method, inputs = self._header["method"], self._header["inputs"]

@@ -221,7 +221,7 @@ def from_torch(
     header = {
         "method": method,
         "seed": whole_number(seed, "The seed"),
-        "settings": chosen.model_dump(mode="json"),
+        "settings": chosen.for_header(),
         **_describe(copied(net, place), *_pair(batch), chosen.classifies),
     }
     model = TorchModel(header, place, net)

@@ -77,13 +77,16 @@ class Estimator(ABC):
     ) -> None:
         self.outputs, self.settings, self.runtime = outputs, settings, runtime
         self.dtype: torch.dtype = getattr(torch, settings.precision)
-        kind = OneHeadedMLP if settings.classifies else MLP
+        kind = self._network_type()
         sizes = (inputs, *settings.hidden, kind.heads * outputs * self.units_per_output)
         self.network = kind.random(sizes, settings.activation, self.networks, runtime, self.dtype)
         gaussian = GaussianHeads(settings.log_variance_range, settings.nll_beta)
         self.heads: Heads = SoftmaxHead() if settings.classifies else gaussian
         self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)
         self.held_out: HeldOut | None = None
+
+    def _network_type(self) -> type[MLP]:
+        return OneHeadedMLP if self.settings.classifies else MLP
 
     @property
     def networks(self) -> int:

@@ -1,6 +1,5 @@
 """The energy U(θ) = −log p(D | θ) − log p(θ), which the survey's methods descend or sample."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -31,9 +30,8 @@ class Energy:
     def __post_init__(self) -> None:
         self.rows = len(self.x)
         self.batch_size = self.settings.batch_for(self.rows)
-        batches = math.ceil(self.rows / self.batch_size)
-        counted = batches if self.settings.prior_counted == "per_batch" else 1
-        self.prior: float | Tensor = self.settings.scaled_prior * counted
+        precision = self.settings.prior_counted_for(self.rows)
+        self.prior: float | Tensor = precision / self.settings.prior_scale**2
         """The precision of the Gaussian prior: one number, or one per member, (members, 1)."""
 
     def batch(self, members: int) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,15 @@ from typing import Any
 
 from lapex.errors import LapexError, unknown
 from lapex.pipeline.runs import RunFile, read_seeds
-from lapex.registry import BASELINES, ENVIRONMENTS, METHODS, PROBLEMS, TABLE_BASELINES, UTILITIES
+from lapex.registry import (
+    BASELINES,
+    ENVIRONMENTS,
+    METHODS,
+    PROBLEMS,
+    SURVEY_BASELINES,
+    TABLE_BASELINES,
+    UTILITIES,
+)
 
 
 def listed_names(key: str, value: Any) -> list[str]:
@@ -54,7 +62,7 @@ class Selection:
         return cls(
             names("problems", "problem", PROBLEMS),
             names("envs", "environment", ENVIRONMENTS),
-            names("methods", "method", [*METHODS, *BASELINES, *TABLE_BASELINES]),
+            names("methods", "method", [*METHODS, *BASELINES, *TABLE_BASELINES, *SURVEY_BASELINES]),
             names("utilities", "utility", UTILITIES),
             tuple(sorted(set(map(int, seeds)))),
         )

@@ -55,7 +55,8 @@ class _Laplace(Settings):
     noise_per_output: bool = False
     evidence_steps: Count | None = None
     backend: Literal["lapex", "laplace_torch"] = "lapex"
-    link: Literal["probit", "bridge", "mc"] = optional("probit")
+    link: Literal["centred_probit", "probit", "bridge", "mc"] = optional("centred_probit")
+    tune_by_evidence: bool = optional(True)
 
 
 class _SampledWeights(Settings):
@@ -72,6 +73,11 @@ class _OnePass(Settings):
     length_scale: Positive = 0.5
     gradient_penalty: NonNegative = 0.05
     spectral_bound: Positive = 3.0
+    residual: bool = optional(True)
+
+
+UNSTATED: dict[str, Any] = {"link": "probit", "residual": False}
+"""What a saved classifier has if its header doesn't say. The first release stored neither."""
 
 
 # Pydantic collects fields from the last base to the first, and they are stored in that order.
@@ -97,6 +103,11 @@ class EstimatorSettings(_OnePass, _SampledWeights, _Laplace, _Prediction, _Train
         """The batch size. If unset, it grows with the table, so that the steps see enough rows."""
         return min(self.batch_size or min(max(64, rows // 64), 512), rows)
 
+    def prior_counted_for(self, rows: int) -> float:
+        """The prior precision that training on so many rows amounts to, before `prior_scale`."""
+        batches = math.ceil(rows / self.batch_for(rows))
+        return self.prior_precision * (batches if self.prior_counted == "per_batch" else 1)
+
     def steps_for(self, rows: int) -> int:
         steps = self.epochs * math.ceil(rows / self.batch_for(rows))
         return min(steps, self.max_steps or steps)
@@ -118,6 +129,8 @@ class EstimatorSettings(_OnePass, _SampledWeights, _Laplace, _Prediction, _Train
             raise LapexError(f"{method} samples a posterior, so `prior_precision` can't be 0.")
         if {"dropout_rate", "spectral_bound"} & set(reads) and not self.hidden:
             raise LapexError(f"{method} needs a hidden layer, and `hidden` is empty.")
+        if "tune_by_evidence" in reads and not (self.tune_by_evidence or self.prior_precision):
+            raise LapexError("With `tune_by_evidence` off, `prior_precision` can't be 0.")
         if "subnet_size" in reads and self.curvature == "kronecker":
             raise LapexError(
                 f"{method} can't have `curvature: kronecker`, whose factors belong to whole "
@@ -133,11 +146,21 @@ class EstimatorSettings(_OnePass, _SampledWeights, _Laplace, _Prediction, _Train
 
     def check_options(self, method: str) -> None:
         """Raise an error for an option that is on, and that the method would ignore."""
-        stored = self.model_dump()
+        stored = self.model_dump(exclude={"link"} if self.link == "probit" else None)
         for option in ("temperature", "mixup", "link"):
             if option in stored and option not in METHODS[method].reads:
                 takers = [name for name, entry in METHODS.items() if option in entry.reads]
                 raise LapexError(f"{method} has no `{option}`. These do: {', '.join(takers)}.")
+
+    def for_header(self) -> dict[str, Any]:
+        """The settings as a saved model stores them. `from_header` reads them."""
+        stated = {name: getattr(self, name) for name in UNSTATED if self.classifies}
+        return self.model_dump(mode="json") | stated
+
+    @classmethod
+    def from_header(cls, stored: dict[str, Any]) -> Self:
+        classifies = stored.get("task") == "classification"
+        return cls.parse(UNSTATED | stored if classifies else stored)
 
     def used_by(self, method: str) -> dict[str, Any]:
         """The settings to store for a method: all but those that only other methods declare."""

@@ -91,9 +91,11 @@ class Laplace(Estimator):
         self.rows, self.updates = rows, []
         posterior = self._posterior(self.choose(batches), rows)
         posterior.fit_batches(batches)
+        settings = self.settings
+        fixed_prior = None if settings.tune_by_evidence else settings.prior_counted_for(rows)
         try:
             self.prior_precision, self.noise = posterior.tune(
-                self.settings.evidence_steps, self.settings.prior_scale, self.settings.temperature
+                settings.evidence_steps, settings.prior_scale, settings.temperature, fixed_prior
             )
         except torch.linalg.LinAlgError as error:
             raise Diverged("The network's curvature isn't finite.") from error

@@ -32,11 +32,33 @@ def _with_information(probabilities: Tensor, information: Tensor) -> Predictive:
     return Predictive(probabilities[None], (total - information)[None], information)
 
 
+def _shrunk_softmax(logits: Tensor, variances: Tensor) -> Tensor:
+    return (logits * (1 + math.pi / 8 * variances).rsqrt()).softmax(1)
+
+
+def _sampled_information(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Tensor:
+    drawn = monte_carlo(mean, covariance, runtime, DRAWS_FOR_INFORMATION)
+    return Categorical(**vars(drawn)).epistemic
+
+
 def probit(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
     """Compute softmax(μₖ / √(1 + π Σₖₖ / 8)). The mutual information is estimated by sampling."""
-    shrunk = mean * (1 + math.pi / 8 * covariance.diagonal(dim1=1, dim2=2)).rsqrt()
-    drawn = Categorical(**vars(monte_carlo(mean, covariance, runtime, DRAWS_FOR_INFORMATION)))
-    return _with_information(shrunk.softmax(1), drawn.epistemic)
+    probabilities = _shrunk_softmax(mean, covariance.diagonal(dim1=1, dim2=2))
+    return _with_information(probabilities, _sampled_information(mean, covariance, runtime))
+
+
+def centred_probit(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
+    """The probit approximation without the part that all logits share, which the softmax ignores.
+
+    The logits are centred, and each one's variance is that of its lead over the others' mean.
+    For two classes this is MacKay's (1992) formula for the difference of the logits.
+    """
+    precise, classes = covariance.double(), mean.shape[1]
+    with_mean = precise.mean(2)
+    centred = precise.diagonal(dim1=1, dim2=2) - 2 * with_mean + with_mean.mean(1, keepdim=True)
+    of_lead = centred.clamp(min=0) * (classes / max(classes - 1, 1)) ** 2
+    probabilities = _shrunk_softmax(mean - mean.mean(1, keepdim=True), of_lead.to(mean.dtype))
+    return _with_information(probabilities, _sampled_information(mean, covariance, runtime))
 
 
 def bridge(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
@@ -59,4 +81,4 @@ def bridge(mean: Tensor, covariance: Tensor, runtime: Runtime) -> Predictive:
     return _with_information(probabilities.to(mean.dtype), information.to(mean.dtype))
 
 
-LINKS = {"probit": probit, "bridge": bridge, "mc": monte_carlo}
+LINKS = {"centred_probit": centred_probit, "probit": probit, "bridge": bridge, "mc": monte_carlo}

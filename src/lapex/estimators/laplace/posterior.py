@@ -97,13 +97,22 @@ class Posterior:
         return evidence.maximise(self.log_evidence, steps, start)
 
     def tune(
-        self, steps: int | None, prior_scale: float = 1.0, temperature: float = 1.0
+        self,
+        steps: int | None,
+        prior_scale: float = 1.0,
+        temperature: float = 1.0,
+        fixed_prior: float | None = None,
     ) -> tuple[Tensor, Tensor]:
         """Find the prior precision and noise that maximise the evidence, and factorise there.
 
         `prior_scale` multiplies the prior's standard deviation, and `temperature` the covariance.
+        A `fixed_prior` is taken as the prior precision instead, with a noise scale of 1.
         """
-        prior_precision, noise = self.maximise_evidence(steps)
+        if fixed_prior is None:
+            prior_precision, noise = self.maximise_evidence(steps)
+        else:
+            prior_precision = self.curvature.zeros(1) + fixed_prior
+            noise = self.curvature.zeros(self.curvature.noises) + 1
         prior_precision = prior_precision / prior_scale**2
         self.factorise(prior_precision / temperature, noise * temperature**0.5)
         return prior_precision, noise

@@ -1,6 +1,7 @@
 """Deep deterministic uncertainty (Mukhoti et al. 2021).
 
-A softmax network is trained with a bound on each hidden layer's spectral norm. The softmax entropy
+A softmax network with residual connections is trained with a bound on each hidden layer's spectral
+norm. Together these keep different inputs from collapsing to the same features. The softmax entropy
 is the aleatoric part. The last features z are given the density q(z) = Σ_c q(c) N(z; μ_c, Σ_c).
 The epistemic score is how far log q(z) falls below its highest value on the training rows.
 """
@@ -14,6 +15,7 @@ from lapex.estimators.weight_set import WeightSet
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 from lapex.networks.mlp import MLP
+from lapex.networks.residual import ResidualMLP
 
 JITTER = 1e-3
 """This share of the mean feature variance is added to Σ_c's diagonal, as Σ_c may be singular."""
@@ -32,6 +34,9 @@ class DDU(WeightSet):
     saved = (*WeightSet.saved, "centres", "whitenings", "log_heights")
     centres = whitenings = log_heights = torch.empty(0)
     starts_at_map = False
+
+    def _network_type(self) -> type[MLP]:
+        return ResidualMLP if self.settings.residual else super()._network_type()
 
     def find(self, energy: Energy, steps: int) -> Tensor:
         raw, bound = self.network.weights.clone(), self.settings.spectral_bound

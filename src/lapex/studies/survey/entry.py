@@ -7,7 +7,8 @@ import numpy as np
 from lapex import records
 from lapex.errors import Diverged
 from lapex.loops import Loops
-from lapex.studies.survey.leaderboard import map_uncertainty, tune_and_test
+from lapex.studies.survey.leaderboard import Result, map_uncertainty, tune_and_test
+from lapex.studies.survey.settings import SHARED_PRIOR
 
 
 class LeaderboardEntry:
@@ -15,6 +16,7 @@ class LeaderboardEntry:
 
     def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
         self.method, self.candidates = settings["method"], settings["candidates"]
+        self.held_back, self.shared_prior = settings.get("held_back", 0), settings.get(SHARED_PRIOR)
         self.splits = splits
         self.rounds = [
             (problem, seed)
@@ -27,14 +29,9 @@ class LeaderboardEntry:
     def run(self, loops: Loops) -> None:
         for index in loops.range("rounds", len(self.rounds)):
             problem, seed = self.rounds[index]
-            run_round, name = (
-                map_uncertainty if problem == "moons" else tune_and_test,
-                f"{problem}.{seed}",
-            )
+            name = f"{problem}.{seed}"
             try:
-                result = run_round(
-                    self.method, self.splits.group(name), seed, self.candidates[problem]
-                )
+                result = self._run_round(problem, self.splits.group(name), seed)
             except Diverged as error:
                 self.outcomes[name] = {"step": None, "reason": str(error)}
                 continue
@@ -43,6 +40,12 @@ class LeaderboardEntry:
                 "chosen": result.chosen,
                 "arrays": {key: values.tolist() for key, values in result.arrays.items()},
             }
+
+    def _run_round(self, problem: str, data: records.Arrays, seed: int) -> Result:
+        arguments = self.method, data, seed, self.candidates[problem]
+        if problem == "moons":
+            return map_uncertainty(*arguments)
+        return tune_and_test(*arguments, self.held_back, self.shared_prior)
 
     def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
         """Returns the finished rounds, the diverged rounds, and the arrays of the finished ones."""

@@ -1,7 +1,9 @@
 """Tunes one method on the validation rows of one problem and seed, and scores it on test rows."""
 
+import math
 import warnings
-from statistics import median
+from contextlib import suppress
+from statistics import NormalDist, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +13,15 @@ from lapex.datasets.digits import SHIFTS
 from lapex.errors import Diverged
 from lapex.metrics import regression
 from lapex.metrics.classification import auroc, class_scores, entropies, reliability
-from lapex.records import Arrays
+from lapex.records import Arrays, grouped
+from lapex.registry import SURVEY_BASELINES
 from lapex.stopwatch import Stopwatch, typical_seconds
+from lapex.studies.survey.settings import SHARED_PRIOR
+from lapex.studies.survey.tuning import search
 
 TIMED_ROWS = 250
+HALF_WIDTH = NormalDist().inv_cdf(0.975)
+"""Half the width of a 95% interval, in standard deviations."""
 
 
 class Result(NamedTuple):
@@ -24,8 +31,10 @@ class Result(NamedTuple):
     """The index of the candidate settings that were chosen."""
 
 
-def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> api.Model:
+def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> Any:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables show poor mixing
+        if method in SURVEY_BASELINES:
+            return SURVEY_BASELINES[method].load()(data, seed, settings)
         return api.fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
 
 
@@ -33,20 +42,21 @@ def _scores(prediction: Any, y: np.ndarray, rows: Any = slice(None)) -> dict[str
     if isinstance(prediction, api.ClassPrediction):
         return class_scores(y, prediction.probabilities)
     variance = prediction.aleatoric + prediction.epistemic
-    return regression.all_scores(y[rows], prediction.mean[rows], variance[rows])
+    width = 2 * HALF_WIDTH * float(np.sqrt(variance[rows]).mean())
+    return regression.all_scores(y[rows], prediction.mean[rows], variance[rows]) | {"width": width}
 
 
-def _test_regressor(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+def _score_regressor(model: Any, data: Arrays) -> tuple[dict[str, float], Arrays]:
     test, y = model.predict(data["x_test"]), data["y_test"]
     scores, arrays = _scores(test, y), {}
     if "x_grid" in data:
         for suffix, rows in (("in", data["in_distribution"]), ("out", ~data["in_distribution"])):
-            scores[f"nll_{suffix}"] = _scores(test, y, rows)["nll"]
-        arrays = vars(model.predict(data["x_grid"])) | {"x": data["x_grid"][:, 0]}
+            scores |= {f"{name}_{suffix}": value for name, value in _scores(test, y, rows).items()}
+        arrays = _band(model, data)
     return scores, arrays
 
 
-def _test_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], Arrays]:
+def score_classifier(model: Any, data: Arrays) -> tuple[dict[str, float], Arrays]:
     test, unfamiliar = model.predict(data["x_test"]), model.predict(data["x_unfamiliar"])
     y = data["y_test"]
     scores = _scores(test, y)
@@ -58,36 +68,54 @@ def _test_classifier(model: api.Model, data: Arrays) -> tuple[dict[str, float], 
     arrays = {"reliability": reliability(y, test.probabilities)}
     for shift in SHIFTS:
         by_level = [_scores(model.predict(x), y) for x in data[f"x_{shift}"]]
-        for metric in ("accuracy", "nll", "ece"):
+        for metric in ("accuracy", "nll", "ece", "brier"):
             arrays[f"{shift}.{metric}"] = np.array([level[metric] for level in [scores, *by_level]])
             scores[f"{metric}_{shift}"] = float(np.mean([level[metric] for level in by_level]))
     return scores, arrays
 
 
-def tune_and_test(method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]) -> Result:
-    """Fit each candidate, and score the one with the lowest validation NLL on the test rows.
+def _band(model: Any, data: Arrays) -> Arrays:
+    return vars(model.predict(data["x_grid"])) | {"x": data["x_grid"][:, 0]}
 
-    Candidates that diverge are skipped. If they all do, this raises `Diverged`.
+
+def tune_and_test(
+    method: str,
+    data: Arrays,
+    seed: int,
+    candidates: list[dict[str, Any]],
+    held_back: int = 0,
+    shared_prior: dict[str, Any] | None = None,
+) -> Result:
+    """Search the candidates for the lowest validation NLL, and score that one on the test rows.
+
+    Candidates that diverge are skipped. If they all do, this raises `Diverged`. `shared_prior` has
+    the settings of the fit that is compared with HMC's, on a problem that has a grid of inputs.
     """
-    finished: dict[int, tuple[float, api.Model]] = {}
+    models: dict[int, Any] = {}
     seconds = []
-    for index, settings in enumerate(candidates):
+
+    def validation_loss(index: int) -> float:
         try:
             with (watch := Stopwatch()).running():
-                model = fitted(method, data, seed, settings)
+                models[index] = fitted(method, data, seed, candidates[index])
         except Diverged:
-            continue
-        loss = _scores(model.predict(data["x_validation"]), data["y_validation"])["nll"]
-        finished[index] = loss, model
+            return math.inf
         seconds.append(watch.seconds)
-    if not finished:
+        return _scores(models[index].predict(data["x_validation"]), data["y_validation"])["nll"]
+
+    chosen = search(validation_loss, len(candidates), held_back)
+    if chosen not in models:
         raise Diverged("Training diverged with every candidate setting.")
-    chosen = min(finished, key=lambda index: finished[index][0])
-    model = finished[chosen][1]
-    scores, arrays = (_test_classifier if "x_unfamiliar" in data else _test_regressor)(model, data)
+    model = models[chosen]
+    scores, arrays = (score_classifier if "x_unfamiliar" in data else _score_regressor)(model, data)
     timed = np.resize(data["x_test"], (TIMED_ROWS, data["x_test"].shape[1]))
-    scores["fit_seconds"] = median(seconds)
+    scores["fit_seconds"], scores["fits"] = median(seconds), len(models)
     scores["predict_ms"] = 1e3 * typical_seconds(lambda: model.predict(timed))
+    if shared_prior and "x_grid" in data:
+        same = next((models[i] for i in models if candidates[i] == shared_prior), None)
+        with suppress(Diverged):  # the tuned fit still counts
+            shared = same or fitted(method, data, seed, shared_prior)
+            arrays |= grouped(SHARED_PRIOR, _band(shared, data))
     return Result(scores | model.diagnostics, arrays, chosen)
 
 

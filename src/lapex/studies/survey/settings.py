@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from lapex.errors import LapexError, unknown
-from lapex.registry import METHODS
-from lapex.settings.base import Positive, Settings
+from lapex.registry import METHODS, SURVEY_BASELINES, Entry
+from lapex.settings.base import Count, Natural, Positive, Settings
 from lapex.settings.estimator import EstimatorSettings
 from lapex.settings.names import Distinct, Method, Seeds, split_explorer
 
@@ -18,12 +18,24 @@ TASKS_OF = {
     "digits": "classification",
     "moons": "classification",
 }
+TEST_SHARES = {"boston": 1 / 4, "digits": 1 / 3}
+"""The test rows' share of the training and test rows, where the seeds' splits overlap."""
+UNTUNED = ("constant", "gaussian_process")
+"""The entries that have no setting to choose on the validation rows."""
+OWN_PRIOR = ("variational_dropout", "rank1_bnn", "hyper_ensemble")
+"""The methods whose prior is a part of the method, so that they can't have HMC's."""
+SHARED_PRIOR = "shared_prior"
+"""The name, in a run's settings and arrays, of the fit that has HMC's prior."""
 
-Experiment = Literal["diversity", "ensemble_size", "connectivity", "sweeps", "width", "blends"]
+Experiment = Literal[
+    "diversity", "ensemble_size", "connectivity", "sweeps", "width", "blends", "architectures"
+]
 
 
 class SurveySettings(Settings):
     seeds: Seeds
+    reference_seeds: Count | None = None
+    without_further_seeds: tuple[str, ...] = ()
     entries: Distinct[str]
     experiments: Distinct[Experiment]
     digit_rows: Annotated[int, Field(ge=100, le=2000)]
@@ -33,6 +45,7 @@ class SurveySettings(Settings):
     tuned: str
     tuned_instead: dict[Method, str]
     factors: Annotated[tuple[Positive, ...], Field(min_length=1)]
+    further_factors: Natural = 0
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -56,15 +69,55 @@ class SurveySettings(Settings):
             values |= self.changes.get(place, {})
         return EstimatorSettings.parse(values | self.options.get(option, {}))
 
+    def seeds_in_reference(self, name: str) -> tuple[int, ...]:
+        """The seeds of an entry's or an experiment's committed run."""
+        if self.reference_seeds is None or name in self.without_further_seeds:
+            return self.seeds
+        return tuple(range(self.reference_seeds))
+
+    def held_back(self, entry: str) -> int:
+        """The number of candidates at each end that are tried only if the search gets there."""
+        return self.further_factors if len(self.factors) > 1 and entry not in UNTUNED else 0
+
+    def _all_factors(self, entry: str) -> list[float]:
+        """`factors`, continued at each end by the ratio of the last two."""
+        factors = sorted(self.factors) if self.held_back(entry) else list(self.factors)
+        for _ in range(self.held_back(entry)):
+            factors = [factors[0] ** 2 / factors[1], *factors, factors[-1] ** 2 / factors[-2]]
+        return [float(f"{factor:.12g}") for factor in factors]
+
+    def _candidates(self, problem: str, entry: str) -> list[dict[str, Any]]:
+        method, settings = split_explorer(entry)[0], self.on(problem, entry)
+        if method in UNTUNED:
+            return [{"task": settings.task}]
+        name = self.tuned_instead.get(method, self.tuned)
+        trained = "map" if method in SURVEY_BASELINES else method
+        settings.check_method(trained)
+        settings.check_options(trained)
+        tried = ({name: factor * getattr(settings, name)} for factor in self._all_factors(entry))
+        return [settings.model_copy(update=changes).used_by(trained) for changes in tried]
+
     def by_problem(self, entry: str) -> dict[str, list[dict[str, Any]]]:
         """The candidate settings to tune over, for each problem that the entry supports."""
-        method, found = split_explorer(entry)[0], {}
-        name = self.tuned_instead.get(method, self.tuned)
-        for problem, task in TASKS_OF.items():
-            settings = self.on(problem, entry)
-            if task in METHODS[method].tasks and (settings.classifies or settings.link == "probit"):
-                settings.check_method(method)
-                settings.check_options(method)
-                tried = ({name: factor * getattr(settings, name)} for factor in self.factors)
-                found[problem] = [settings.model_copy(update=t).used_by(method) for t in tried]
-        return found
+        method, option = split_explorer(entry)
+        tasks = registry_entry(method).tasks
+        if "link" in self.options.get(option, {}):
+            tasks = ("classification",)
+        problems = [problem for problem, task in TASKS_OF.items() if task in tasks]
+        if method in SURVEY_BASELINES:
+            problems = [problem for problem in problems if problem != "moons"]
+        return {problem: self._candidates(problem, entry) for problem in problems}
+
+    def with_shared_prior(self, entry: str) -> dict[str, Any] | None:
+        """The entry's settings on the simulated data under HMC's prior, if it can have that."""
+        method = split_explorer(entry)[0]
+        if method in (*OWN_PRIOR, *SURVEY_BASELINES) or "simulated" not in self.by_problem(entry):
+            return None
+        hmc = self.on("simulated", "hmc")
+        prior = hmc.model_dump(include={"prior_precision", "prior_counted"})
+        changes = prior | {"prior_scale": hmc.prior_scale, "tune_by_evidence": False}
+        return self.on("simulated", entry).model_copy(update=changes).used_by(method)
+
+
+def registry_entry(method: str) -> Entry:
+    return METHODS.get(method) or SURVEY_BASELINES.get(method) or METHODS[method]

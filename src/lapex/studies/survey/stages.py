@@ -6,11 +6,11 @@ from typing import Any
 from lapex.pipeline import costs
 from lapex.pipeline.stage import Stage
 from lapex.registry import BUILT_IN_METHODS, METHODS, Entry
-from lapex.studies.survey.settings import SurveySettings
+from lapex.studies.survey.settings import SHARED_PRIOR, UNTUNED, SurveySettings, registry_entry
 
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 """The rows, inputs and outputs that the estimate of cost assumes."""
-TRAININGS = {"sweeps": 60, "width": 25}
+TRAININGS = {"sweeps": 60, "width": 25, "architectures": 250}
 """Roughly how many plain trainings each experiment costs. Those not listed cost six."""
 
 
@@ -47,17 +47,25 @@ class EnterSurvey(SurveyStage):
     kind, script = "survey", "survey/enter_survey.py"
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"candidates": self.survey.by_problem(self.file.explorer)}
+        survey, entry = self.survey, self.file.explorer
+        return super().settings() | {
+            "candidates": survey.by_problem(entry),
+            "held_back": survey.held_back(entry),
+            SHARED_PRIOR: survey.with_shared_prior(entry),
+        }
 
     def entries(self) -> list[Entry]:
-        return [METHODS[self.file.method]]
+        return [registry_entry(self.file.method), METHODS["map"]]
 
     def seconds(self, rates: costs.Rates) -> float:
-        candidates = self.settings()["candidates"]
-        return costs.START_SECONDS + len(self.seeds()) * sum(
-            costs.fit_seconds(candidate, self.file.method, *shape, rates)
-            for problem, shape in SHAPES.items()
-            for candidate in candidates.get(problem, ())
+        survey, entry, method = self.survey, self.file.explorer, self.file.method
+        if method in UNTUNED:
+            return costs.START_SECONDS + len(self.seeds())
+        fits = len(survey.factors) + min(survey.held_back(entry), 1)
+        return costs.START_SECONDS + len(self.seeds()) * fits * sum(
+            costs.fit_seconds(candidates[0], method, *SHAPES[problem], rates)
+            for problem, candidates in survey.by_problem(entry).items()
+            if problem in SHAPES
         )
 
 

@@ -1,6 +1,6 @@
 """Declares the survey: its runs and its sections of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
@@ -29,11 +29,19 @@ SECTIONS = [
 ]
 
 
-def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
+def _files(call: Call, seeds_of: Callable[[str], Sequence[int]]) -> Iterator[RunFile]:
     settings: SurveySettings = call.config.survey
-    seeds = name_seeds(selection.seeds or settings.seeds)
     for stage, names in (("survey", settings.entries), ("experiment", settings.experiments)):
-        yield from (RunFile(call.scale, SURVEY, name, seeds, stage) for name in names)
+        for name in names:
+            yield RunFile(call.scale, SURVEY, name, name_seeds(seeds_of(name)), stage)
+
+
+def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
+    return _files(call, lambda _: selection.seeds or call.config.survey.seeds)
+
+
+def reference_grid(call: Call, selection: Selection) -> Iterator[RunFile]:
+    return _files(call, call.config.survey.seeds_in_reference)
 
 
 STUDY = Study(
@@ -42,5 +50,6 @@ STUDY = Study(
     config={"survey": SurveySettings},
     stages=[EnterSurvey, RunExperiment],
     grid=grid,
+    reference_grid=reference_grid,
     sections=SECTIONS,
 )
