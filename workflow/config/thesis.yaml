@@ -276,7 +276,7 @@ survey: # not in the thesis; see docs/survey.md
     bridge: {link: bridge}
     glm: {link: mc}
     probit: {link: probit}
-  experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends]
+  experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends, architectures]
   digit_rows: 2000 # to train on; half as many validate, and half as many test
   estimator: # over the defaults of lapex.fit
     hidden: [25, 25]

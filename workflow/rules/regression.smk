@@ -1,6 +1,7 @@
 # Chapter 3.
 
 from lapex.studies.regression.stages import (
+    CompareCurvatures,
     ComputeMetrics,
     IllustrateCurvature,
     PrepareData,
@@ -72,3 +73,20 @@ rule illustrate_curvature:
         **params_of(IllustrateCurvature),
     script:
         "../scripts/regression/illustrate_curvature.py"
+
+
+rule compare_curvatures:
+    input:
+        "results/{scale}/data/{problem}/{seeds}.npz",
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/curvature_choices.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/curvature_choices.log",
+    priority: priority_of(CompareCurvatures)
+    threads: 1
+    resources:
+        **resources_of(CompareCurvatures),
+    params:
+        **params_of(CompareCurvatures),
+    script:
+        "../scripts/regression/compare_curvatures.py"

@@ -55,5 +55,5 @@ rule run_experiment:
 
 rule survey:
     input:
-        expand(TABLE, stem="survey", folder=plan.scale),
+        expand(TABLE, stem=STUDY.items("tables"), folder=plan.scale),
         expand(FIGURE, stem=STUDY.items("figures"), folder=plan.scale),

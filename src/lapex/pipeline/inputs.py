@@ -21,6 +21,10 @@ def runs_of(problems: Sequence[str], *kinds: str, method: str | None = None) -> 
     ]
 
 
+def together(*parts: Inputs) -> Inputs:
+    return lambda files: [file for part in parts for file in part(files)]
+
+
 def largest_scale(inputs: Inputs) -> Inputs:
     """The reference may hold several scales. A table lists them all, but a figure shows one."""
 

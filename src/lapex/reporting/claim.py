@@ -7,6 +7,9 @@ from lapex.registry import ENVIRONMENTS
 from lapex.reporting.names import explorer_label
 from lapex.settings.names import split_explorer
 
+SLIDES = "Slides"
+"""The `section` of a claim that is from the survey's slides, and not from the thesis."""
+
 
 class Side(NamedTuple):
     """One side of a contrast: each seed's final score on a metric, averaged over explorers."""

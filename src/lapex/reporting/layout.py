@@ -8,7 +8,7 @@ import pandas as pd
 
 from lapex.metrics.mixing import convergence_warning
 from lapex.reporting.best import best_value
-from lapex.reporting.names import explorer_label, label, order
+from lapex.reporting.names import explorer_label, label, option_order, order
 
 NOT_RUN, THESIS = "not run", "thesis"
 FROM_REFERENCE = "reference"
@@ -24,6 +24,8 @@ class Column:
     metric: str
     step: int | None = None
     digits: int = 1
+    marks_ties: bool = False
+    """For an excess over the best row: whether a star marks the intervals that reach zero."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFra
     return results.merge(reference, "left", on=keys, suffixes=("", "_reference"))
 
 
-def _cell(row: Any, digits: int, best: float | None) -> Cell:
+def _cell(row: Any, column: Column, best: float | None) -> Cell:
+    digits = column.digits
+
     def number(value: float) -> str:
         form = f"z,.{digits}f" if abs(value) < LARGEST_WRITTEN_OUT else ".2e"
         return "" if pd.isna(value) else format(value, form).replace("-", "−")
@@ -81,6 +85,7 @@ def _cell(row: Any, digits: int, best: float | None) -> Cell:
             reference = f"({row.scale_reference}) {reference}"
     absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
     value, is_best = number(row.value) or absent, round(row.value, digits) == best
+    value += "*" * bool(column.marks_ties and row.low <= 0)
     return Cell(value, span(row.low, row.high), number(row.thesis), reference, is_best)
 
 
@@ -126,7 +131,9 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
     columns = [c for c in panel.columns if any((c.metric, c.step) in r for r in by_row.values())]
     bests = [_best([r.get((c.metric, c.step)) for r in by_row.values()], c, panel) for c in columns]
     rows = []
-    listed = sorted(by_row.items(), key=lambda item: order(*item[0][1:]))
+    listed = sorted(
+        by_row.items(), key=lambda item: (order(*item[0][1:]), option_order(item[0][2]))
+    )
     if panel.is_ranked and columns:
         first = columns[0].metric, columns[0].step
         listed.sort(key=lambda item: getattr(item[1].get(first), "value", math.inf))
@@ -135,7 +142,7 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
         counts = sorted({row.runs for row in found if row and pd.notna(row.runs)})
         if any(found):
             cells = [
-                _cell(row, column.digits, best) if row else Cell()
+                _cell(row, column, best) if row else Cell()
                 for row, column, best in zip(found, columns, bests, strict=True)
             ]
             name = explorer_label(*explorer) if panel.problem else label(problem)

@@ -7,6 +7,7 @@ from lapex.registry import (
     ENVIRONMENTS,
     METHODS,
     PROBLEMS,
+    SURVEY_BASELINES,
     TABLE_BASELINES,
     TASK_PLANNER,
     UTILITIES,
@@ -18,7 +19,28 @@ SCALE_NOTES = {
     "smoke": "Scale: smoke. These numbers mean nothing.",
 }
 SURVEY_LABELS = {"survey": "The survey", "digits": "Digits", "moons": "Two moons"}
-SURVEY_LABELS |= {"tta": "test-time noise", "glm": "sampled logits"}
+SURVEY_LABELS |= {"tta": "test-time noise", "glm": "sampled logits", "probit": "uncentred probit"}
+EXPERIMENT_LABELS = {
+    "mlp": "MLP",
+    "cnn": "CNN",
+    "mixer": "MLP-Mixer",
+    "transformer": "Vision transformer",
+    "small": "small",
+    "medium": "medium",
+    "large": "large",
+    "within_runs": "Within a run",
+    "across_runs": "Across runs",
+    "line": "Straight line",
+    "chain": "Polygonal chain",
+    "bezier": "Bézier curve",
+    "softmax_entropy": "Softmax entropy",
+    "feature_density": "Feature density",
+}
+CURVATURE_LABELS = {
+    "full": "full curvature",
+    "kronecker": "Kronecker curvature",
+    "diagonal": "diagonal curvature",
+}
 ACTIVE_LEARNING_LABELS = {
     "active_learning": "Active learning",
     "all_problems": "All problems",
@@ -29,12 +51,13 @@ ACTIVE_LEARNING_LABELS = {
     "random_picks": "random picks",
     "top_variances": "top variances",
 }
-OTHER_LABELS = SURVEY_LABELS | ACTIVE_LEARNING_LABELS
+OTHER_LABELS = SURVEY_LABELS | EXPERIMENT_LABELS | CURVATURE_LABELS | ACTIVE_LEARNING_LABELS
 OTHER_LABELS |= {TASK_PLANNER: "Planner with the true simulator"}
 
 
 def label(name: str) -> str:
-    registries = PROBLEMS, ENVIRONMENTS, METHODS, BASELINES, TABLE_BASELINES, UTILITIES
+    baselines = BASELINES, TABLE_BASELINES, SURVEY_BASELINES
+    registries = PROBLEMS, ENVIRONMENTS, METHODS, *baselines, UTILITIES
     found = (registry[name].label for registry in registries if name in registry)
     return next(found, OTHER_LABELS.get(name, name))
 
@@ -47,8 +70,14 @@ def order(method: str, utility: str = "") -> tuple[int, int]:
     """The sort key of the thesis's tables: by utility, then by method, with the baselines last."""
     by_utility = list(UTILITIES).index(utility) if utility in UTILITIES else len(UTILITIES)
     methods = sorted(METHODS, key=lambda name: name.startswith("laplace") and "_mc" not in name)
-    names = [*methods, *TABLE_BASELINES, *BASELINES, TASK_PLANNER]
+    names = [*methods, *TABLE_BASELINES, *BASELINES, TASK_PLANNER, *SURVEY_BASELINES, *OTHER_LABELS]
     return by_utility, names.index(method) if method else -1
+
+
+def option_order(option: str) -> int:
+    """The place of a row among those of one method that differ in an option, such as the size."""
+    options = [*EXPERIMENT_LABELS, *CURVATURE_LABELS]
+    return options.index(option) if option in options else -1
 
 
 def scale_note(scales: Iterable[str]) -> str:

@@ -26,6 +26,9 @@ class Score(NamedTuple):
     step: int | None = None
     problem: str | None = None
     """Set only if the run covers several problems."""
+    method: str | None = None
+    utility: str | None = None
+    """These two are set only if the run covers several rows of a table."""
 
 
 def read(path: records.PathLike) -> pd.DataFrame:
@@ -48,7 +51,7 @@ def gather(runs: Iterable[Record], scores_of: Callable[[Record], Iterable[Score]
         scale, method, utility = (run.header[key] for key in ("scale", "method", "utility"))
         for score in scores_of(run):
             problem = score.problem or run.header["problem"]
-            row = scale, problem, method, utility
+            row = scale, problem, score.method or method, score.utility or utility
             rows.append((*row, score.seed, score.metric, score.step, score.value))
             first = settings.setdefault((*row, run.kind, score.metric), run.header["settings"])
             if first != run.header["settings"] and score.metric != "diverged":

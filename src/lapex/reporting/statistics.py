@@ -1,6 +1,6 @@
 """Means over seeds, with intervals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,12 @@ from lapex.pipeline.runs import FEWEST_RUNS
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 MOST_RUNS, POWER = 1000, 0.8
-PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage")
+PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage", "chosen_")
 NEVER_NEGATIVE = (
     *("rmse", "ause", "crps", "width", "brier", "ece", "sce", "aleatoric", "epistemic"),
     *("flags", "steps_to_flag", "model_error", "task_error"),
     *("running_ause", "flipping_ause", "average_ause"),
-    *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance"),
+    *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance", "memory_"),
 )
 """Both this and `PERCENTAGES` list prefixes of metric names."""
 
@@ -102,6 +102,13 @@ def summarise(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     )  # regression's can be negative
     cells["low"] = cells.low.mask(positive & (cells.low < 0), 0)
     return pd.concat([cells, *_worst_mixing(scores)], ignore_index=True)
+
+
+def summarise_by_problem(scores: pd.DataFrame, test_shares: Mapping[str, float]) -> pd.DataFrame:
+    """`summarise`, where only the problems in `test_shares` have splits that share rows."""
+    shares = scores.problem.map(test_shares).fillna(0)
+    parts = [summarise(part, share) for share, part in scores.groupby(shares)]
+    return pd.concat(parts or [summarise(scores)], ignore_index=True)
 
 
 def _worst_mixing(scores: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from lapex.records import Record
-from lapex.registry import BASELINES, METHODS, TABLE_BASELINES
+from lapex.registry import BASELINES, METHODS, SURVEY_BASELINES, TABLE_BASELINES
 from lapex.reporting.names import explorer_label, order
 
 INK, FAINT, ACCENT = "#222222", "#c8c8c8", "#bb5566"
@@ -31,7 +31,8 @@ def use_style() -> None:
 
 def colour(method: str) -> str:
     """A method's colour. Plug-ins have none of their own, so they get the accent colour."""
-    entry = METHODS.get(method) or BASELINES.get(method) or TABLE_BASELINES.get(method)
+    registries = METHODS, BASELINES, TABLE_BASELINES, SURVEY_BASELINES
+    entry = next((registry[method] for registry in registries if method in registry), None)
     return (entry and entry.colour) or ACCENT
 
 

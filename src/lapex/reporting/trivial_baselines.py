@@ -22,7 +22,3 @@ def constant_gaussian_nll(problem: str, seeds: Iterable[int], part: str = "") ->
         y = y[split["in_distribution"] == (part == "_in")] if part else y
         values.append(nll(y, known.mean(), known.var()))
     return float(np.mean(values))
-
-
-def uniform_nll(classes: int) -> float:
-    return float(np.log(classes))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.reporting import scores
-from lapex.reporting.claim import Claim
+from lapex.reporting.claim import SLIDES, Claim
 from lapex.reporting.names import scale_note
 from lapex.reporting.statistics import MOST_RUNS
 from lapex.reporting.table_files import write_pages
@@ -62,8 +62,10 @@ def write(
         for row in rows
     )
     brief = frame[["Claim", "Verdict", "Effect"]].assign(Verdict=[row["verdict"] for row in rows])
+    is_of_slides = frame.Section == SLIDES
     caption = f"{CAPTION} {scale_note(judged.scale)}".strip()
-    panels, for_paper = [("Verdicts", frame)], [("Verdicts", brief)]
+    panels = [("Verdicts", frame[~is_of_slides]), ("The survey's slides", frame[is_of_slides])]
+    for_paper = [("Verdicts", brief[~is_of_slides])]
     write_pages(paths[1:], TITLE, caption, panels, [REVISIONS], for_paper=for_paper)
 
 
@@ -95,7 +97,8 @@ def worded_rows(
     claims, rows = {claim.name: claim for claim in CLAIMS}, []
     for row in judged.itertuples():
         claim = claims[row.claim]
-        digits = 3 if claim.unit == "task error" else 0 if abs(row.effect) >= 100 else 2
+        is_small = claim.unit == "task error" or (claim.section == SLIDES and claim.unit == "nats")
+        digits = 3 if is_small else 0 if abs(row.effect) >= 100 else 2
         effect, low, high, ruled_out = (
             f"{value:+,.{digits}f}".replace("-", "−")
             for value in (row.effect, row.low, row.high, row.lead_ruled_out)
@@ -125,6 +128,7 @@ def worded_rows(
                 "margin": margin,
                 "split": claim.split,
                 "is_in_chapter_3": claim.section.startswith("3"),
+                "is_of_slides": claim.section == SLIDES,
                 "explores": claim.depends_on_scale,
                 "revision": claim.revision,
                 "comparison": comparison,

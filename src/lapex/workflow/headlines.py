@@ -1,12 +1,13 @@
 """The report's sentences about the verdicts and about speed. The studies write the others."""
 
+from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 import pandas as pd
 
-from lapex.pipeline.runs import SCALES
+from lapex.pipeline.runs import FEWEST_RUNS, SCALES
 from lapex.records import Record
 from lapex.reporting import scores as per_seed
 from lapex.reporting.answers import Headline, Scores, final_scores, in_a_list, number, span
@@ -99,10 +100,19 @@ def headlines(scores: Scores, tests: Tests, timings: list[str]) -> list[Headline
     return [headline for headline in found if headline.sentences]
 
 
-def answers(scores: Scores) -> dict[str, list[str]]:
+def _slides(tests: Tests) -> list[str]:
+    """Each of the slides' claims has one test."""
+    verdicts = Counter(test["verdict"] for test in tests if test["runs"] >= FEWEST_RUNS)
+    if not verdicts:
+        return []
+    counts = in_a_list(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+    return [f"The {verdicts.total()} claims that were tested have these verdicts: {counts}."]
+
+
+def answers(scores: Scores, slides_tests: Tests | None = None) -> dict[str, list[str]]:
     """The paragraphs of each section's answer, by the section's id."""
-    return {
-        section: list(filter(None, paragraphs))
-        for module in map(import_module, ANSWER_MODULES)
-        for section, paragraphs in module.answers(scores).items()
-    }
+    found = {"experiments": _slides(at_largest_scale(slides_tests or []))}
+    for module in map(import_module, ANSWER_MODULES):
+        for section, paragraphs in module.answers(scores).items():
+            found.setdefault(section, []).extend(filter(None, paragraphs))
+    return found

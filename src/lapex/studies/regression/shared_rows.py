@@ -11,6 +11,4 @@ TEST_SHARES = {"boston_resampled": 0.25, UCI_BENCHMARK: 1 - TRAINING_SHARE}
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
-    shares = scores.problem.map(TEST_SHARES).fillna(0)
-    parts = [statistics.summarise(part, share) for share, part in scores.groupby(shares)]
-    return pd.concat(parts or [statistics.summarise(scores)], ignore_index=True)
+    return statistics.summarise_by_problem(scores, TEST_SHARES)

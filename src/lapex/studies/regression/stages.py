@@ -58,6 +58,15 @@ class IllustrateCurvature(TrainEstimator):
         return True
 
 
+class CompareCurvatures(TrainEstimator):
+    kind, script = "curvature_choices", "regression/compare_curvatures.py"
+
+    def settings(self) -> dict[str, Any]:
+        """laplace-torch is used here only for full curvature, so these jobs use our own backend."""
+        settings = super().settings()
+        return settings | {"estimator": settings["estimator"] | {"backend": "lapex"}}
+
+
 class ComputeMetrics(Stage):
     kind, script = "metrics", "regression/compute_metrics.py"
 

@@ -10,7 +10,12 @@ from lapex.pipeline.selection import Selection, is_plugin
 from lapex.pipeline.study import Section, Study
 from lapex.registry import UCI_BENCHMARK
 from lapex.studies.regression.settings import RegressionSettings
-from lapex.studies.regression.stages import ComputeMetrics, IllustrateCurvature, TrainEstimator
+from lapex.studies.regression.stages import (
+    CompareCurvatures,
+    ComputeMetrics,
+    IllustrateCurvature,
+    TrainEstimator,
+)
 
 SECTIONS = [
     Section(
@@ -26,8 +31,9 @@ SECTIONS = [
         question="Which method gives a regression network the best predictive distribution?",
         main_figure="figure_s_19",
     ),
-    Section("laplace", "The Laplace approximation", "figure_3_1 figure_3_2"),
+    Section("laplace", "The Laplace approximation", "figure_3_1 figure_3_2 table_s_5"),
 ]
+LINEARISED = ("laplace_full", "laplace_last", "laplace_subnet")
 
 
 def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
@@ -41,6 +47,10 @@ def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
     ):
         for problem, method, stage in product(problems, methods, ("predictions", "metrics")):
             yield RunFile(call.scale, problem, method, name_seeds(selection.seeds or seeds), stage)
+    linearised = [method for method in settings.methods if method in LINEARISED]
+    for problem, method in product(settings.problems, linearised):
+        seeds_name = name_seeds(selection.seeds or settings.seeds)
+        yield RunFile(call.scale, problem, method, seeds_name, CompareCurvatures.kind)
     yield RunFile(call.scale, "simulated", "map", "seed_0", "curvature")
 
 
@@ -48,7 +58,7 @@ STUDY = Study(
     name="regression",
     position=1,
     config={"regression": RegressionSettings},
-    stages=[TrainEstimator, ComputeMetrics, IllustrateCurvature],
+    stages=[TrainEstimator, ComputeMetrics, IllustrateCurvature, CompareCurvatures],
     grid=grid,
     sections=SECTIONS,
     claim_scores=["regression"],

@@ -1,50 +1,71 @@
-"""The survey's answer. It names no leader where a trivial baseline beats most of the methods."""
+"""The survey's answer. It names no leader where the constant beats most of the methods."""
 
 import pandas as pd
 
-from lapex.reporting.answers import (
-    Scores,
-    final_scores,
-    name_of,
-    number,
-    span,
-    tied_with_lowest,
-)
-from lapex.studies.survey.baselines import trivial_nll
+from lapex.registry import SURVEY_BASELINES
+from lapex.reporting.answers import Scores, final_scores, name_of, number
+from lapex.reporting.statistics import paired_effect
+from lapex.studies.survey.ranking import above_best
+from lapex.studies.survey.settings import TEST_SHARES
 
 RANKINGS = {
-    ("boston", "nll"): "Boston",
-    ("digits", "nll"): "the digits",
-    ("simulated", "nll"): "the simulated data",
-    ("digits", "nll_rotation"): "rotated digits",
+    ("boston", "nll"): "On Boston",
+    ("digits", "nll"): "On the digits",
+    ("simulated", "nll_in"): "In the simulated data's training range",
+    ("simulated", "nll_out"): "Outside that range",
+    ("digits", "nll_rotation"): "On rotated digits",
 }
-TEST_SHARES = {"boston": 1 / 4, "digits": 1 / 3}
-"""The test rows' share of the training and test rows, where the seeds' splits overlap."""
 LAPLACE = "laplace_full"
 
 
 def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
-    means, place = table.mean(), RANKINGS[problem, metric]
-    trivial = trivial_nll(problem, metric, table.index)
-    if (beaten := (means > trivial).sum()) > len(means) / 2:
-        baseline = "uniform probabilities" if problem == "digits" else "a constant Gaussian"
-        return (
-            f"On {place}, {beaten} of the {len(means)} entries have a higher mean NLL than "
-            f"{baseline} ({number(trivial)}). That ranking rewards wide predictions, so it names "
-            "no winner."
-        )
-    tied = tied_with_lowest(table, TEST_SHARES.get(problem, 0))
+    excess, place = above_best(table), RANKINGS[problem, metric]
+    digits = 3 if (problem, metric) == ("digits", "nll") else 2
+    methods = [name for name in table if name not in SURVEY_BASELINES]
+    if "constant" in table:
+        beaten = (table[methods].sub(table.constant, axis=0).mean() > 0).sum()
+        if beaten > len(methods) / 2:
+            return (
+                f"{place}, a constant prediction ({number(table.constant.mean())}) has a lower NLL "
+                f"than {beaten} of the {len(methods)} methods. That ranking rewards width, so it "
+                "names no winner."
+            )
+    best, share = excess.abs().sum().idxmin(), TEST_SHARES.get(problem, 0)
+    tied = [name for name in table if paired_effect(excess[name].dropna(), 1, share).low <= 0]
     text = (
-        f"On {place}, the {len(means)} entries' mean NLLs are {span(means)}, with a median of "
-        f"{number(means.median())}. {name_of(means.idxmin())} has the lowest, and {len(tied)} of "
-        f"the others can't be told from it with {span(table.count(), 0)} seeds."
+        f"{place}, {name_of(best)} leads with an NLL of {number(table[best].mean(), digits)}, and "
+        f"the median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}. "
+        f"The seeds can't tell {len(tied) - 1} of the others from the leader."
     )
-    if LAPLACE in means and means.idxmin() != LAPLACE:
-        rank = means.rank(method="min")[LAPLACE]
-        text += f" {name_of(LAPLACE)} is in place {rank:.0f}, at {number(means[LAPLACE])}."
+    if LAPLACE in table and best != LAPLACE:
+        rank = excess.mean().rank(method="min")[LAPLACE]
+        verdict = "one of those" if LAPLACE in tied else "clearly behind"
+        text += f" {name_of(LAPLACE)} is {verdict}, in place {rank:.0f}."
     return text
+
+
+def _architectures(scores: pd.DataFrame) -> str:
+    """Sets Laplace beside no correction and beside the simplest one."""
+    means = {
+        (shift, method): final_scores(scores, "architectures", f"ece{shift}.{method}").mean()
+        for shift in ("", "_rotation")
+        for method in ("map", "laplace_last", "temperature_scaling")
+    }
+    if not (count := len(means["", "map"])):
+        return ""
+    ece = {key: f"{number(values.mean(), 1)}%" for key, values in means.items()}
+    return (
+        f"Over {count} MLPs, CNNs, MLP-Mixers and vision transformers, the mean calibration error "
+        f"(ECE) is {ece['', 'map']}. It is {ece['', 'laplace_last']} with last-layer Laplace, and "
+        f"{ece['', 'temperature_scaling']} with temperature scaling. On rotated digits the three "
+        f"are {ece['_rotation', 'map']}, {ece['_rotation', 'laplace_last']} and "
+        f"{ece['_rotation', 'temperature_scaling']}."
+    )
 
 
 def answers(scores: Scores) -> dict[str, list[str]]:
     tables = {ranking: final_scores(scores["survey"], *ranking) for ranking in RANKINGS}
-    return {"field": [_ranking(*key, table) for key, table in tables.items() if table.shape[1] > 1]}
+    return {
+        "field": [_ranking(*key, table) for key, table in tables.items() if table.shape[1] > 1],
+        "experiments": [_architectures(scores["architectures"])],
+    }

@@ -26,7 +26,7 @@ def _one_hot(labels: np.ndarray) -> np.ndarray:
     return np.eye(labels.max() + 1)[labels]
 
 
-def _from_logits(logits: np.ndarray) -> api.ClassPrediction:
+def from_logits(logits: np.ndarray) -> api.ClassPrediction:
     probabilities, (rows, classes) = softmax(logits, axis=1), logits.shape
     parts = entropies(probabilities), np.zeros(rows)
     return api.ClassPrediction(probabilities, *parts, np.arange(classes))
@@ -37,7 +37,7 @@ def constant(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
     y = data["y_train"]
     if settings["task"] == "classification":
         logits = log_frequencies(_one_hot(y))
-        return Fitted(lambda x: _from_logits(np.tile(logits, (len(x), 1))))
+        return Fitted(lambda x: from_logits(np.tile(logits, (len(x), 1))))
     return Fitted(lambda x: api.Prediction(*np.outer([y.mean(), y.var(), 0], np.ones(len(x)))))
 
 
@@ -59,7 +59,7 @@ def with_temperature(logits_of: Callable[[np.ndarray], np.ndarray], data: Arrays
     """Divide a classifier's logits by the temperature that suits the validation rows."""
     logits, labels = logits_of(data["x_validation"]), data["y_validation"]
     temperature = fit_temperature(logits, np.eye(logits.shape[1])[labels])
-    return Fitted(lambda x: _from_logits(logits_of(x) / temperature))
+    return Fitted(lambda x: from_logits(logits_of(x) / temperature))
 
 
 def temperature_scaling(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:

@@ -10,11 +10,10 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import Inputs, largest_scale, runs_of
 from lapex.records import Arrays, Record
-from lapex.registry import METHODS
 from lapex.reporting import style
 from lapex.reporting.names import explorer_label, label, order
 from lapex.studies.survey.scores import by_seed, gather
-from lapex.studies.survey.settings import SURVEY
+from lapex.studies.survey.settings import SURVEY, registry_entry
 
 FAMILIES = {
     "Sampling": "hmc",
@@ -23,6 +22,7 @@ FAMILIES = {
     "Weight averaging": "swa",
     "Ensembles": "ensemble",
     "One forward pass": "map",
+    "Baselines": "gaussian_process",
 }
 """The families in the order of the figures, each with the method whose colour it takes."""
 METRICS = {"accuracy": "Accuracy, %", "nll": "NLL, nats", "ece": "ECE, %"}
@@ -35,7 +35,7 @@ def experiment(name: str) -> Inputs:
 
 def sort_key(method: str, option: str) -> tuple[int, int, str]:
     families = [*FAMILIES, ""]
-    return families.index(METHODS[method].family), order(method)[1], option
+    return families.index(registry_entry(method).family), order(method)[1], option
 
 
 def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arrays]]]:
@@ -86,8 +86,11 @@ def curves(
     """Plot each array named `<prefix>.<series>` as its mean and range over the seeds."""
     for key in (key for key in seeds[0] if key.startswith(f"{prefix}.")):
         series, values = key.rpartition(".")[2], np.array([arrays[key] for arrays in seeds])
-        default = {"color": style.colour(series), "label": label(series), "marker": "."}
-        options: dict[str, Any] = default | overrides.get(series, {})
-        axes.plot(seeds[0][x], values.mean(0), gid=options["label"], **options)
-        band = values.min(0), values.max(0)
-        axes.fill_between(seeds[0][x], *band, color=options["color"], alpha=0.15, linewidth=0)
+        default = {"color": style.colour(series), "label": label(series)}
+        mean_and_range(axes, seeds[0][x], values, default | overrides.get(series, {}))
+
+
+def mean_and_range(axes: Axes, x: np.ndarray, values: np.ndarray, line: dict[str, Any]) -> None:
+    """`values` has a row for each seed. `line` has the colour, the label and any other options."""
+    axes.plot(x, values.mean(0), gid=line["label"], marker=".", **line)
+    axes.fill_between(x, values.min(0), values.max(0), color=line["color"], alpha=0.15, linewidth=0)

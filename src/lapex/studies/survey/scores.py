@@ -9,6 +9,7 @@ from lapex.datasets.simulated import true_mean, true_noise
 from lapex.records import Arrays, Record
 from lapex.reporting import scores as per_seed
 from lapex.reporting.scores import Score
+from lapex.studies.survey.settings import SHARED_PRIOR
 
 BY_DISTANCE = ("duq", "ddu")
 """The methods whose epistemic score is a distance, and not a part of the predictive entropy."""
@@ -21,6 +22,12 @@ def is_plain_hmc(run: Record) -> bool:
 def by_seed(run: Record, problem: str) -> dict[int, Arrays]:
     groups = {seed: run.group(f"{problem}.{seed}") for seed in run.header["seeds"]}
     return {seed: arrays for seed, arrays in groups.items() if arrays}
+
+
+def under_shared_prior(run: Record) -> dict[int, Arrays]:
+    """Each seed's band on the simulated data under HMC's prior, if the method can have that."""
+    groups = {seed: run.group(f"simulated.{seed}.{SHARED_PRIOR}") for seed in run.header["seeds"]}
+    return {seed: band for seed, band in groups.items() if band}
 
 
 def distance(band: Arrays, other: Arrays) -> float:
@@ -42,18 +49,20 @@ def gather(runs: Sequence[Record]) -> pd.DataFrame:
     hmc_bands = {
         (run.header["scale"], seed): band
         for run in filter(is_plain_hmc, runs)
-        for seed, band in by_seed(run, "simulated").items()
+        for seed, band in under_shared_prior(run).items()
     }
 
     def scores_of(run: Record) -> Iterator[Score]:
         yield from per_seed.divergences(run)
+        shared_bands = under_shared_prior(run)
         for result in run.header["results"]:
             problem, seed, scores = result["problem"], result["seed"], dict(result["scores"])
             if problem == "simulated":
-                band = by_seed(run, problem)[seed]
-                scores |= error_split(band)
-                if hmc_band := hmc_bands.get((run.header["scale"], seed)):
-                    scores["hmc_distance"] = distance(band, hmc_band)
+                scores |= error_split(by_seed(run, problem)[seed])
+                if seed in shared_bands and (hmc := hmc_bands.get((run.header["scale"], seed))):
+                    scores["hmc_distance"] = distance(shared_bands[seed], hmc)
+            if scores and (count := len(run.header["settings"]["candidates"][problem])) > 2:
+                scores["chosen_inside"] = 100 * (0 < result["chosen"] < count - 1)
             for metric, value in scores.items():
                 if not (run.header["method"] in BY_DISTANCE and metric.startswith("epistemic_")):
                     yield Score(seed, metric, value, problem=problem)

@@ -10,7 +10,7 @@ from lapex.studies.survey.settings import SHARED_PRIOR, UNTUNED, SurveySettings,
 
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 """The rows, inputs and outputs that the estimate of cost assumes."""
-TRAININGS = {"sweeps": 60, "width": 25, "architectures": 250}
+TRAININGS = {"sweeps": 60, "width": 25, "architectures": 150}
 """Roughly how many plain trainings each experiment costs. Those not listed cost six."""
 
 

@@ -23,8 +23,13 @@ SECTIONS = [
     ),
     Section(
         "experiments",
-        "The survey's experiments, on the digits",
-        "figure_s_11 figure_s_12 figure_s_13 figure_s_14 figure_s_15 figure_s_16",
+        "The survey's experiments",
+        "figure_s_22 table_s_6 figure_s_11 figure_s_12 figure_s_13 figure_s_14 figure_s_15 "
+        "figure_s_16 table_s_7",
+        "The slides report results on large image classifiers. Here the networks have at most "
+        "45,000 weights and train on 2,000 digits, so a verdict says whether a claim carries over "
+        "to that size. It doesn't show that the original result is right or wrong.",
+        question="Do the slides' claims hold for small networks?",
     ),
 ]
 
@@ -52,4 +57,5 @@ STUDY = Study(
     grid=grid,
     reference_grid=reference_grid,
     sections=SECTIONS,
+    claim_scores=["survey", "architectures", "experiments"],
 )

@@ -11,9 +11,9 @@ CAPTION = (
 )
 READS = plots.experiment("connectivity")
 PATHS = {
-    "line": {"label": "Straight line", "color": style.ACCENT},
-    "chain": {"label": "Polygonal chain", "color": style.colour("dropout")},
-    "bezier": {"label": "Bézier curve", "color": style.colour("ensemble")},
+    "line": {"color": style.ACCENT},
+    "chain": {"color": style.colour("dropout")},
+    "bezier": {"color": style.colour("ensemble")},
 }
 TITLES = {"loss": "Training NLL, nats", "accuracy": "Test accuracy, %"}
 

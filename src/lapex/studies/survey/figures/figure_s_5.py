@@ -1,42 +1,48 @@
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from lapex.datasets.simulated import true_mean
-from lapex.records import Record
+from lapex.records import Arrays, Record
 from lapex.reporting import style
 from lapex.reporting.bands import draw_bands
 from lapex.studies.survey import plots
-from lapex.studies.survey.scores import is_plain_hmc
+from lapex.studies.survey.scores import is_plain_hmc, under_shared_prior
 
 TITLE = "Every method's bands, beside HMC's"
 CAPTION = (
     "The first seed. The dark band is two aleatoric deviations, and the pale one adds the "
     "epistemic variance. The black line is the true mean, and the dotted ones bound HMC's band. "
     "The distance is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. "
-    "Each method has the prior that validation chose for it, and HMC is only as good a standard as "
-    "its mixing. Look at which bands widen at the two ends and between x = 1 and 3, where there "
-    "are no training points."
+    "These fits are untuned and all have HMC's prior, except those that are marked. HMC is only as "
+    "good a standard as its mixing. Look at which bands widen at the two ends and between x = 1 "
+    "and 3, where there are no training points."
 )
 READS = plots.LEADERBOARD
 
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "simulated")
-    means = plots.mean_scores(runs, "simulated")
-    hmc = next((seeds[0] for run, seeds in entries if is_plain_hmc(run)), None)
+    distances = plots.mean_scores(runs, "simulated").get("hmc_distance", pd.Series()).dropna()
+    hmc = next((_first_band(run) for run, _ in entries if is_plain_hmc(run)), None)
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
-    for axes, (run, (band, *_)) in zip(panels, entries, strict=True):
+    for axes, (run, (tuned, *_)) in zip(panels, entries, strict=True):
+        band, note = _first_band(run) or tuned, "" if _first_band(run) else "not HMC's prior"
         draw_bands(axes, band["x"], band, style.colour(run.header["method"]))
         axes.plot(band["x"], true_mean(band["x"]), color=style.INK, linewidth=0.6)
         if hmc:
             half_width = 2 * np.sqrt(hmc["aleatoric"] + hmc["epistemic"])
             for edge in (hmc["mean"] - half_width, hmc["mean"] + half_width):
                 axes.plot(hmc["x"], edge, ":", color=style.INK, linewidth=0.8)
-            distance = means.hmc_distance[run.header["method"], run.header["utility"]]
-            note = f"{distance:.2f} from HMC"
-            backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-            axes.text(0.5, 0.04, note, ha="center", size=8, transform=axes.transAxes, bbox=backing)
+        if (entry := (run.header["method"], run.header["utility"])) in distances:
+            note = f"{distances[entry]:.2f} from HMC"
+        backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+        axes.text(0.5, 0.04, note, ha="center", size=8, transform=axes.transAxes, bbox=backing)
         axes.set_ylim(-17, 17)
     figure.supxlabel("Input x", fontsize=10)
     figure.supylabel("Target y", fontsize=10)
     return figure
+
+
+def _first_band(run: Record) -> Arrays | None:
+    return next(iter(under_shared_prior(run).values()), None)

@@ -43,5 +43,5 @@ def draw(runs: list[Record]) -> Figure:
 
 def _split(band: dict[str, np.ndarray], is_inside: bool) -> list[float]:
     kept = in_distribution(band["x"]) == is_inside
-    terms = error_split({name: values[kept] for name, values in band.items()})
+    terms = error_split({name: band[name][kept] for name in ("x", "mean", "epistemic")})
     return [terms[part] for part in PARTS]

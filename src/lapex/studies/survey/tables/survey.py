@@ -1,61 +1,45 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting import statistics
 from lapex.reporting.layout import Column, Grid, Panel, side_by_side
-from lapex.studies.survey import scores
+from lapex.studies.survey import ranking, scores
 from lapex.studies.survey.settings import SURVEY
 
 TITLE = "The leaderboard"
 CAPTION = (
-    "Not in the thesis. On each problem every method has the same network, and the same number of "
-    "tries at one setting, judged on validation rows. Each seed has its own split. Means over "
-    "seeds with 95% intervals, which aren't widened for the rows that splits share. Lower is "
-    "better, except for accuracy and AUROC, and coverage should be near 95. Away from the training "
-    "data a low NLL can come from width alone. Costs are processor time on one core, for one fit "
-    "and for 250 rows."
+    "Not in the thesis. On each problem every network has the same size, and each method gets the "
+    "same search of one setting on validation rows. The excess is the NLL minus that of the best "
+    "entry with all the seeds, on the same split. A star marks an entry that can't be told from "
+    "that one. Means over seeds with 95% intervals, which are widened where splits share rows. "
+    "Lower is better, except for accuracy and AUROC, and coverage should be near 95. Away from the "
+    "training data a low NLL can come from width alone, so compare with the constant. Costs are "
+    "processor time on one core, for one fit and for 250 rows."
 )
 READS = runs_of([SURVEY], "survey")
 SCORES = "survey"
 
 gather = scores.gather
-summarise = statistics.summarise
+summarise = ranking.summarise
 
-
-def _columns(*columns: tuple[str, str, int]) -> list[Column]:
-    return [Column(heading, metric, digits=digits) for heading, metric, digits in columns]
-
+Columns = tuple[tuple[str, str, int], ...]
+"""Each column's heading, metric and number of decimals."""
 
 COSTS = ("Fit, s", "fit_seconds", 1), ("Predict, ms", "predict_ms", 1)
-REGRESSION = ("RMSE", "rmse", 2), ("Coverage, %", "coverage", 1)
-RANKED = {
-    ("Simulated", "simulated"): _columns(
-        ("NLL", "nll", 2),
-        ("NLL, in", "nll_in", 2),
-        ("NLL, out", "nll_out", 2),
-        *REGRESSION,
-        ("From HMC", "hmc_distance", 2),
-        *COSTS,
-    ),
-    ("Boston", "boston"): _columns(
-        ("NLL", "nll", 2), ("CRPS", "crps", 2), *REGRESSION, ("AUSE", "ause", 2), *COSTS
-    ),
-    ("Digits", "digits"): _columns(
-        ("NLL", "nll", 3),
-        ("Accuracy, %", "accuracy", 1),
-        ("Brier", "brier", 3),
-        ("ECE, %", "ece", 1),
-        ("SCE, %", "sce", 2),
-        *COSTS,
-    ),
-    ("Digits that are shifted, or of unfamiliar classes", "digits"): _columns(
-        ("NLL, rotated", "nll_rotation", 2),
-        ("NLL, noisy", "nll_noise", 2),
-        ("AUROC by entropy, %", "auroc", 1),
-        ("AUROC by epistemic part, %", "auroc_epistemic", 1),
-    ),
-}
-MIXING = _columns(
+REGRESSION = (
+    ("NLL", "nll", 2),
+    ("CRPS", "crps", 2),
+    ("Coverage, %", "coverage", 1),
+    ("Width", "width", 1),
+    ("RMSE", "rmse", 2),
+)
+CLASSIFICATION = (
+    ("NLL", "nll", 3),
+    ("Accuracy, %", "accuracy", 1),
+    ("Brier", "brier", 3),
+    ("ECE, %", "ece", 1),
+)
+UNFAMILIAR = ("AUROC by entropy, %", "auroc", 1), ("By the epistemic part, %", "auroc_epistemic", 1)
+MIXING = (
     ("Worst R-hat", "r_hat_worst", 2),
     ("Median R-hat", "r_hat_median", 2),
     ("Least ESS", "ess_worst", 0),
@@ -64,13 +48,40 @@ MIXING = _columns(
 )
 
 
+def _columns(columns: Columns, suffix: str = "") -> list[Column]:
+    return [Column(heading, metric + suffix, digits=digits) for heading, metric, digits in columns]
+
+
+def _ranked(title: str, problem: str, columns: Columns, suffix: str = "") -> Panel:
+    """`suffix` names a part of the test set, or a shift of it."""
+    excess = Column("Excess NLL", f"excess_nll{suffix}", digits=columns[0][2], marks_ties=True)
+    return Panel(title, problem, [excess, *_columns(columns, suffix)], is_ranked=True)
+
+
 def panels(results: pd.DataFrame) -> list[Panel]:
-    ranked = [Panel(*place, columns, is_ranked=True) for place, columns in RANKED.items()]
-    return [*ranked, Panel("How well HMC's chains mixed", None, MIXING)]
+    from_hmc = ("From HMC", "hmc_distance", 2)
+    return [
+        _ranked("Simulated, in the training range", "simulated", REGRESSION, "_in"),
+        _ranked("Simulated, outside the training range", "simulated", REGRESSION, "_out"),
+        _ranked("Simulated, all test points", "simulated", (*REGRESSION[:2], from_hmc, *COSTS)),
+        _ranked("Boston", "boston", (*REGRESSION, ("AUSE", "ause", 2), *COSTS)),
+        _ranked("Digits", "digits", (*CLASSIFICATION, ("SCE, %", "sce", 2), *COSTS)),
+        _ranked("Rotated digits", "digits", CLASSIFICATION, "_rotation"),
+        _ranked("Noisy digits", "digits", CLASSIFICATION, "_noise"),
+        Panel("Digits of unfamiliar classes", "digits", _columns(UNFAMILIAR)),
+        Panel("How well HMC's chains mixed", None, _columns(MIXING)),
+    ]
 
 
 def for_paper(results: pd.DataFrame) -> list[Grid]:
-    names = {"simulated": "Simulated", "boston": "Boston", "digits": "Digits"}
-    columns = [(problem, Column(name, "nll", digits=2)) for problem, name in names.items()]
-    columns.append(("digits", Column("Rotated digits", "nll_rotation", digits=2)))
-    return side_by_side(results, "Test NLL", columns)
+    places = {
+        "Simulated, in": ("simulated", "_in"),
+        "Simulated, out": ("simulated", "_out"),
+        "Boston": ("boston", ""),
+        "Digits": ("digits", ""),
+    }
+    columns = [
+        (problem, Column(heading, f"excess_nll{suffix}", digits=2, marks_ties=True))
+        for heading, (problem, suffix) in places.items()
+    ]
+    return side_by_side(results, "Excess test NLL", columns)

@@ -1,0 +1,32 @@
+"""Ranks the leaderboard's entries by their paired distance from the best one.
+
+Each seed has its own split, and splits differ by more than many methods do. So a mean over fewer
+seeds, such as HMC's, can't be set beside the others. A difference within each seed can.
+"""
+
+import pandas as pd
+
+from lapex.reporting import statistics
+from lapex.studies.survey.settings import TEST_SHARES
+
+RANKED_METRICS = ("nll", "nll_in", "nll_out", "nll_rotation", "nll_noise")
+ENTRY = ["method", "utility"]
+
+
+def above_best(table: pd.DataFrame) -> pd.DataFrame:
+    """Subtract the best column from a table that has a row for each seed.
+
+    The best column has the lowest mean among those with the most seeds.
+    """
+    complete = table.loc[:, table.count() == table.count().max()]
+    return table.sub(table[complete.mean().idxmin()], axis=0)
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """The leaderboard's cells. Each ranked metric also gets cells named `excess_<metric>`."""
+    parts, ranked = [scores], scores[scores.metric.isin(RANKED_METRICS)]
+    for _, rows in ranked.groupby(["scale", "problem", "metric"]):
+        excess = above_best(rows.pivot_table("value", "seed", ENTRY)).unstack().rename("value")
+        rows = rows.drop(columns="value").join(excess, on=[*ENTRY, "seed"])
+        parts.append(rows.assign(metric="excess_" + rows.metric))
+    return statistics.summarise_by_problem(pd.concat(parts), TEST_SHARES)
