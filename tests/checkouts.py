@@ -85,7 +85,9 @@ class Checkout:
         found = {p.name: p.read_text() for p in (self.path / f"results/{study}/tables").iterdir()}
         assert len(found) >= 18
         if study != "reference":  # measured times differ from run to run
-            for stem in ("table_s_2", "survey"):
+            for stem in ("table_s_2", "table_s_5", "survey"):
                 del found[f"{stem}.md"], found[f"{stem}.tex"]
-                found[f"{stem}.csv"] = re.sub(".*,(fit_sec|predict_ms).*", "", found[f"{stem}.csv"])
+                found[f"{stem}.csv"] = re.sub(
+                    ".*,(fit_sec|fit_ms|predict_ms).*", "", found[f"{stem}.csv"]
+                )
         return found

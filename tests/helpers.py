@@ -44,6 +44,14 @@ def as_module(network, member=0):
     return module
 
 
+def residual_features(module, x):
+    """The last features of `as_module`'s layers, with a shortcut around each activation."""
+    for index, (layer, activation) in enumerate(zip(module[:-1:2], module[1::2], strict=True)):
+        keeps_width = index > 0 and layer.in_features == layer.out_features
+        x = (x if keeps_width else layer(x)) + activation(layer(x))
+    return x
+
+
 def flat(tensors):
     return torch.cat([tensor.detach().flatten() for tensor in tensors])
 

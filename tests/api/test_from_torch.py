@@ -62,7 +62,7 @@ def test_the_last_layer_is_the_one_that_runs_last():
 def test_a_classifier_equals_laplace_torchs_at_the_prior_of_highest_evidence(name):
     module, x, y = problem(name, task="classification")
     loader = DataLoader(TensorDataset(x, y), batch_size=7, shuffle=True)
-    model = lapex.from_torch(module, loader, task="classification", subnet_size=30)
+    model = lapex.from_torch(module, loader, task="classification", subnet_size=30, link="probit")
     ours = model._scaled.estimator
     library = Laplace(
         module, "classification", "subnetwork", "full", subnetwork_indices=ours.indices

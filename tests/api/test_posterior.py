@@ -248,3 +248,14 @@ def test_the_limit_of_an_enclosing_control_group_counts(line, file, tmp_path, mo
     monkeypatch.setattr(memory, "MEMBERSHIP", tmp_path / "membership")
     with pytest.raises(ValueError, match=r"and 0\.0 GB is free"):
         lapex.fit("laplace_full", X, Y, **QUICK)
+
+
+def test_without_the_evidence_a_linear_model_has_the_closed_form_at_the_training_prior():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(30, 2)), random.normal(size=30)
+    plain = {"standardise_inputs": False, "standardise_targets": False, "validation_folds": None}
+    plain |= {"hidden": (), "epochs": 2, "curvature_weighted": False, "precision": "float64"}
+    model = lapex.fit("laplace_full", x, y, prior_precision=7, tune_by_evidence=False, **plain)
+    features = np.c_[x, np.ones(30)]
+    expected = features @ np.linalg.inv(features.T @ features + 7 * np.eye(3)) @ features.T
+    np.testing.assert_allclose(model.predict(x).epistemic, expected.diagonal(), rtol=1e-6)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy import stats
+from scipy import special, stats
 
 import lapex
 from lapex.errors import LapexError
@@ -78,6 +78,42 @@ def test_evidence_and_predictives_are_laplace_torchs(weights, curvature, rows):
         expected = theirs(new, pred_type="glm", link_approx=link, n_samples=20_000)
         found = links.LINKS[link](*ours.logits(new), Runtime(0)).mean
         torch.testing.assert_close(found, expected.detach(), atol=tolerance, rtol=0)
+
+
+def test_the_centred_probit_is_mackays_formula_for_two_classes():
+    mean, covariance = torch.tensor([[0.5, 2.0]]), torch.tensor([[[3.0, 1], [1, 5]]])
+    found = links.centred_probit(mean, covariance, Runtime(0)).mean[0, 1]
+    assert found == pytest.approx(special.expit(1.5 / np.sqrt(1 + np.pi / 8 * (3 + 5 - 2))))
+
+
+def test_the_centred_probit_ignores_what_the_logits_share_as_the_softmax_does():
+    random = np.random.default_rng(1)
+    mean, root = random.normal(0, 2, 5), random.normal(0, 0.5, (5, 5))
+    shared = root + random.normal(0, 4, 5)  # the same noise is added to every logit
+    draws = mean + random.normal(size=(200_000, 5)) @ shared.T
+    expected = special.softmax(draws, 1).mean(0)
+
+    def linked(link, mean, root):
+        moments = torch.tensor(mean[None]), torch.tensor((root @ root.T)[None])
+        return links.LINKS[link](*moments, Runtime(0)).mean[0].numpy()
+
+    centred = linked("centred_probit", mean + 7, shared)
+    np.testing.assert_allclose(centred, linked("centred_probit", mean, root), rtol=1e-9)
+    assert (
+        stats.entropy(expected, centred)
+        < stats.entropy(expected, linked("probit", mean, shared)) / 2
+    )
+
+
+def test_a_saved_classifier_keeps_the_link_that_it_was_given(tmp_path):
+    found = {}
+    for link in ("probit", "centred_probit"):
+        (model := lapex.fit("laplace_last", X, Y, link=link, **QUICK)).save(tmp_path / link)
+        found[link] = lapex.load(tmp_path / link).predict(X).probabilities
+        np.testing.assert_array_equal(found[link], model.predict(X).probabilities)
+    by_default = lapex.fit("laplace_last", X, Y, **QUICK).predict(X).probabilities
+    np.testing.assert_array_equal(by_default, found["centred_probit"])
+    assert not np.allclose(by_default, found["probit"])
 
 
 def test_the_bridge_recovers_a_dirichlet_and_its_mutual_information():

@@ -1,9 +1,11 @@
 """The survey's other methods, each against the equation that defines it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
-from helpers import as_module, flat
+from helpers import as_module, flat, residual_features
 from scipy import special, stats
 
 import lapex
@@ -157,13 +159,15 @@ def test_duq_is_an_rbf_kernel_around_each_classs_mean_embedding():
     assert loss.item() == pytest.approx(expected.item(), rel=1e-3)
 
 
-def test_ddu_bounds_its_layers_and_scores_by_a_gaussian_mixture_of_its_features():
+@pytest.mark.parametrize("residual", [True, False])
+def test_ddu_bounds_its_layers_and_scores_by_a_gaussian_mixture_of_its_features(residual):
     settings = {"task": "classification", "hidden": (6, 4), "spectral_bound": 1.0, "epochs": 200}
-    estimator = fitted("ddu", ONE_HOT, **settings)
+    estimator = fitted("ddu", ONE_HOT, residual=residual, **settings)
     module = as_module(estimator.network.with_weights(estimator.weights))
     norms = [np.linalg.svd(layer.weight.detach())[1][0] for layer in module[:-1:2]]
     assert norms == pytest.approx([1, 1])
-    z, new = (module[:-1](x).detach().numpy() for x in (X, 3 * X))
+    features = partial(residual_features, module) if residual else module[:-1]
+    z, new = (features(x).detach().numpy() for x in (X, 3 * X))
     jitter = 1e-3 * z.var(0).mean() * np.eye(4)
 
     def log_density(points):

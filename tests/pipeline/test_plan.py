@@ -78,7 +78,9 @@ def test_the_report_names_the_references_rows_that_ran_with_other_settings(tmp_p
 def test_the_reference_has_more_seeds_than_a_call_and_begins_with_the_calls():
     plan = make_plan(ROOT, {}, has_gpu=False)
     files = plan.grid(Selection(), for_reference=True)
-    assert set(plan.files) < set(files)
+    assert {file for file in plan.files if file.problem != "survey"} < set(files)
+    in_survey = {file.explorer: file.seeds for file in files if file.problem == "survey"}
+    assert in_survey.pop("hmc") == "seeds_0-2" and {*in_survey.values()} == {"seeds_0-9"}
     seeds = Counter((f.explorer, f.stage) for f in files if f.problem == "half_cheetah")
     assert seeds["dropout-entropy", "task_error"] == 10
     assert seeds["dropout-entropy", "evaluation_20000"] == 5

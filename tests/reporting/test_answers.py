@@ -79,11 +79,10 @@ def test_a_method_with_a_diverged_seed_is_not_recommended(reference_scores):
 def test_the_survey_names_a_leader_only_if_most_beat_the_baseline(
     reference_scores, amount, has_a_leader
 ):
-    paragraphs = headlines.answers(shifted(reference_scores, amount, metric="nll_rotation"))[
-        "field"
-    ]
+    scores = shifted(reference_scores, -amount, metric="nll_rotation", method="constant")
+    paragraphs = headlines.answers(scores)["field"]
     (text,) = (paragraph for paragraph in paragraphs if "rotated" in paragraph)
-    assert ("has the lowest" in text, "no winner" in text) == (has_a_leader, not has_a_leader)
+    assert ("leads with" in text, "no winner" in text) == (has_a_leader, not has_a_leader)
 
 
 def test_an_unfinished_exploration_gives_no_final_score(reference_scores):

@@ -56,7 +56,7 @@ def test_every_rule_ran(smoke):
     files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
     blocks = [block for file in files for block in re.split(r"(?m)^rule ", file.read_text())[1:]]
     rules = [block.partition(":")[0] for block in blocks if "params_of(" in block]
-    assert len(rules) == 15
+    assert len(rules) == 16
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 
 

@@ -94,7 +94,7 @@ def speed(benchmarks: Sequence[Record]) -> list[str]:
 def headlines(scores: Scores, tests: Tests, timings: list[str]) -> list[Headline]:
     """The findings of the first screen. One that has too few runs is left out."""
     modules = [m for m in map(import_module, ANSWER_MODULES) if hasattr(m, "headlines")]
-    tests = at_largest_scale(tests)
+    tests = [test for test in at_largest_scale(tests) if not test["is_of_slides"]]
     found = [_claims(tests), *(line for module in modules for line in module.headlines(scores))]
     found += [_trust(tests), Headline("Speed, a finding of ours", timings, "speed")]
     return [headline for headline in found if headline.sentences]
@@ -102,16 +102,17 @@ def headlines(scores: Scores, tests: Tests, timings: list[str]) -> list[Headline
 
 def _slides(tests: Tests) -> list[str]:
     """Each of the slides' claims has one test."""
-    verdicts = Counter(test["verdict"] for test in tests if test["runs"] >= FEWEST_RUNS)
+    judged = [test for test in tests if test["is_of_slides"] and test["runs"] >= FEWEST_RUNS]
+    verdicts = Counter(test["verdict"] for test in judged)
     if not verdicts:
         return []
     counts = in_a_list(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     return [f"The {verdicts.total()} claims that were tested have these verdicts: {counts}."]
 
 
-def answers(scores: Scores, slides_tests: Tests | None = None) -> dict[str, list[str]]:
+def answers(scores: Scores, tests: Tests | None = None) -> dict[str, list[str]]:
     """The paragraphs of each section's answer, by the section's id."""
-    found = {"experiments": _slides(at_largest_scale(slides_tests or []))}
+    found = {"experiments": _slides(at_largest_scale(tests or []))}
     for module in map(import_module, ANSWER_MODULES):
         for section, paragraphs in module.answers(scores).items():
             found.setdefault(section, []).extend(filter(None, paragraphs))

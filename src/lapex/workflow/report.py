@@ -56,8 +56,6 @@ def render(
     benchmarks = [records.read(run) for run in context["benchmark"]]
     is_smoke, present = folder == "smoke", {folder, *(header["scale"] for header in headers)}
     timings = [] if is_smoke else headlines.speed(benchmarks)
-    slides_claims = [claim for claim in claims if claim["is_of_slides"]]
-    claims = [claim for claim in claims if not claim["is_of_slides"]]
     return html.render(
         "report.html",
         "lapex.workflow",
@@ -73,12 +71,12 @@ def render(
         scale_notes=SCALE_NOTES,
         opening_figure=OPENING_FIGURE,
         headlines=headlines.headlines(per_seed, claims, timings),
-        answers=headlines.answers(per_seed, slides_claims),
+        answers=headlines.answers(per_seed, claims),
         no_answer="Smoke runs give no findings." if is_smoke else "There are too few runs to say.",
         timings=timings,
         has_reference=any(paths for paths, _ in context["reference"].values()),
-        claims=claims,
-        slides_claims=slides_claims,
+        claims=[claim for claim in claims if not claim["is_of_slides"]],
+        slides_claims=[claim for claim in claims if claim["is_of_slides"]],
         claims_caption=claim_files.CAPTION,
         revisions=claim_files.REVISIONS,
         benchmark={

@@ -33,7 +33,7 @@ def train(network: nn.Module, data: Arrays, settings: EstimatorSettings) -> None
         network.parameters(), settings.learning_rate, weight_decay=decay, fused=True
     )
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(adam, steps)
-    for rows in torch.randint(len(x), (steps, settings.batch_size)):
+    for rows in torch.randint(len(x), (steps, settings.batch_for(len(x)))):
         adam.zero_grad()
         nn.functional.cross_entropy(network(x[rows]), y[rows]).backward()
         adam.step()
