@@ -11,9 +11,9 @@ import pandas as pd
 from lapex.records import Arrays, Record
 from lapex.reporting import scores, statistics
 from lapex.reporting.scores import Score
-from lapex.studies.survey.experiments.image_networks import SIZES
 from lapex.studies.survey.settings import TEST_SHARES
 
+SIZES = ("small", "medium", "large")
 Rows = Iterator[tuple[str, str, str, float]]
 """One seed's scores, each as a method, an option, a metric and a value."""
 

@@ -18,7 +18,7 @@ from lapex.records import Arrays
 from lapex.settings.estimator import EstimatorSettings
 from lapex.studies.survey.baselines import Fitted, from_logits, with_temperature
 from lapex.studies.survey.experiments.base import ExperimentSetup
-from lapex.studies.survey.experiments.image_networks import ARCHITECTURES, SIZES
+from lapex.studies.survey.experiments.image_networks import ARCHITECTURES
 from lapex.studies.survey.leaderboard import score_classifier
 
 METRICS = ("accuracy", "nll", "ece")
@@ -64,10 +64,11 @@ def run(setup: ExperimentSetup) -> dict[str, Any]:
     """The arrays are named `<architecture>.<method>.<metric>`, and have a value for each size."""
     found: dict[str, Any] = {}
     data, settings = setup.data, EstimatorSettings.parse(setup.settings)
-    for (name, (build, widths)), size in product(ARCHITECTURES.items(), range(len(SIZES))):
+    networks = [(name, build, w) for name, (build, widths) in ARCHITECTURES.items() for w in widths]
+    for name, build, width in networks:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(stream_seed(setup.seed, "experiment"))
-            network = build(widths[size], int(data["y_train"].max()) + 1)
+            network = build(width, int(data["y_train"].max()) + 1)
             train(network, data, settings)
         found.setdefault(f"{name}.weights", []).append(sum(p.numel() for p in network.parameters()))
         for method, model in predictors(network, data, setup.seed).items():

@@ -77,7 +77,6 @@ def transformer(width: int, classes: int) -> nn.Module:
     return PatchClassifier(blocks, width, classes, positions=True)
 
 
-SIZES = ("small", "medium", "large")
 ARCHITECTURES: dict[str, tuple[Callable[[int, int], nn.Module], tuple[int, ...]]] = {
     "mlp": (mlp, (14, 48, 128)),
     "cnn": (cnn, (12, 25, 48)),

@@ -5,7 +5,6 @@ from lapex.records import Record
 from lapex.reporting import style
 from lapex.reporting.names import label
 from lapex.studies.survey import plots
-from lapex.studies.survey.experiments.image_networks import ARCHITECTURES
 
 TITLE = "Calibration against architecture and size"
 CAPTION = (
@@ -21,9 +20,10 @@ METHODS = {"map": "-", "laplace_last": "-", "temperature_scaling": "--"}
 
 def draw(runs: list[Record]) -> Figure:
     seeds = plots.seeds_of(runs)
-    figure, grid = style.subplots(len(ROWS), len(ARCHITECTURES), 2, sharex=True, sharey="row")
+    names = [key.removesuffix(".weights") for key in seeds[0] if key.endswith(".weights")]
+    figure, grid = style.subplots(len(ROWS), len(names), 2, sharex=True, sharey="row")
     for row, (metric, place) in zip(grid, ROWS.items(), strict=True):
-        for axes, name in zip(row, ARCHITECTURES, strict=True):
+        for axes, name in zip(row, names, strict=True):
             thousands = seeds[0][f"{name}.weights"] / 1000
             for method, dashes in METHODS.items():
                 values = np.array([arrays[f"{name}.{method}.{metric}"] for arrays in seeds])
@@ -31,7 +31,7 @@ def draw(runs: list[Record]) -> Figure:
                 plots.mean_and_range(axes, thousands, values, line)
             style.use_log_scale(axes, "x")
         row[0].set(ylabel=f"ECE on\n{place}, %", ylim=(0, None))
-    for axes, name in zip(grid[0], ARCHITECTURES, strict=True):
+    for axes, name in zip(grid[0], names, strict=True):
         axes.set_title(label(name))
     figure.supxlabel("Weights, in thousands (log scale)", fontsize=10)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
