@@ -6,12 +6,13 @@ import pytest
 from scipy import stats
 
 from lapex.reporting import scores
-from lapex.reporting.claim import Claim, Contrast, Side
+from lapex.reporting import scores as per_seed
+from lapex.reporting.claim import SLIDES, Claim, Contrast, Side
 from lapex.reporting.statistics import runs_to_settle, summarise
 from lapex.reporting.verdicts import judge, verdicts
 from lapex.settings.names import split_explorer
 from lapex.studies.exploration.claims import ACTIVE
-from lapex.workflow.claims import CLAIMS, worded_rows
+from lapex.workflow.claims import CLAIMS, judge_all, worded_rows
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 
@@ -304,6 +305,7 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
     ]
     rankings = [claim for claim in CLAIMS if claim.sides[0].problem != "benchmark"]
     found = verdicts(rankings, pd.concat(runs))
+    found = found[found.section != SLIDES]
     assert list(found.claim[found.verdict != "supported"]) == []
 
 
@@ -329,3 +331,15 @@ def test_mixing_is_judged_by_the_worst_seed():
     runs = [runs_of(metric="r_hat", hmc=[1, 1.4, 1.1]), runs_of(metric="ess", hmc=[300, 20, 90])]
     cells = summarise(pd.concat(runs)).set_index("metric").value
     assert (cells["r_hat_worst"], cells["ess_worst"]) == (1.4, 20)
+
+
+def test_a_study_is_judged_on_its_own_runs_of_a_problem_that_the_survey_shares():
+    def on_boston(seeds, laplace_nll):
+        nll = {"laplace_full": laplace_nll, "map": 3, "ensemble": 3, "dropout": 3}
+        rows = [("laptop", "boston", m, "", s, "nll", None, nll[m]) for m in nll for s in seeds]
+        return per_seed.as_frame(rows)
+
+    studies = {"regression": on_boston(range(4), 2), "survey": on_boston(range(10), 9)}
+    judged = judge_all(studies, per_seed.as_frame([]), None).set_index("claim")
+    row = judged.loc["laplace_leads_on_boston"]
+    assert (row.verdict, row.effect, row.runs) == ("supported", 1, 4)

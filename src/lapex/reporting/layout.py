@@ -25,7 +25,7 @@ class Column:
     step: int | None = None
     digits: int = 1
     marks_ties: bool = False
-    """For an excess over the best row: whether a star marks the intervals that reach zero."""
+    """For an excess over the best row: whether a star marks the intervals that include zero."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _cell(row: Any, column: Column, best: float | None) -> Cell:
             reference = f"({row.scale_reference}) {reference}"
     absent = "diverged" if pd.notna(row.scale) and row.scale else NOT_RUN
     value, is_best = number(row.value) or absent, round(row.value, digits) == best
-    value += "*" * bool(column.marks_ties and row.low <= 0)
+    value += "*" * bool(column.marks_ties and row.low <= 0 <= row.high)
     return Cell(value, span(row.low, row.high), number(row.thesis), reference, is_best)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from lapex.reporting.statistics import MOST_RUNS
 from lapex.reporting.table_files import write_pages
 from lapex.reporting.verdicts import verdicts
 from lapex.settings.names import split_explorer
-from lapex.workflow.catalogue import CLAIM_MODULES
+from lapex.workflow.catalogue import CLAIM_MODULES, STUDIES
 
 CLAIMS = [claim for module in CLAIM_MODULES for claim in import_module(module).CLAIMS]
 
@@ -27,12 +28,28 @@ CAPTION = (
     "widened because they share rows. Where any one of several comparisons could decide, their "
     "intervals are corrected for their number. Smoke runs get no verdicts."
 )
+SLIDES_HEADING = "The claims of the survey's slides, with intervals widened for shared rows"
 REVISIONS = (
     "Tests were revised after their runs had been seen, so none of these is a preregistered "
     "result. All of chapter 3's intervals were widened as above, and the correction for several "
     "comparisons was dropped where all of them must hold. A dagger (†) marks a test that was also "
     "changed or added."
 )
+
+
+def judge_all(
+    per_seed: Mapping[str, pd.DataFrame], timings: pd.DataFrame, resamples: pd.DataFrame | None
+) -> pd.DataFrame:
+    """Judge each study's claims on its own scores, since two studies may both run on Boston."""
+    parts = []
+    for study in STUDIES:
+        if module := study.module("claims"):
+            own = [per_seed[name] for name in study.claim_scores if name in per_seed]
+            claims = import_module(module)
+            shared_rows = resamples if hasattr(claims, "resamples") else None
+            rows = verdicts(claims.CLAIMS, pd.concat([*own, timings]), shared_rows)
+            parts += rows.to_dict("records")
+    return pd.DataFrame(parts)
 
 
 def write(
@@ -43,8 +60,8 @@ def write(
 ) -> None:
     """Write the CSV, the Markdown and the LaTeX."""
     timings = scores.gather_from_headers(map(records.read, benchmark))
-    per_seed = pd.concat([*map(scores.read, score_files), timings])
-    judged = verdicts(CLAIMS, per_seed, _resamples(resampled_runs))
+    per_seed = {Path(path).stem: scores.read(path) for path in score_files}
+    judged = judge_all(per_seed, timings, _resamples(resampled_runs))
     records.write_text(paths[0], judged.to_csv(index=False, float_format="%.6g"))
     rows = worded_rows(read(paths[0]))
     frame = pd.DataFrame(
@@ -64,7 +81,7 @@ def write(
     brief = frame[["Claim", "Verdict", "Effect"]].assign(Verdict=[row["verdict"] for row in rows])
     is_of_slides = frame.Section == SLIDES
     caption = f"{CAPTION} {scale_note(judged.scale)}".strip()
-    panels = [("Verdicts", frame[~is_of_slides]), ("The survey's slides", frame[is_of_slides])]
+    panels = [("Verdicts", frame[~is_of_slides]), (SLIDES_HEADING, frame[is_of_slides])]
     for_paper = [("Verdicts", brief[~is_of_slides])]
     write_pages(paths[1:], TITLE, caption, panels, [REVISIONS], for_paper=for_paper)
 

@@ -42,6 +42,8 @@ def test_every_method_is_entered_with_the_same_network_and_budget():
         ({"entries": ["swagg"]}, "Did you mean 'swag'"),
         ({"entries": ["map-mixpu"]}, "Did you mean 'mixup'"),
         ({"entries": ["hmc-mixup"]}, "hmc has no `mixup`"),
+        ({"entries": ["constant-mixup"]}, "constant takes no option"),
+        ({"without_further_seeds": ["hmcc"]}, "Did you mean 'hmc'"),
         ({"changes": {"digit": {}}}, "Did you mean 'digits'"),
         ({"changes": {"digits": {"hiden": [3]}}}, "Did you mean 'hidden'"),
         ({"tuned": "prior_precison"}, "Did you mean 'prior_precision'"),
@@ -88,6 +90,16 @@ def test_the_search_finds_the_minimum_of_a_valley_and_goes_one_step_past_it(lowe
     tried = []
     assert search(lambda index: tried.append(index) or abs(index - lowest), 11, 4) == lowest
     assert sorted(tried) == [*range(max(min(lowest - 1, 4), 0), min(max(lowest + 2, 7), 11))]
+
+
+def test_the_search_stops_where_a_setting_becomes_invalid():
+    data = simulated.split(0)
+    data |= {"x_validation": data["x_train"], "y_validation": data["y_train"]}
+    small = {"hidden": (4,), "epochs": 2, "validation_folds": None}
+    candidates = [small | {"dropout_rate": rate} for rate in (-1, 0.5, 2.5)]
+    assert leaderboard.tune_and_test("dropout", data, 0, candidates, held_back=1).chosen == 1
+    with pytest.raises(LapexError, match="dropout_rate"):
+        leaderboard.tune_and_test("dropout", data, 0, candidates)
 
 
 def test_every_band_that_is_compared_with_hmcs_has_its_prior():

@@ -5,7 +5,7 @@ import pandas as pd
 from lapex.registry import SURVEY_BASELINES
 from lapex.reporting.answers import Scores, final_scores, name_of, number
 from lapex.reporting.statistics import paired_effect
-from lapex.studies.survey.ranking import above_best
+from lapex.studies.survey.ranking import above_best, best_of
 from lapex.studies.survey.settings import TEST_SHARES
 
 RANKINGS = {
@@ -30,17 +30,23 @@ def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
                 f"than {beaten} of the {len(methods)} methods. That ranking rewards width, so it "
                 "names no winner."
             )
-    best, share = excess.abs().sum().idxmin(), TEST_SHARES.get(problem, 0)
-    tied = [name for name in table if paired_effect(excess[name].dropna(), 1, share).low <= 0]
+    best, share = best_of(table), TEST_SHARES.get(problem, 0)
+    effects = {
+        name: paired_effect(excess[name].dropna(), 1, share) for name in table if name != best
+    }
+    tied = [name for name, effect in effects.items() if effect.low <= 0 <= effect.high]
     text = (
         f"{place}, {name_of(best)} leads with an NLL of {number(table[best].mean(), digits)}, and "
         f"the median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}. "
-        f"The seeds can't tell {len(tied) - 1} of the others from the leader."
+        f"{len(tied) or 'None'} of the others {'is' if len(tied) == 1 else 'are'} within chance of "
+        "the leader."
     )
     if LAPLACE in table and best != LAPLACE:
         rank = excess.mean().rank(method="min")[LAPLACE]
-        verdict = "one of those" if LAPLACE in tied else "clearly behind"
-        text += f" {name_of(LAPLACE)} is {verdict}, in place {rank:.0f}."
+        among = "is" if LAPLACE in tied else "isn't"
+        text += f" {name_of(LAPLACE)}, in place {rank:.0f}, {among} among them."
+    for name in (name for name, effect in effects.items() if effect.high < 0):
+        text += f" {name_of(name)} has only {effects[name].runs} seeds, and is ahead on those."
     return text
 
 

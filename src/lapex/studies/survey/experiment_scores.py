@@ -14,6 +14,8 @@ from lapex.reporting.scores import Score
 from lapex.studies.survey.settings import TEST_SHARES
 
 SIZES = ("small", "medium", "large")
+NARROW = 16
+"""The narrowest width of the experiment `width` that fits the digits well."""
 Rows = Iterator[tuple[str, str, str, float]]
 """One seed's scores, each as a method, an option, a metric and a value."""
 
@@ -53,7 +55,7 @@ def _connectivity(arrays: Arrays) -> Rows:
 
 def _width(arrays: Arrays) -> Rows:
     for method, by_width in _series(arrays, "true.ece").items():
-        yield method, "", "ece_narrowest", by_width[0]
+        yield method, "", "ece_narrow", by_width[arrays["widths"] == NARROW].item()
         yield method, "", "ece_widest", by_width[-1]
         for metric in ("accuracy", "nll"):
             yield method, "", f"{metric}_corrupted", arrays[f"corrupted.{metric}.{method}"][-1]

@@ -10,7 +10,7 @@ import numpy as np
 
 from lapex import api
 from lapex.datasets.digits import SHIFTS
-from lapex.errors import Diverged
+from lapex.errors import Diverged, LapexError
 from lapex.metrics import regression
 from lapex.metrics.classification import auroc, class_scores, entropies, reliability
 from lapex.records import Arrays, grouped
@@ -100,6 +100,10 @@ def tune_and_test(
                 models[index] = fitted(method, data, seed, candidates[index])
         except Diverged:
             return math.inf
+        except LapexError:
+            if held_back <= index < len(candidates) - held_back:
+                raise
+            return math.inf  # the search has left the setting's range
         seconds.append(watch.seconds)
         return _scores(models[index].predict(data["x_validation"]), data["y_validation"])["nll"]
 

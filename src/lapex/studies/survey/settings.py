@@ -1,6 +1,6 @@
 """Settings of the survey. workflow/config/thesis.yaml gives each one's meaning and value."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -18,8 +18,8 @@ TASKS_OF = {
     "digits": "classification",
     "moons": "classification",
 }
-TEST_SHARES = {"boston": 1 / 4, "digits": 1 / 3}
-"""The test rows' share of the training and test rows, where the seeds' splits overlap."""
+TEST_SHARES = {"boston": 25 / 85, "digits": 1 / 3}
+"""The test rows' share, without the validation rows, where the seeds' splits overlap."""
 UNTUNED = ("constant", "gaussian_process")
 """The entries that have no setting to choose on the validation rows."""
 OWN_PRIOR = ("variational_dropout", "rank1_bnn", "hyper_ensemble")
@@ -55,8 +55,14 @@ class SurveySettings(Settings):
         numbers = [name for name, value in self.estimator if isinstance(value, float)]
         for name in {self.tuned, *self.tuned_instead.values()} - {*numbers}:
             raise unknown("setting to tune", name, numbers)
+        names = [*METHODS, *SURVEY_BASELINES, *self.entries, *get_args(Experiment)]
+        for name in {*self.without_further_seeds} - {*names}:
+            raise unknown("entry in survey.without_further_seeds:", name, names)
         for entry in self.entries:
-            if (option := split_explorer(entry)[1]) and option not in self.options:
+            method, option = split_explorer(entry)
+            if option and method in UNTUNED:
+                raise LapexError(f"The survey's {method} takes no option, and has {option!r}.")
+            if option and option not in self.options:
                 raise unknown("option", option, self.options)
             if not self.by_problem(entry):
                 raise LapexError(f"The survey's {entry} suits none of its problems.")

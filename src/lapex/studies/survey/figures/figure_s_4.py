@@ -11,10 +11,10 @@ from lapex.studies.survey.settings import registry_entry
 TITLE = "Quality and cost"
 CAPTION = (
     "The excess is the test NLL minus the best entry's, as a mean over paired seeds, so further "
-    "left is better. A filled dot can't be told from the best, and a hollow one is clearly worse. "
-    "A triangle is beyond the axis. The dashed line is the constant prediction, where it is within "
-    "the axis: look at how many methods are to its right. Training is one fit, without the tuning, "
-    "and a prediction is of 250 rows."
+    "left is better. A dot is hollow if its 95% interval lies above zero, and a triangle is beyond "
+    "the axis. The dashed line is the constant prediction, where it is within the axis. Look at "
+    "how many dots are filled, and how many are to the right of that line. Training is one fit, "
+    "without the tuning, and a prediction is of 250 rows."
 )
 READS = plots.LEADERBOARD
 PANELS = {

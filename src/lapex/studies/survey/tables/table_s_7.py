@@ -39,8 +39,8 @@ PANELS = [
         "Width, and the widest network on corrupted labels",
         "width",
         [
-            Column("ECE, narrowest, %", "ece_narrowest"),
-            Column("ECE, widest, %", "ece_widest"),
+            Column("ECE, 16 units, %", "ece_narrow"),
+            Column("ECE, 128 units, %", "ece_widest"),
             Column("Accuracy, corrupted, %", "accuracy_corrupted"),
             Column("NLL, corrupted", "nll_corrupted", digits=3),
         ],
