@@ -21,7 +21,7 @@ METHODS = {"map": "-", "laplace_last": "-", "temperature_scaling": "--"}
 def draw(runs: list[Record]) -> Figure:
     seeds = plots.seeds_of(runs)
     names = [key.removesuffix(".weights") for key in seeds[0] if key.endswith(".weights")]
-    figure, grid = style.subplots(len(ROWS), len(names), 2, sharex=True, sharey="row")
+    figure, grid = style.subplots(len(ROWS), len(names), 2, sharex="col", sharey="row")
     for row, (metric, place) in zip(grid, ROWS.items(), strict=True):
         for axes, name in zip(row, names, strict=True):
             thousands = seeds[0][f"{name}.weights"] / 1000
@@ -29,8 +29,10 @@ def draw(runs: list[Record]) -> Figure:
                 values = np.array([arrays[f"{name}.{method}.{metric}"] for arrays in seeds])
                 line = {"color": style.colour(method), "label": label(method), "linestyle": dashes}
                 plots.mean_and_range(axes, thousands, values, line)
-            style.use_log_scale(axes, "x")
-        row[0].set(ylabel=f"ECE on\n{place}, %", ylim=(0, None))
+            axes.set_xscale("log")
+            axes.set_xticks(thousands, [f"{count:.0f}" for count in thousands])
+            axes.minorticks_off()
+        row[0].set_ylabel(f"ECE on\n{place}, %")
     for axes, name in zip(grid[0], names, strict=True):
         axes.set_title(label(name))
     figure.supxlabel("Weights, in thousands (log scale)", fontsize=10)
