@@ -89,6 +89,12 @@ def test_the_reference_has_more_seeds_than_a_call_and_begins_with_the_calls():
     assert seeds["ensemble-renyi", "evaluation_4000"] == 5
 
 
+def test_the_reference_lacks_only_runs_of_chapter_4(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    lacking = {path.split("/")[3] for path in reference.missing(make_plan(ROOT, {}, False))}
+    assert lacking <= {"mountain_car", "ant_maze", "half_cheetah"}
+
+
 @pytest.mark.parametrize("config", [{"scale": "smoke"}, {"regression": {"seeds": [0]}}])
 def test_smoke_and_overridden_runs_are_refused_by_the_reference(config):
     with pytest.raises(LapexError, match="reference"):

@@ -50,7 +50,8 @@ def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
     linearised = [method for method in settings.methods if method in LINEARISED]
     for problem, method in product(settings.problems, linearised):
         seeds_name = name_seeds(selection.seeds or settings.seeds)
-        yield RunFile(call.scale, problem, method, seeds_name, CompareCurvatures.kind)
+        # These train their own networks, so they aren't a part of the method's run in Table 3.1.
+        yield RunFile(call.scale, problem, f"{method}-curvatures", seeds_name, "curvature_choices")
     yield RunFile(call.scale, "simulated", "map", "seed_0", "curvature")
 
 
