@@ -8,7 +8,10 @@ from scipy import stats
 
 from lapex.datasets import simulated
 from lapex.randomness import split_state
+from lapex.registry import SURVEY_BASELINES
 from lapex.reporting.answers import final_scores
+from lapex.reporting.claim import SLIDES
+from lapex.reporting.names import label
 from lapex.workflow.claims import CLAIMS
 
 README, METHODS, SURVEY = (
@@ -134,20 +137,85 @@ def test_active_learning():
     assert f"by about {-100 * np.expm1(gain['laplace_full-select']):.0f}%" in README
 
 
-@pytest.mark.parametrize("problem", ["boston", "digits"])
-def test_laplaces_place_in_the_survey(problem):
-    nll = means("survey", problem, "nll")
-    assert f"in place {nll.rank().laplace_full:.0f} of {len(nll)} on" in README
+@pytest.mark.parametrize(
+    ("problem", "metric", "form"),
+    [("simulated", "nll_in", ".2f"), ("boston", "nll", ".2f"), ("digits", "nll", ".3f")],
+)
+def test_laplaces_place_in_the_survey(problem, metric, form):
+    nll = means("survey", problem, metric)
+    excess, low, high = (
+        means("survey", problem, f"excess_{metric}", column) for column in ("value", "low", "high")
+    )
+    leader, place = excess.abs().idxmin(), excess.rank().laplace_full
+    tied = ((low <= 0) & (high >= 0)).drop(leader)
+    assert (
+        f"| {label(leader)}, {nll[leader]:{form}} | {nll.median():{form}} | {tied.sum()} of "
+        f"{len(tied)} | {nll.laplace_full:{form}}, in place {place:.0f} | {nll.constant:{form}} |"
+    ) in SURVEY
+    if problem != "simulated":
+        assert f"in place {place:.0f} of {len(nll)} on" in README
+        assert nll.drop("constant").idxmax() == "laplace_full_mc"
+    if problem == "boston":
+        assert leader == "gaussian_process" and f"can't tell {tied.sum()} of the other" in README
 
 
 def test_the_surveys_trivial_baselines():
-    nll, rotated = means("survey", "simulated", "nll"), means("survey", "digits", "nll_rotation")
-    seeds = range(means("survey", "simulated", "nll", "runs").max())
-    beaten = (nll > constant_nll(map(split_state, seeds), only_outside=False)).sum()
-    assert f"a constant Gaussian beats {beaten} of {len(nll)}" in README
-    assert f"{beaten} of the {len(nll)} entries" in SURVEY
-    for page in (README, SURVEY):
-        assert f"probabilities beat {(rotated > np.log(8)).sum()} of {len(rotated)}" in page
+    counts = []
+    for place in (("simulated", "nll_out"), ("digits", "nll_rotation")):
+        excess = means("survey", place[0], f"excess_{place[1]}")
+        methods = excess.drop(list(SURVEY_BASELINES), errors="ignore")
+        counts.append(((methods > excess.constant).sum(), len(methods)))
+    assert "beats {} of {} methods outside".format(*counts[0]) in README
+    assert "beats {} of the {} methods".format(*counts[0]) in SURVEY
+    assert all("{} of {}".format(*counts[1]) in page for page in (README, SURVEY))
+    assert means("survey", "digits", "nll").constant == pytest.approx(np.log(8), abs=0.01)
+
+
+def test_the_surveys_search_and_calibration(reference_scores):
+    inside = reference_scores["survey"].query("metric == 'chosen_inside'").value
+    assert f"inside its range in {(inside > 0).sum()} of {len(inside)} cases" in SURVEY
+    ece, nll = (means("survey", "digits", metric) for metric in ("ece", "nll"))
+    assert (
+        f"is {ece.laplace_full:.1f}% with the centred probit and {ece['laplace_full-probit']:.1f}% "
+        f"with the plain one, against the MAP's {ece['map']:.1f}%"
+    ) in SURVEY
+    assert (
+        f"{nll.laplace_last:.3f} on the digits, and temperature scaling "
+        f"{nll.temperature_scaling:.3f}"
+    ) in SURVEY
+
+
+def test_the_architectures():
+    for shift, row in (("", "Test digits"), ("_rotation", "Rotated digits")):
+        cells = (
+            f"{means('table_s_6', 'architectures', f'ece{shift}.{method}').mean():.1f}%"
+            for method in ("map", "laplace_last", "temperature_scaling")
+        )
+        assert f"| {row} | {' | '.join(cells)} |" in SURVEY
+
+
+def test_the_slides_verdicts():
+    verdicts = VERDICTS[[claim.name for claim in CLAIMS if claim.section == SLIDES]]
+    count = verdicts.value_counts()
+    assert f"Of [{len(verdicts)} claims" in README
+    assert f"{count.supported} are supported at this size and {count.contradicted} are" in README
+    assert (
+        f"Of the {len(verdicts)} claims, {count.supported} are supported, {count.contradicted} are "
+        f"contradicted and {count.inconclusive} are inconclusive"
+    ) in SURVEY
+    named = ["ensemble_beats_approximations_under_shift", "mixup_calibrates"]
+    assert list(verdicts.index[verdicts == "contradicted"]) == named
+
+
+def test_the_choices_of_curvature():
+    rows = [*(f"laplace_full-{shape}" for shape in ("full", "kronecker", "diagonal")), "map"]
+    for problem, metric in (("simulated", "nll_in"), ("simulated", "nll_out"), ("boston", "nll")):
+        nll = means("table_s_5", f"{problem}_resampled", metric)
+        assert " | ".join(f"{value:.2f}" for value in nll[rows]) in METHODS
+        by_the_library = means("table_3_1", f"{problem}_resampled", metric).laplace_full
+        assert nll[rows[0]] == pytest.approx(by_the_library, abs=0.005)
+    memory = means("table_s_5", "boston_resampled", "memory_kb")
+    assert " | ".join(f"{value:,.0f}" for value in memory[rows[:3]]) in METHODS
 
 
 def test_the_models_on_one_buffer():

@@ -5,7 +5,7 @@ import pandas as pd
 from lapex.pipeline.inputs import runs_of, together
 from lapex.records import Record
 from lapex.reporting import scores
-from lapex.reporting.layout import Column, Panel
+from lapex.reporting.layout import Column, Grid, Panel, grids
 from lapex.reporting.names import label
 from lapex.reporting.scores import Score
 from lapex.studies.regression import shared_rows
@@ -51,3 +51,8 @@ def panels(results: pd.DataFrame) -> list[Panel]:
         Column("Memory, kB", "memory_kb"),
     ]
     return [Panel(label(problem), problem, columns) for problem in PROBLEMS]
+
+
+def for_paper(results: pd.DataFrame) -> list[Grid]:
+    """The fresh splits. If a narrowed call has none, the LaTeX has the whole table."""
+    return grids(results, panels(results)[:2])

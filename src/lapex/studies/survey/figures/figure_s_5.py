@@ -14,9 +14,10 @@ CAPTION = (
     "The first seed. The dark band is two aleatoric deviations, and the pale one adds the "
     "epistemic variance. The black line is the true mean, and the dotted ones bound HMC's band. "
     "The distance is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. "
-    "These fits are untuned and all have HMC's prior, except those that are marked. HMC is only as "
-    "good a standard as its mixing, which the leaderboard gives for its tuned fit. Look at which "
-    "bands widen at the two ends and between x = 1 and 3, where there are no training points."
+    "The fits are untuned and have HMC's prior. One that can't have it is tuned, and not compared. "
+    "HMC is only as good a standard as its mixing, which the leaderboard gives for its tuned fit. "
+    "Look at which bands widen at the two ends and between x = 1 and 3, where there are no "
+    "training points."
 )
 READS = plots.LEADERBOARD
 
@@ -27,7 +28,7 @@ def draw(runs: list[Record]) -> Figure:
     hmc = next((_first_band(run) for run, _ in entries if is_plain_hmc(run)), None)
     figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
     for axes, (run, (tuned, *_)) in zip(panels, entries, strict=True):
-        band, note = _first_band(run) or tuned, "" if _first_band(run) else "its own prior"
+        band, note = _first_band(run) or tuned, "" if _first_band(run) else "not compared"
         draw_bands(axes, band["x"], band, style.colour(run.header["method"]))
         axes.plot(band["x"], true_mean(band["x"]), color=style.INK, linewidth=0.6)
         if hmc:

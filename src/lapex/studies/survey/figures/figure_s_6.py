@@ -12,7 +12,8 @@ CAPTION = (
     "On the simulated data, whose true mean is known, as means along x and over seeds. A method "
     "that knows how wrong it is has as much variance as squared bias, so look at the length of "
     "each line. A variance on the left of the bias is overconfident, and one on its right is too "
-    "cautious. A row without a variance has none, or less than the axis shows."
+    "cautious. A row without a variance has none, or less than the axis shows. A row with the "
+    "constant's bias has learned nothing, as when tuning picks a prior that flattens the network."
 )
 READS = plots.LEADERBOARD
 REGIONS = {"In the training range": True, "Outside the training range": False}
