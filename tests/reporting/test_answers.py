@@ -98,8 +98,7 @@ def test_the_first_finding_counts_claims_once_at_their_largest_scale(reference_s
     laptop["scale"] = "laptop"
     thesis = laptop[laptop.claim == "last_layer_is_weak"]
     both = pd.concat([laptop, thesis.assign(scale="thesis", verdict="contradicted")])
-    first = headlines.headlines(reference_scores, claims.worded_rows(both), [])[0].sentences[0]
+    first = headlines.headlines(reference_scores, claims.worded_rows(both), [])[0].sentences
     count = len({claim.statement for claim in claims.CLAIMS if claim.section.startswith("3")})
-    assert first.startswith(
-        f"In chapter 3, {count - 1} of {count} held in every test, and 1 failed"
-    )
+    assert first[0].startswith(f"In chapter 3, {count - 1} of {count} held in every test")
+    assert first[1].startswith("Another 1 failed a test: “The last layer alone is not enough”")

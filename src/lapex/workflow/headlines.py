@@ -16,7 +16,7 @@ from lapex.workflow.catalogue import ANSWER_MODULES
 Tests = list[dict[str, Any]]
 """Rows from `claims.worded_rows`. A claim has one for each of its tests and scales."""
 
-MOST_QUOTED = 2
+MOST_QUOTED = 4
 """A longer list of claims is left to the table of claims."""
 
 
@@ -47,10 +47,12 @@ def _claims(tests: Tests) -> Headline:
         against = [test for test in part if test["verdict"] == "contradicted"]
         failed = {test["statement"] for test in against}
         unsettled += len(claims - held - failed)
-        sentences.append(
-            f"In chapter {chapter}, {len(held)} of {len(claims)} held in every test, and "
-            f"{len(failed) or 'none'} failed a test{_quoted(against)}."
-        )
+        once = {t["statement"]: t | {"split": ""} for t in part if t["statement"] in held}
+        sentences += [
+            f"In chapter {chapter}, {len(held)} of {len(claims)} held in every test"
+            f"{_quoted([*once.values()])}.",
+            f"{f'Another {len(failed)}' if failed else 'None'} failed a test{_quoted(against)}.",
+        ]
     if unsettled:
         sentences.append(f"That leaves {unsettled} unsettled.")
     return Headline("Which claims held", sentences, "claims")
@@ -71,7 +73,9 @@ def _trust(tests: Tests) -> Headline:
             f"With {seeds} seeds, {decided} of {len(run)} tests of exploration reach a verdict."
         )
     if supported := [test for test in run if test["verdict"] == "supported"]:
-        sentences.append(f"The thesis is supported in {len(supported)}{_quoted(supported)}.")
+        sentences.append(f"The thesis is supported in {len(supported)} of those.")
+    if any(test["revision"] for test in run):
+        sentences.append("Some tests were revised or added after runs had been seen.")
     return Headline("How far to trust chapter 4", sentences, "chapter-4-claims")
 
 
@@ -107,7 +111,10 @@ def _slides(tests: Tests) -> list[str]:
     if not verdicts:
         return []
     counts = in_a_list(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-    return [f"The {verdicts.total()} claims that were tested have these verdicts: {counts}."]
+    text = f"Apart from the thesis's, {verdicts.total()} claims were tested: {counts}."
+    if quoted := _quoted([test for test in judged if test["verdict"] == "contradicted"]):
+        text += f" These are contradicted{quoted}."
+    return [text]
 
 
 def answers(scores: Scores, tests: Tests | None = None) -> dict[str, list[str]]:

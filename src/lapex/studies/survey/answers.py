@@ -27,8 +27,8 @@ def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
         if beaten > len(methods) / 2:
             return (
                 f"{place}, a constant prediction ({number(table.constant.mean())}) has a lower NLL "
-                f"than {beaten} of the {len(methods)} methods. That ranking rewards width, so it "
-                "names no winner."
+                f"than {beaten} of the {len(methods)} methods. A low NLL there comes mostly from "
+                "vague predictions, so that ranking names no winner."
             )
     best, share = best_of(table), TEST_SHARES.get(problem, 0)
     effects = {
@@ -37,14 +37,16 @@ def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
     tied = [name for name, effect in effects.items() if effect.low <= 0 <= effect.high]
     text = (
         f"{place}, {name_of(best)} leads with an NLL of {number(table[best].mean(), digits)}, and "
-        f"the median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}. "
-        f"{len(tied) or 'None'} of the others {'is' if len(tied) == 1 else 'are'} within chance of "
-        "the leader."
+        f"the median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}."
     )
-    if LAPLACE in table and best != LAPLACE:
-        rank = excess.mean().rank(method="min")[LAPLACE]
-        among = "is" if LAPLACE in tied else "isn't"
-        text += f" {name_of(LAPLACE)}, in place {rank:.0f}, {among} among them."
+    if tied:
+        text += f" The seeds can't tell {len(tied)} of the others from the leader."
+    if LAPLACE in effects:
+        rank, gap = excess.mean().rank(method="min")[LAPLACE], effects[LAPLACE].effect
+        text += (
+            f" {name_of(LAPLACE)} is in place {rank:.0f}, and its gap of {number(gap, digits)} is "
+            f"{'within' if LAPLACE in tied else 'more than'} chance."
+        )
     for name in (name for name, effect in effects.items() if effect.high < 0):
         text += f" {name_of(name)} has only {effects[name].runs} seeds, and is ahead on those."
     return text
@@ -62,10 +64,10 @@ def _architectures(scores: pd.DataFrame) -> str:
     ece = {key: f"{number(values.mean(), 1)}%" for key, values in means.items()}
     return (
         f"Over {count} MLPs, CNNs, MLP-Mixers and vision transformers, the mean calibration error "
-        f"(ECE) is {ece['', 'map']}. It is {ece['', 'laplace_last']} with last-layer Laplace, and "
-        f"{ece['', 'temperature_scaling']} with temperature scaling. On rotated digits the three "
-        f"are {ece['_rotation', 'map']}, {ece['_rotation', 'laplace_last']} and "
-        f"{ece['_rotation', 'temperature_scaling']}."
+        f"(ECE) is {ece['', 'map']} on the test digits and {ece['_rotation', 'map']} on rotated "
+        f"ones. With last-layer Laplace it is {ece['', 'laplace_last']} and "
+        f"{ece['_rotation', 'laplace_last']}. With one fitted temperature it is "
+        f"{ece['', 'temperature_scaling']} and {ece['_rotation', 'temperature_scaling']}."
     )
 
 

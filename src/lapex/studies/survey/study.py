@@ -14,10 +14,11 @@ SECTIONS = [
         "field",
         "Where Laplace stands among the other methods",
         "survey figure_s_4 figure_s_5 figure_s_6 figure_s_7 figure_s_8 figure_s_9 figure_s_10",
-        "This chapter goes beyond the thesis, to the methods of Son Nguyen's survey Uncertainty "
+        "This chapter goes beyond the thesis, to the methods of Son Nguyen's slides Uncertainty "
         "in Deep Learning & The case of Bayesian Deep Learning. The digits are MNIST's, at 14×14. "
         "No network trains on an 8 or a 9, so those serve as unfamiliar inputs. The networks are "
-        "small, and a ranking here needn't hold for large ones.",
+        "small, and a ranking here needn't hold for large ones. The survey has its own recipe and "
+        "trains on fewer rows, so its NLLs can't be set beside chapter 3's.",
         question="How does Laplace compare with the field's other ways to estimate uncertainty?",
         main_figure="figure_s_4",
     ),
@@ -29,7 +30,7 @@ SECTIONS = [
         "The slides report results on large image classifiers. Here the networks have at most "
         "45,000 weights and train on 2,000 digits, so a verdict says whether a claim carries over "
         "to that size. It doesn't show that the original result is right or wrong.",
-        question="Do the slides' claims hold for small networks?",
+        question="Do the claims in Nguyen's slides hold for small networks?",
     ),
 ]
 
