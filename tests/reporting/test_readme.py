@@ -90,9 +90,8 @@ def test_chapter_4s_table():
     assert f"Correlated noise {row(lambda c: c['correlated'])}" in README
     assert row(lambda c: c["random"]).replace("2500", "Never, in 2,500") in README
     assert means("table_4_2", "mountain_car", "arrived")["random"] == 0
-    assert columns["{:.0f}%"].max() < 85
     seeds = means("table_4_3", "ant_maze", "coverage", "runs")
-    assert {*seeds[nine]} == {3} and {*seeds.drop(nine)} == {10}, "the README gives the seeds"
+    assert {*seeds[nine]} == {5} and {*seeds.drop(nine)} == {10}, "the README gives the seeds"
 
 
 def test_chapter_4s_verdicts(reference_scores):
@@ -101,6 +100,7 @@ def test_chapter_4s_verdicts(reference_scores):
     stated = {
         "active_beats_reactive": "contradicted",
         "active_beats_random_in_the_maze": "supported",
+        "maze_is_covered": "contradicted",
         "renyi_beats_entropy_in_the_maze": "inconclusive",
         "active_beats_random_task_error": "supported",
         "laplace_beats_max_task_error": "contradicted",

@@ -26,8 +26,7 @@ def test_a_listed_figure_without_a_module_is_named():
         replace(STUDIES[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
 
 
-def test_the_references_runs_are_current_except_those_that_the_readme_names(monkeypatch):
+def test_the_references_runs_are_current(monkeypatch):
     monkeypatch.chdir(ROOT)
     outdated = report_inputs.outdated_rows(make_plan(ROOT, {}, has_gpu=False), "reference")
-    table_s_2 = ["dropout", "ensemble", "laplace_last_mc", "laplace_subnet", "laplace_subnet_mc"]
-    assert outdated == {"half_cheetah": table_s_2}
+    assert outdated == {}
