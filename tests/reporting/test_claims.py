@@ -230,6 +230,15 @@ def test_a_verdict_on_rows_that_had_other_settings_says_so():
     assert [row["is_outdated"] for row in rows] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("run", "flags"), [("swa", [True, False]), ("width", [False, True]), ("sgld", [False, False])]
+)
+def test_a_verdict_on_the_slides_says_so_too(run, flags):
+    claims = [BY_NAME["swa_generalises_better"], BY_NAME["larger_is_worse_calibrated"]]
+    judged = pd.concat([verdicts([claim], made_up(claim, 3)) for claim in claims])
+    assert [row["is_outdated"] for row in worded_rows(judged, {"survey": [run]})] == flags
+
+
 def test_one_contrast_with_too_few_runs_leaves_the_claim_open():
     runs = runs_of(a=[5, 5.01, 5.02], b=[9, 9.01])
     assert judge(above_zero("a", "b"), runs)["verdict"] == "inconclusive"

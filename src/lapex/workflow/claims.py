@@ -16,6 +16,7 @@ from lapex.reporting.statistics import MOST_RUNS
 from lapex.reporting.table_files import write_pages
 from lapex.reporting.verdicts import verdicts
 from lapex.settings.names import split_explorer
+from lapex.studies.survey.settings import SURVEY
 from lapex.workflow.catalogue import CLAIM_MODULES, STUDIES
 
 CLAIMS = [claim for module in CLAIM_MODULES for claim in import_module(module).CLAIMS]
@@ -99,7 +100,14 @@ def read(path: records.PathLike) -> pd.DataFrame:
 
 
 def _has_outdated_rows(claim: Claim, outdated: Mapping[str, list[str]]) -> bool:
-    """Model-free SAC is one explorer in a claim, and has a row for each task in `outdated`."""
+    if claim.section == SLIDES:
+        # The survey has a run for each entry of the leaderboard, and one for each experiment.
+        return any(
+            name in outdated.get(SURVEY, [])
+            for side in claim.sides
+            for name in (side.explorers if side.problem == "digits" else [side.problem])
+        )
+    # Model-free SAC is one explorer in a claim, and has a row for each task in `outdated`.
     return any(
         row == explorer or split_explorer(row)[0] == explorer == "sac"
         for side in claim.sides
