@@ -98,7 +98,10 @@ def test_the_first_finding_counts_claims_once_at_their_largest_scale(reference_s
     laptop["scale"] = "laptop"
     thesis = laptop[laptop.claim == "last_layer_is_weak"]
     both = pd.concat([laptop, thesis.assign(scale="thesis", verdict="contradicted")])
-    first = headlines.headlines(reference_scores, claims.worded_rows(both), [])[0].sentences
+    first = headlines.headlines(reference_scores, claims.worded_rows(both), [])[0]
     count = len({claim.statement for claim in claims.CLAIMS if claim.section.startswith("3")})
-    assert first[0].startswith(f"In chapter 3, {count - 1} of {count} held in every test")
-    assert first[1].startswith("Another 1 failed a test: “The last layer alone is not enough”")
+    assert first.sentences[0] == (
+        f"In chapter 3, {count - 1} of {count} claims held in every test, 1 failed a test, and 0 "
+        "stayed unsettled."
+    )
+    assert first.points[0].startswith("Failed in chapter 3: “The last layer alone is not enough”")

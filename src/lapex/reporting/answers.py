@@ -4,7 +4,7 @@ A sentence is written only if its rows have enough runs, so a narrowed or an unf
 less, and nothing false.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -25,6 +25,8 @@ class Headline(NamedTuple):
     sentences: list[str]
     section: str
     """The id of the section that has the details."""
+    points: Sequence[str] = ()
+    """A list that stands under the sentences."""
 
 
 def final_scores(scores: pd.DataFrame, problem: str, metric: str) -> pd.DataFrame:

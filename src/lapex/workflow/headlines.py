@@ -37,7 +37,7 @@ def _quoted(tests: Tests) -> str:
 
 
 def _claims(tests: Tests) -> Headline:
-    sentences, unsettled = [], 0
+    sentences, points = [], []
     for chapter in (3, 4):
         part = [test for test in tests if test["is_in_chapter_3"] == (chapter == 3)]
         if all(test["verdict"] == "not run" for test in part):
@@ -46,16 +46,15 @@ def _claims(tests: Tests) -> Headline:
         held = claims - {test["statement"] for test in part if test["verdict"] != "supported"}
         against = [test for test in part if test["verdict"] == "contradicted"]
         failed = {test["statement"] for test in against}
-        unsettled += len(claims - held - failed)
+        sentences.append(
+            f"In chapter {chapter}, {len(held)} of {len(claims)} claims held in every test, "
+            f"{len(failed)} failed a test, and {len(claims - held - failed)} stayed unsettled."
+        )
         once = {t["statement"]: t | {"split": ""} for t in part if t["statement"] in held}
-        sentences += [
-            f"In chapter {chapter}, {len(held)} of {len(claims)} held in every test"
-            f"{_quoted([*once.values()])}.",
-            f"{f'Another {len(failed)}' if failed else 'None'} failed a test{_quoted(against)}.",
-        ]
-    if unsettled:
-        sentences.append(f"That leaves {unsettled} unsettled.")
-    return Headline("Which claims held", sentences, "claims")
+        for outcome, named in (("Held", [*once.values()]), ("Failed", against)):
+            if quoted := _quoted(named):
+                points.append(f"{outcome} in chapter {chapter}{quoted}.")
+    return Headline("Which claims held", sentences, "claims", points)
 
 
 def _trust(tests: Tests) -> Headline:
@@ -69,6 +68,9 @@ def _trust(tests: Tests) -> Headline:
     if run:
         decided = sum(test["verdict"] != "inconclusive" for test in run)
         seeds = span(pd.Series([test["runs"] for test in run]), 0)
+        claims = {test["statement"] for test in run}
+        if len(claims) < len(run):
+            sentences.append("Some claims are tested on two metrics.")
         sentences.append(
             f"With {seeds} seeds, {decided} of {len(run)} tests of exploration reach a verdict."
         )
