@@ -81,7 +81,8 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
     finally:
         os.killpg(running.pid, 9)
         running.communicate()
-    assert "16 of its" in (fresh.path / "report/smoke/so_far.html").read_text()
+    copied = len(list((fresh.path / "results/smoke/runs").rglob("*.npz")))
+    assert f"snapshot: {copied} of its" in (fresh.path / "report/smoke/so_far.html").read_text()
     table = pd.read_csv(fresh.path / "results/smoke/so_far/table_3_1.csv")
     assert table.groupby("problem").runs.max().to_dict() == {"boston": 2, "simulated": 0}
 
