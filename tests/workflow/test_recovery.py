@@ -1,4 +1,4 @@
-"""Whole smoke runs, repeated and interrupted. Each must end with the same tables."""
+"""Smoke runs, repeated and interrupted. Each must end with the same tables."""
 
 import os
 import signal
@@ -8,7 +8,8 @@ import time
 import pytest
 from checkouts import SMOKE
 
-OFTEN = (*SMOKE, "compute={checkpoint_seconds: 0.05}")
+TABLES = ("table_4_2", "table_4_3")
+OFTEN = (*TABLES, *SMOKE, "compute={checkpoint_seconds: 0.05}")
 
 
 def heed_ctrl_c():
@@ -17,7 +18,7 @@ def heed_ctrl_c():
 
 
 def interrupt(checkout, how, environment):
-    """Start the smoke DAG, and signal all its processes once an exploration has a checkpoint."""
+    """Start the workflow, and signal all its processes once an exploration has a checkpoint."""
     process = checkout.start(
         *OFTEN, start_new_session=True, stdout=subprocess.DEVNULL, preexec_fn=heed_ctrl_c
     )
@@ -31,12 +32,19 @@ def interrupt(checkout, how, environment):
 
 @pytest.mark.slow
 def test_a_run_that_is_stopped_and_then_killed_resumes_to_the_same_tables(smoke, fresh):
-    """This is a second whole run, so it also shows that two runs give the same tables."""
     interrupt(fresh, signal.SIGINT, "mountain_car")
     interrupt(fresh, signal.SIGKILL, "ant_maze")
     assert "--unlock" in fresh.snakemake(*OFTEN, fails=True)
-    fresh.snakemake("--unlock", *OFTEN)
+    fresh.snakemake("--unlock", *SMOKE)
     assert "Resuming from a checkpoint" in fresh.snakemake(*OFTEN)
+    for table in TABLES:
+        path = f"results/smoke/tables/{table}.csv"
+        assert (fresh.path / path).read_text() == (smoke.path / path).read_text()
+
+
+@pytest.mark.repeat
+def test_a_second_run_gives_the_same_tables(smoke, fresh):
+    fresh.snakemake(*SMOKE)
     assert fresh.tables() == smoke.tables()
 
 
