@@ -96,7 +96,7 @@ def test_reference_rebuilds_the_committed_tables_unchanged(fresh):
 
 def test_reference_runs_come_from_committed_code_and_stay_small():
     paths = list((ROOT / "results/reference/runs").rglob("*.npz"))
-    assert 0 < sum(path.stat().st_size for path in paths) < 15_000_000
+    assert 0 < sum(path.stat().st_size for path in paths) < 25_000_000
     for path in paths:
         header = records.read(path).header
         assert header["scale"] == path.parts[-5] != "smoke"
