@@ -1,4 +1,4 @@
-"""Draws scores against exploration steps: each explorer's mean, its seeds and their range."""
+"""Draws scores against exploration steps: each explorer's mean and its seeds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,14 +29,14 @@ def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
         line, marker = (":", "X") if is_own_policy else LINES.get(utility, ("-", "o"))
         name = explorer_label(method, utility) + (", own policy" if is_own_policy else "")
         shared: dict[str, Any] = {"color": style.colour(method), "linestyle": line}
+        thin = {"lw": 0.5, "alpha": min(0.45, 3 / curve.seed.nunique())}  # paler if there are many
         for seed, run in curve.sort_values("step").groupby("seed"):
-            axes.plot(run.step, run.value, lw=0.5, alpha=0.45, gid=f"{name}, seed {seed}", **shared)
+            axes.plot(run.step, run.value, gid=f"{name}, seed {seed}", **shared | thin)
         sns.lineplot(
             curve,
             x="step",
             y="value",
-            errorbar=("pi", 100),
-            err_kws={"alpha": 0.07, "linewidth": 0},
+            errorbar=None,
             marker=marker if curve.step.nunique() < 15 else None,
             linewidth=1.8,
             label=name,

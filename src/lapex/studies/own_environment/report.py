@@ -119,7 +119,7 @@ def _curves(scores: pd.DataFrame) -> Picture:
     style.use_log_scale(panels[0], "y")
     panels[2].set_ylim(bottom=0)
     add_key(panels[1:2])
-    caption = "Thick lines are means, thin lines are single seeds, and bands span the seeds."
+    caption = "Thick lines are means, and thin lines are single seeds."
     return Picture("Learning curves", caption, figure)
 
 

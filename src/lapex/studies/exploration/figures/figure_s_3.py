@@ -9,9 +9,9 @@ from lapex.studies.exploration.tables import table_4_3
 
 TITLE = "Coverage curves on AntMaze"
 CAPTION = (
-    "Not in the thesis. Thick lines are means, thin lines are single seeds, and bands span the "
-    "seeds. Look at how far the explorers are from random actions, and whether the gaps between "
-    "them exceed those between seeds."
+    "Not in the thesis. Thick lines are means, and thin lines are single seeds. Look at how far "
+    "the explorers are from random actions, and whether the gaps between them exceed those between "
+    "seeds."
 )
 READS = largest_scale(table_4_3.READS)
 POINTS = 60
