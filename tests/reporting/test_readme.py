@@ -73,7 +73,7 @@ def test_the_method_for_regression_and_its_trivial_baseline():
 
 def test_chapter_4s_table():
     columns = {
-        "{:.0f}": means("table_4_2", "mountain_car", "steps_to_flag"),
+        "{:,.0f}": means("table_4_2", "mountain_car", "steps_to_flag"),
         "{:.0f}%": means("table_4_3", "ant_maze", "coverage"),
         "{:.2f}": means("table_4_4", "half_cheetah", "task_error"),
     }
@@ -82,16 +82,17 @@ def test_chapter_4s_table():
         cells = (" to ".join(form.format(pick(c)) for pick in picks) for form, c in columns.items())
         return f"| {' | '.join(cells)} |"
 
-    nine = [name for name in columns["{:.0f}"].index if name.endswith(("-renyi", "-entropy"))]
+    nine = [name for name in columns["{:,.0f}"].index if name.endswith(("-renyi", "-entropy"))]
     assert len(nine) == 9
     assert f"nine explorers, mean {row(lambda c: c[nine].mean())}" in README
     assert f"of the nine {row(lambda c: c[nine].min(), lambda c: c[nine].max())}" in README
     assert f"linearised Laplace {row(lambda c: c[PLANNER])}" in README
     assert f"Correlated noise {row(lambda c: c['correlated'])}" in README
-    assert row(lambda c: c["random"]).replace("2500", "Never, in 2,500") in README
-    assert means("table_4_2", "mountain_car", "arrived")["random"] == 0
-    seeds = means("table_4_3", "ant_maze", "coverage", "runs")
-    assert {*seeds[nine]} == {5} and {*seeds.drop(nine)} == {10}, "the README gives the seeds"
+    assert row(lambda c: c["random"]).replace("2,500", "Never, in 2,500") in README
+    arrived = means("table_4_2", "mountain_car", "arrived")
+    assert arrived[arrived < 100].to_dict() == {"random": 0, "correlated": 80}
+    assert {*means("table_4_2", "mountain_car", "steps_to_flag", "runs")} == {10}
+    assert {*means("table_4_3", "ant_maze", "coverage", "runs")} == {10}
 
 
 def test_chapter_4s_verdicts(reference_scores):
@@ -100,12 +101,16 @@ def test_chapter_4s_verdicts(reference_scores):
     stated = {
         "active_beats_reactive": "contradicted",
         "active_beats_random_in_the_maze": "supported",
-        "maze_is_covered": "contradicted",
-        "renyi_beats_entropy_in_the_maze": "inconclusive",
+        "maze_is_covered": "inconclusive",
+        "renyi_beats_entropy_in_the_maze": "contradicted",
         "active_beats_random_task_error": "supported",
         "laplace_beats_max_task_error": "contradicted",
     }
     assert VERDICTS[list(stated)].to_dict() == stated
+    covered = means("table_4_3", "ant_maze", "coverage")
+    renyi = covered[covered.index.str.endswith("-renyi")]
+    gap = covered[renyi.index.str.replace("-renyi", "-entropy")].mean() - renyi.mean()
+    assert f"it covers {gap:.0f} points less" in README
     errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error")
     assert stats.ttest_rel(errors[PLANNER], errors[MAX], nan_policy="omit").pvalue > 0.05
     running = means("table_4_4", "half_cheetah", "running_final")
