@@ -93,6 +93,7 @@ def test_chapter_4s_table():
     assert arrived[arrived < 100].to_dict() == {"random": 0, "correlated": 80}
     assert {*means("table_4_2", "mountain_car", "steps_to_flag", "runs")} == {10}
     assert {*means("table_4_3", "ant_maze", "coverage", "runs")} == {10}
+    assert {*means("table_4_4", "half_cheetah", "task_error", "runs")} == {4}
 
 
 def test_chapter_4s_verdicts(reference_scores):
@@ -105,6 +106,8 @@ def test_chapter_4s_verdicts(reference_scores):
         "renyi_beats_entropy_in_the_maze": "contradicted",
         "active_beats_random_task_error": "supported",
         "laplace_beats_max_task_error": "contradicted",
+        "active_beats_reactive_task_error": "contradicted",
+        "subnetwork_entropy_is_best_task_error": "contradicted",
     }
     assert VERDICTS[list(stated)].to_dict() == stated
     covered = means("table_4_3", "ant_maze", "coverage")
@@ -113,10 +116,12 @@ def test_chapter_4s_verdicts(reference_scores):
     assert f"it covers {gap:.0f} points less" in README
     errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error")
     assert stats.ttest_rel(errors[PLANNER], errors[MAX], nan_policy="omit").pvalue > 0.05
+    active, reactive = errors[[MAX, f"{MAX}_reactive"]].mean()
+    assert f"MAX itself has {active:.2f}, and its reactive form {reactive:.2f}." in README
     running = means("table_4_4", "half_cheetah", "running_final")
     assert (
         f"only {running[PLANNER]:.0f}, against {running[MAX]:.0f} for MAX and "
-        f"{running.correlated:.0f} for correlated noise"
+        f"{running.random:.0f} for random actions"
     ) in README
 
 
