@@ -42,5 +42,7 @@ def panels(results: pd.DataFrame) -> list[Panel]:
 
 def for_paper(results: pd.DataFrame) -> list[Grid]:
     within_episode, _, while_exploring = panels(results)
+    *checkpoints, best, final = within_episode.columns
+    start_and_end = replace(within_episode, columns=[*checkpoints[:2], best, final])
     first_flag = replace(while_exploring, columns=while_exploring.columns[:2])
-    return grids(results, [within_episode, first_flag])
+    return grids(results, [start_and_end, first_flag])
