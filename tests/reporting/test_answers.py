@@ -105,3 +105,20 @@ def test_the_first_finding_counts_claims_once_at_their_largest_scale(reference_s
         "stayed unsettled."
     )
     assert first.points[0].startswith("Failed in chapter 3: “The last layer alone is not enough”")
+
+
+def test_a_failed_claim_is_quoted_once_and_names_its_test_if_another_one_passed(reference_scores):
+    judged = claims.read(ROOT / "results/reference/tables/claims.csv").assign(verdict="supported")
+    tests = claims.worded_rows(judged)
+    on_task_error = [test["statement"] for test in tests if test["split"] == "task error"]
+    twice, once = on_task_error[:4], on_task_error[0]
+    for test in tests:
+        if test["statement"] in twice and (
+            test["statement"] != once or test["split"] == "task error"
+        ):
+            test["verdict"] = "contradicted"
+    failed = headlines.headlines(reference_scores, tests, [])[0].points[-1]
+    assert failed == (
+        f"Failed in chapter 4: “{once}” (on task error), “{twice[1]}”, “{twice[2]}” and "
+        f"“{twice[3]}”."
+    )

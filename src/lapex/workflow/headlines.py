@@ -27,12 +27,17 @@ def at_largest_scale(tests: Tests) -> Tests:
     return [test for test in tests if largest[test["claim"]] is test]
 
 
-def _quoted(tests: Tests) -> str:
-    """A colon and the tests' claims, to end a sentence with. It is empty if there are many."""
-    quotes = [
-        f"“{test['statement']}”" + (f" (on {test['split']})" if test["split"] else "")
-        for test in tests
-    ]
+def _quoted(tests: Tests, verdict: str) -> str:
+    """A colon and the claims with this verdict, to end a sentence with. Empty if there are many.
+
+    A claim is quoted once. If only some of its tests have the verdict, the quote names those.
+    """
+    quotes = []
+    for statement in dict.fromkeys(t["statement"] for t in tests if t["verdict"] == verdict):
+        own = [test for test in tests if test["statement"] == statement]
+        splits = [test["split"] for test in own if test["verdict"] == verdict]
+        where = f" (on {in_a_list(splits)})" if len(splits) < len(own) else ""
+        quotes.append(f"“{statement}”{where}")
     return f": {in_a_list(quotes)}" if 0 < len(quotes) <= MOST_QUOTED else ""
 
 
@@ -44,16 +49,15 @@ def _claims(tests: Tests) -> Headline:
             continue
         claims = {test["statement"] for test in part}
         held = claims - {test["statement"] for test in part if test["verdict"] != "supported"}
-        against = [test for test in part if test["verdict"] == "contradicted"]
-        failed = {test["statement"] for test in against}
+        failed = {test["statement"] for test in part if test["verdict"] == "contradicted"}
         sentences.append(
             f"In chapter {chapter}, {len(held)} of {len(claims)} claims held in every test, "
             f"{len(failed)} failed a test, and {len(claims - held - failed)} stayed unsettled."
         )
-        once = {t["statement"]: t | {"split": ""} for t in part if t["statement"] in held}
-        for outcome, named in (("Held", [*once.values()]), ("Failed", against)):
-            if quoted := _quoted(named):
-                points.append(f"{outcome} in chapter {chapter}{quoted}.")
+        if quoted := _quoted([test for test in part if test["statement"] in held], "supported"):
+            points.append(f"Held in chapter {chapter}{quoted}.")
+        if quoted := _quoted(part, "contradicted"):
+            points.append(f"Failed in chapter {chapter}{quoted}.")
     return Headline("Which claims held", sentences, "claims", points)
 
 
@@ -114,7 +118,7 @@ def _slides(tests: Tests) -> list[str]:
         return []
     counts = in_a_list(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     text = f"Apart from the thesis's, {verdicts.total()} claims were tested: {counts}."
-    if quoted := _quoted([test for test in judged if test["verdict"] == "contradicted"]):
+    if quoted := _quoted(judged, "contradicted"):
         text += f" These are contradicted{quoted}."
     return [text]
 
