@@ -93,32 +93,57 @@ def test_chapter_4s_table():
     assert arrived[arrived < 100].to_dict() == {"random": 0, "correlated": 80}
     assert {*means("table_4_2", "mountain_car", "steps_to_flag", "runs")} == {10}
     assert {*means("table_4_3", "ant_maze", "coverage", "runs")} == {10}
-    assert {*means("table_4_4", "half_cheetah", "task_error", "runs")} == {4}
+    assert {*means("table_4_4", "half_cheetah", "task_error", "runs")} == {10}
 
 
-def test_chapter_4s_verdicts(reference_scores):
-    on_returns = [claim.name for claim in CLAIMS if claim.split == "the thesis's metric"]
-    assert VERDICTS[on_returns].drop("active_beats_reactive").tolist() == ["inconclusive"] * 4
+def test_the_verdicts_in_the_maze():
     stated = {
-        "active_beats_reactive": "contradicted",
         "active_beats_random_in_the_maze": "supported",
         "maze_is_covered": "inconclusive",
         "renyi_beats_entropy_in_the_maze": "contradicted",
-        "active_beats_random_task_error": "supported",
-        "laplace_beats_max_task_error": "contradicted",
-        "active_beats_reactive_task_error": "contradicted",
-        "subnetwork_entropy_is_best_task_error": "contradicted",
     }
     assert VERDICTS[list(stated)].to_dict() == stated
     covered = means("table_4_3", "ant_maze", "coverage")
     renyi = covered[covered.index.str.endswith("-renyi")]
     gap = covered[renyi.index.str.replace("-renyi", "-entropy")].mean() - renyi.mean()
     assert f"it covers {gap:.0f} points less" in README
+
+
+def test_the_verdicts_on_half_cheetah():
+    for claim in CLAIMS:
+        if claim.split == "the thesis's metric":
+            pair = VERDICTS[claim.name], VERDICTS[f"{claim.name}_task_error"]
+            assert f"| {claim.statement} | {pair[0]} | {pair[1]} |" in README
+    returns = means("table_4_4", "half_cheetah", "average_final")
+    nine = returns[returns.index.str.endswith(("-renyi", "-entropy"))]
+    assert (
+        f"mean is {nine.mean():.0f}, and the best one's is {nine.max():.0f}. Correlated noise has "
+        f"{returns.correlated:.0f}, and random actions {returns.random:.0f}."
+    ) in README
+    active, reactive = means("table_4_4", "half_cheetah", "task_error")[[MAX, f"{MAX}_reactive"]]
+    assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in README
+    calibration = pd.read_csv(RESULTS / "tables/claims.csv", index_col="claim").loc[
+        "calibration_ranking_holds"
+    ]
+    assert calibration.verdict == "contradicted"
+    assert calibration.comparison == "Laplace MC, last layer minus Laplace MC, subnetwork"
+
+
+def test_our_planner_on_half_cheetah(reference_scores):
     errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error")
-    assert stats.ttest_rel(errors[PLANNER], errors[MAX], nan_policy="omit").pvalue > 0.05
-    active, reactive = errors[[MAX, f"{MAX}_reactive"]].mean()
-    assert f"MAX itself has {active:.2f}, and its reactive form {reactive:.2f}." in README
-    running = means("table_4_4", "half_cheetah", "running_final")
+    assert errors.mean().idxmin() == PLANNER
+    assert stats.ttest_rel(errors[PLANNER], errors[MAX], nan_policy="omit").pvalue < 0.05
+    assert f"{1 - errors[PLANNER].mean() / errors[MAX].mean():.0%} below MAX's" in README
+    on_running, on_flipping = (
+        means("table_4_4", "half_cheetah", f"task_error_{task}")[[PLANNER, MAX]].diff()[MAX]
+        for task in ("running", "flipping")
+    )
+    assert on_flipping > 0.9 * (on_running + on_flipping)
+    average, running = (
+        means("table_4_4", "half_cheetah", f"{task}_final") for task in ("average", "running")
+    )
+    assert average[PLANNER] < average[MAX]
+    assert f"{average[PLANNER]:.0f} against MAX's {average[MAX]:.0f}." in README
     assert (
         f"only {running[PLANNER]:.0f}, against {running[MAX]:.0f} for MAX and "
         f"{running.random:.0f} for random actions"

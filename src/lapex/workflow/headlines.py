@@ -16,7 +16,7 @@ from lapex.workflow.catalogue import ANSWER_MODULES
 Tests = list[dict[str, Any]]
 """Rows from `claims.worded_rows`. A claim has one for each of its tests and scales."""
 
-MOST_QUOTED = 4
+MOST_QUOTED = 5
 """A longer list of claims is left to the table of claims."""
 
 

@@ -16,9 +16,10 @@ CAPTION = (
     "Thick lines are means, and thin lines are single seeds. The baselines on the right are run "
     "here, where the thesis copied them from the MAX paper. MAX is the ensemble with the Rényi "
     "utility. Every point of a curve has the same evaluator. That is costly, so at the laptop "
-    "scale only some explorers have curves of returns. The planner is ours. Look at whether the "
-    "seeds of different explorers overlap. Each panel of task errors has its own log scale, which "
-    "spans the means."
+    "scale only some explorers have curves of returns. A curve leaves out the seeds that have only "
+    "a final return, so it can end away from Table 4.4's mean. The planner is ours. Look at "
+    "whether the seeds of different explorers overlap. Each panel of task errors has its own log "
+    "scale, which spans the means."
 )
 READS = largest_scale(table_4_4.READS)
 THESIS_UTILITIES = ("renyi", "entropy", "variance")
