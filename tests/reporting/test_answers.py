@@ -111,14 +111,12 @@ def test_a_failed_claim_is_quoted_once_and_names_its_test_if_another_one_passed(
     judged = claims.read(ROOT / "results/reference/tables/claims.csv").assign(verdict="supported")
     tests = claims.worded_rows(judged)
     on_task_error = [test["statement"] for test in tests if test["split"] == "task error"]
-    twice, once = on_task_error[:4], on_task_error[0]
+    once, *twice = on_task_error[:4]
     for test in tests:
-        if test["statement"] in twice and (
-            test["statement"] != once or test["split"] == "task error"
-        ):
+        if test["statement"] in twice or (test["statement"], test["split"]) == (once, "task error"):
             test["verdict"] = "contradicted"
     failed = headlines.headlines(reference_scores, tests, [])[0].points[-1]
     assert failed == (
-        f"Failed in chapter 4: “{once}” (on task error), “{twice[1]}”, “{twice[2]}” and "
-        f"“{twice[3]}”."
+        f"Failed in chapter 4: “{once}” (on task error), “{twice[0]}”, “{twice[1]}” and "
+        f"“{twice[2]}”."
     )

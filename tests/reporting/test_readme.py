@@ -19,7 +19,8 @@ README, METHODS, SURVEY = (
     for name in ("README.md", "docs/methods.md", "docs/survey.md")
 )
 RESULTS = ROOT / "results/reference"
-VERDICTS = pd.read_csv(RESULTS / "tables/claims.csv").set_index("claim").verdict
+JUDGED = pd.read_csv(RESULTS / "tables/claims.csv", index_col="claim")
+VERDICTS = JUDGED.verdict
 PLANNER, MAX = "laplace_last-information_planned", "ensemble-renyi"
 
 
@@ -39,11 +40,16 @@ def constant_nll(states, only_outside):
     return np.mean(values)
 
 
-def test_chapter_3s_verdicts():
+def assert_both_verdicts_are_listed(split, second_test):
+    """Each claim on this split has a README row, with its verdict and that of its second test."""
     for claim in CLAIMS:
-        if claim.split == "the thesis's split":
-            pair = VERDICTS[claim.name], VERDICTS[f"{claim.name}_resampled"]
+        if claim.split == split:
+            pair = VERDICTS[claim.name], VERDICTS[f"{claim.name}_{second_test}"]
             assert f"| {claim.statement} | {pair[0]} | {pair[1]} |" in README
+
+
+def test_chapter_3s_verdicts():
+    assert_both_verdicts_are_listed("the thesis's split", "resampled")
     held = means("table_3_1", "boston", "coverage")
     assert (
         f"{held.dropout:.0f}% of the test rows, and the ensemble's {held.ensemble:.0f}%" in README
@@ -110,10 +116,7 @@ def test_the_verdicts_in_the_maze():
 
 
 def test_the_verdicts_on_half_cheetah():
-    for claim in CLAIMS:
-        if claim.split == "the thesis's metric":
-            pair = VERDICTS[claim.name], VERDICTS[f"{claim.name}_task_error"]
-            assert f"| {claim.statement} | {pair[0]} | {pair[1]} |" in README
+    assert_both_verdicts_are_listed("the thesis's metric", "task_error")
     returns = means("table_4_4", "half_cheetah", "average_final")
     nine = returns[returns.index.str.endswith(("-renyi", "-entropy"))]
     assert (
@@ -122,9 +125,7 @@ def test_the_verdicts_on_half_cheetah():
     ) in README
     active, reactive = means("table_4_4", "half_cheetah", "task_error")[[MAX, f"{MAX}_reactive"]]
     assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in README
-    calibration = pd.read_csv(RESULTS / "tables/claims.csv", index_col="claim").loc[
-        "calibration_ranking_holds"
-    ]
+    calibration = JUDGED.loc["calibration_ranking_holds"]
     assert calibration.verdict == "contradicted"
     assert calibration.comparison == "Laplace MC, last layer minus Laplace MC, subnetwork"
 
