@@ -34,12 +34,21 @@ def interrupt(checkout, how, environment):
 def test_a_run_that_is_stopped_and_then_killed_resumes_to_the_same_tables(smoke, fresh):
     interrupt(fresh, signal.SIGINT, "mountain_car")
     interrupt(fresh, signal.SIGKILL, "ant_maze")
-    assert "--unlock" in fresh.snakemake(*OFTEN, fails=True)
-    fresh.snakemake("--unlock", *SMOKE)
+    assert any((fresh.path / ".snakemake/locks").iterdir())
     assert "Resuming from a checkpoint" in fresh.snakemake(*OFTEN)
     for table in TABLES:
         path = f"results/smoke/tables/{table}.csv"
         assert (fresh.path / path).read_text() == (smoke.path / path).read_text()
+
+
+def test_a_killed_calls_locks_stay_on_a_cluster_and_go_elsewhere(fresh):
+    lock = fresh.path / ".snakemake/locks/0.output.lock"
+    lock.parent.mkdir(parents=True)
+    lock.write_text("results/smoke/tables/table_3_1.csv\n")
+    fresh.planned("table_3_1", "--profile", "profiles/slurm", *SMOKE)
+    assert lock.exists()
+    fresh.planned("table_3_1", *SMOKE)
+    assert not lock.exists()
 
 
 @pytest.mark.repeat

@@ -22,6 +22,7 @@ from lapex.pipeline.user_study import relative
 from lapex.pipeline.yaml_files import read_yaml
 from lapex.workflow.catalogue import STUDIES, make_plan
 from lapex.workflow.console import BriefOutput, say, show_results
+from lapex.workflow.locks import register_call
 
 
 @contextmanager
@@ -82,6 +83,8 @@ def start(workflow: Any, config: dict[str, Any]) -> Plan:
     if is_main:
         plan.hand_to_jobs()
         os.environ.pop(preflight.FOUND, None)
+        # A cluster's jobs outlive a killed call, and a second call would submit them again.
+        register_call(remove_stale_locks=not on_cluster)
     return plan
 
 
