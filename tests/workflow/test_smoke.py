@@ -60,6 +60,10 @@ def test_every_rule_ran(smoke):
     assert all(f"rule {rule}:" in smoke.output for rule in rules)
 
 
+def test_the_built_in_data_get_no_advice_on_their_columns(smoke):
+    assert "UserWarning: Column" not in smoke.output
+
+
 def test_saved_means_and_variances_reproduce_the_tables_nll(smoke):
     folder = smoke.path / "results/smoke"
     run = records.read(folder / "runs/boston/laplace_full/seeds_0-1/predictions.npz")

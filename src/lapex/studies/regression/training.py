@@ -1,5 +1,6 @@
 """Trains one method on one regression problem, for each seed."""
 
+import warnings
 from dataclasses import asdict
 from typing import Any
 
@@ -21,7 +22,10 @@ def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, 
 
     def one_seed(seed: int) -> Arrays:
         data = splits.group(seed)
-        model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+        with warnings.catch_warnings():
+            # Advice on a column is for users' own tables. The study keeps the thesis's inputs.
+            warnings.filterwarnings("ignore", message="Column ")
+            model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
         truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
         if for_figures and "grid.mean" not in for_figures:
             for_figures.update(grouped("grid", asdict(model.predict(data["x_grid"]))))
