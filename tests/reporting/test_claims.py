@@ -111,6 +111,20 @@ def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it
     assert f"above +{upper_end:.2f} return is ruled out" in worded["outlook"]
 
 
+def test_it_says_when_the_seeds_that_would_settle_it_belong_to_another_comparison():
+    claim = BY_NAME["subnetwork_entropy_is_best"]
+    runs = made_up(claim, 3, noise=0, seeds=30).assign(value=-100.0)
+    runs.loc[(runs.method == "laplace_subnet_mc") & (runs.utility == "entropy"), "value"] = 0
+    close, clear = ((runs.method == "ensemble") & (runs.utility == u) for u in ("renyi", "entropy"))
+    runs.loc[close, "value"] = 0.1 + np.tile([-1, 0, 1], 10)
+    runs.loc[clear, "value"] = 2 + np.tile([-1, 0, 1], 10)
+    runs = runs[~clear | (runs.seed < 3)]
+    [row] = worded_rows(verdicts([claim], runs))
+    assert (row["verdict"], row["runs"]) == ("inconclusive", 30)
+    needed = runs_to_settle(2, 1, len(claim.contrasts))
+    assert f"Another comparison has fewer seeds, and about {needed:.0f} there" in row["outlook"]
+
+
 def test_too_few_runs_or_a_diverged_seed_leave_it_open():
     claim = BY_NAME["laplace_beats_max"]
     assert judge(claim, made_up(claim, 3, seeds=2))["verdict"] == "inconclusive"

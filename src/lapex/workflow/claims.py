@@ -115,6 +115,15 @@ def _has_outdated_rows(claim: Claim, outdated: Mapping[str, list[str]]) -> bool:
     )
 
 
+def _what_would_settle(needed: float, runs: int) -> str:
+    """`runs` counts the seeds of the comparison that is shown. The others may have fewer."""
+    if needed > MOST_RUNS:
+        return f"Even {MOST_RUNS:,} seeds are unlikely to settle it."
+    if needed <= runs:
+        return f"Another comparison has fewer seeds, and about {needed:.0f} there would settle it."
+    return f"About {needed:.0f} seeds would settle it."
+
+
 def worded_rows(
     judged: pd.DataFrame, outdated: Mapping[str, list[str]] | None = None
 ) -> list[dict[str, Any]]:
@@ -130,12 +139,8 @@ def worded_rows(
         )
         outlook = ""
         if pd.notna(row.lead_ruled_out):
-            needed = row.runs_to_settle
-            outlook = f"An effect above {ruled_out} {claim.unit} is ruled out. " + (
-                f"About {needed:.0f} seeds would settle it."
-                if needed <= MOST_RUNS
-                else f"Even {MOST_RUNS:,} seeds are unlikely to settle it."
-            )
+            settling = _what_would_settle(row.runs_to_settle, row.runs)
+            outlook = f"An effect above {ruled_out} {claim.unit} is ruled out. {settling}"
         comparison = row.comparison if pd.notna(row.comparison) else ""
         if row.corrected_for > 1:
             comparison += f", corrected for {row.corrected_for:.0f} comparisons"
