@@ -22,6 +22,7 @@ RESULTS = ROOT / "results/reference"
 JUDGED = pd.read_csv(RESULTS / "tables/claims.csv", index_col="claim")
 VERDICTS = JUDGED.verdict
 PLANNER, MAX = "laplace_last-information_planned", "ensemble-renyi"
+FAVOURITE = "laplace_subnet_mc-entropy"
 
 
 def means(table, problem, metric, column="value"):
@@ -99,7 +100,8 @@ def test_chapter_4s_table():
     assert arrived[arrived < 100].to_dict() == {"random": 0, "correlated": 80}
     assert {*means("table_4_2", "mountain_car", "steps_to_flag", "runs")} == {10}
     assert {*means("table_4_3", "ant_maze", "coverage", "runs")} == {10}
-    assert {*means("table_4_4", "half_cheetah", "task_error", "runs")} == {10}
+    runs = means("table_4_4", "half_cheetah", "task_error", "runs")
+    assert runs[runs != 10].to_dict() == dict.fromkeys([MAX, FAVOURITE, PLANNER, "random"], 25)
 
 
 def test_the_verdicts_in_the_maze():
@@ -128,6 +130,26 @@ def test_the_verdicts_on_half_cheetah():
     calibration = JUDGED.loc["calibration_ranking_holds"]
     assert calibration.verdict == "contradicted"
     assert calibration.comparison == "Laplace MC, last layer minus Laplace MC, subnetwork"
+
+
+def test_the_thesiss_favourite_against_max(reference_scores):
+    running, flipping, average = (
+        final_scores(reference_scores["half_cheetah"], "half_cheetah", task)[[FAVOURITE, MAX]]
+        for task in ("running", "flipping", "average")
+    )
+    assert "a return of {:.0f} against {:.0f}, but".format(*running.mean()) in README
+    assert "flips worse, with {:.0f} against {:.0f}.".format(*flipping.mean()) in README
+    gaps = average[MAX] - average[FAVOURITE]
+    assert f"Its mean return is {gaps.mean():.0f} lower." in README
+    assert (
+        "from {:.0f} to {:.0f}.".format(*stats.ttest_1samp(gaps, 0).confidence_interval()) in README
+    )
+
+
+def test_random_actions_bad_seeds(reference_scores):
+    errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error").random
+    assert (errors > 1.5 * errors.median()).sum() == 2
+    assert f"whose median is {errors.median():.2f}." in README
 
 
 def test_our_planner_on_half_cheetah(reference_scores):
