@@ -1,7 +1,9 @@
 """Finds values that a network with Gaussian noise handles badly, and says where they are."""
 
 import re
+import warnings
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -93,3 +95,11 @@ def notices(features: pd.DataFrame, targets: pd.DataFrame, logged: Collection[st
         if column.dtype.kind in "iuf"
         for notice in _notices(column.dropna().astype(np.float64), is_target, column.name in logged)
     ]
+
+
+@contextmanager
+def no_column_advice() -> Iterator[None]:
+    """Hide the warnings that carry these notices. A study of built-in data can't act on them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Column ")
+        yield

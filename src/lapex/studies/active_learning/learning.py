@@ -9,6 +9,7 @@ from lapex.randomness import stream_seed
 from lapex.records import Arrays, Record
 from lapex.studies.active_learning.settings import Schedule
 from lapex.studies.active_learning.strategies import BY_NAME, Strategy
+from lapex.user_data.awkward_values import no_column_advice
 
 
 def learn(data: Arrays, strategy: Strategy, settings: dict[str, Any], seed: int) -> Arrays:
@@ -22,7 +23,8 @@ def learn(data: Arrays, strategy: Strategy, settings: dict[str, Any], seed: int)
     labelled, errors = np.arange(schedule.starting_rows), []
     for done in range(schedule.rounds + 1):
         options = settings["estimator"] | {"seed": stream_seed(seed, done)}
-        model = fit(settings["method"], x[labelled], y[labelled], **options)
+        with no_column_advice():
+            model = fit(settings["method"], x[labelled], y[labelled], **options)
         residuals = model.predict(data["x_test"]).mean - data["y_test"]
         errors.append(np.sqrt(np.mean(residuals**2)) / data["y_test"].std())
         if done < schedule.rounds:

@@ -1,6 +1,5 @@
 """Trains one method on one regression problem, for each seed."""
 
-import warnings
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +7,7 @@ from lapex.api import fit
 from lapex.pipeline.job import Job
 from lapex.pipeline.seeds import for_each_seed
 from lapex.records import Arrays, Record, grouped
+from lapex.user_data.awkward_values import no_column_advice
 
 
 def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, Any]]]:
@@ -22,9 +22,7 @@ def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, 
 
     def one_seed(seed: int) -> Arrays:
         data = splits.group(seed)
-        with warnings.catch_warnings():
-            # Advice on a column is for users' own tables. The study keeps the thesis's inputs.
-            warnings.filterwarnings("ignore", message="Column ")
+        with no_column_advice():
             model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
         truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
         if for_figures and "grid.mean" not in for_figures:
