@@ -141,9 +141,8 @@ def test_the_thesiss_favourite_against_max(reference_scores):
     assert "flips worse, with {:.0f} against {:.0f}.".format(*flipping.mean()) in README
     gaps = average[MAX] - average[FAVOURITE]
     assert f"Its mean return is {gaps.mean():.0f} lower." in README
-    assert (
-        "from {:.0f} to {:.0f}.".format(*stats.ttest_1samp(gaps, 0).confidence_interval()) in README
-    )
+    low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
+    assert f"from {low:.0f} to {high:.0f},".replace("-", "\N{MINUS SIGN}") in README
 
 
 def test_random_actions_bad_seeds(reference_scores):
