@@ -125,6 +125,13 @@ def test_the_verdicts_on_half_cheetah():
         f"mean is {nine.mean():.0f}, and the best one's is {nine.max():.0f}. Correlated noise has "
         f"{returns.correlated:.0f}, and random actions {returns.random:.0f}."
     ) in README
+    low, high = (
+        means("table_4_4", "half_cheetah", "average_final", end).correlated
+        for end in ("low", "high")
+    )
+    assert nine.between(low, high).sum() == 5
+    assert returns.idxmax() == f"{MAX}_reactive"
+    assert f"The reactive form's mean return is {returns.max():.0f}," in README
     active, reactive = means("table_4_4", "half_cheetah", "task_error")[[MAX, f"{MAX}_reactive"]]
     assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in README
     calibration = JUDGED.loc["calibration_ranking_holds"]
@@ -142,7 +149,7 @@ def test_the_thesiss_favourite_against_max(reference_scores):
     gaps = average[MAX] - average[FAVOURITE]
     assert f"Its mean return is {gaps.mean():.0f} lower." in README
     low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
-    assert f"from {low:.0f} to {high:.0f},".replace("-", "\N{MINUS SIGN}") in README
+    assert f"from {high:.0f} lower to {-low:.0f} higher." in README
 
 
 def test_random_actions_bad_seeds(reference_scores):
