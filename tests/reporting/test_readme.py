@@ -12,11 +12,12 @@ from lapex.registry import SURVEY_BASELINES
 from lapex.reporting.answers import final_scores
 from lapex.reporting.claim import SLIDES
 from lapex.reporting.names import label
+from lapex.studies.exploration.claims import ACTIVE
 from lapex.workflow.claims import CLAIMS
 
-README, METHODS, SURVEY = (
+README, METHODS, SURVEY, CHEETAH = (
     " ".join((ROOT / name).read_text().split())
-    for name in ("README.md", "docs/methods.md", "docs/survey.md")
+    for name in ("README.md", "docs/methods.md", "docs/survey.md", "docs/half-cheetah.md")
 )
 RESULTS = ROOT / "results/reference"
 JUDGED = pd.read_csv(RESULTS / "tables/claims.csv", index_col="claim")
@@ -125,18 +126,37 @@ def test_the_verdicts_on_half_cheetah():
         f"mean is {nine.mean():.0f}, and the best one's is {nine.max():.0f}. Correlated noise has "
         f"{returns.correlated:.0f}, and random actions {returns.random:.0f}."
     ) in README
-    low, high = (
-        means("table_4_4", "half_cheetah", "average_final", end).correlated
-        for end in ("low", "high")
-    )
-    assert nine.between(low, high).sum() == 5
     assert returns.idxmax() == f"{MAX}_reactive"
-    assert f"The reactive form's mean return is {returns.max():.0f}," in README
+    assert f"The reactive form's mean return is {returns.max():.0f}," in CHEETAH
+    assert f"error has {returns['ensemble-prediction_error_reactive']:.0f}." in CHEETAH
+    own = means("table_4_4", "half_cheetah", "average_own_final").sac
+    assert own > returns.max()
+    assert f"own policies have a mean return of {own:.0f}," in CHEETAH
     active, reactive = means("table_4_4", "half_cheetah", "task_error")[[MAX, f"{MAX}_reactive"]]
-    assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in README
+    assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in CHEETAH
     calibration = JUDGED.loc["calibration_ranking_holds"]
     assert calibration.verdict == "contradicted"
     assert calibration.comparison == "Laplace MC, last layer minus Laplace MC, subnetwork"
+
+
+@pytest.mark.parametrize(
+    ("words", "first", "second"),
+    [
+        ("The active explorers minus correlated noise", ACTIVE, "correlated"),
+        ("ensemble with prediction error", ACTIVE, "ensemble-prediction_error_reactive"),
+        ("MAX minus its reactive form", [MAX], f"{MAX}_reactive"),
+        ("Our planner minus MAX", [PLANNER], MAX),
+        ("Our planner minus correlated noise", [PLANNER], "correlated"),
+    ],
+)
+def test_the_paired_differences_on_half_cheetah(reference_scores, words, first, second):
+    cells = [words]
+    for metric, form in (("average", "+.0f"), ("task_error", "+.3f")):
+        scores = final_scores(reference_scores["half_cheetah"], "half_cheetah", metric)
+        gaps = (scores[list(first)].mean(axis=1, skipna=False) - scores[second]).dropna()
+        low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
+        cells += [f"{gaps.mean():{form}} [{low:{form}}, {high:{form}}]", str(len(gaps))]
+    assert " | ".join(cells).replace("-", "\N{MINUS SIGN}") + " |" in CHEETAH
 
 
 def test_the_thesiss_favourite_against_max(reference_scores):
@@ -144,12 +164,12 @@ def test_the_thesiss_favourite_against_max(reference_scores):
         final_scores(reference_scores["half_cheetah"], "half_cheetah", task)[[FAVOURITE, MAX]]
         for task in ("running", "flipping", "average")
     )
-    assert "a return of {:.0f} against {:.0f}, but".format(*running.mean()) in README
-    assert "flips worse, with {:.0f} against {:.0f}.".format(*flipping.mean()) in README
+    assert "a return of {:.0f} against {:.0f}, but".format(*running.mean()) in CHEETAH
+    assert "flips worse, with {:.0f} against {:.0f}.".format(*flipping.mean()) in CHEETAH
     gaps = average[MAX] - average[FAVOURITE]
-    assert f"Its mean return is {gaps.mean():.0f} lower." in README
+    assert f"Its mean return is {gaps.mean():.0f} lower." in CHEETAH
     low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
-    assert f"from {high:.0f} lower to {-low:.0f} higher." in README
+    assert f"from {high:.0f} lower to {-low:.0f} higher." in CHEETAH
 
 
 def test_random_actions_bad_seeds(reference_scores):
@@ -174,9 +194,9 @@ def test_our_planner_on_half_cheetah(reference_scores):
     assert average[PLANNER] < average[MAX]
     assert f"{average[PLANNER]:.0f} against MAX's {average[MAX]:.0f}." in README
     assert (
-        f"only {running[PLANNER]:.0f}, against {running[MAX]:.0f} for MAX and "
-        f"{running.random:.0f} for random actions"
-    ) in README
+        f"only {running[PLANNER]:.0f}, against {running[MAX]:.0f} for MAX, "
+        f"{running.correlated:.0f} for correlated noise and {running.random:.0f} for random actions"
+    ) in CHEETAH
 
 
 def test_the_speeds():
