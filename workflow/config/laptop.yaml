@@ -7,6 +7,7 @@ all_environments:
     rebuild_every: 200
     model:
       hidden: [64, 64, 64]
+      initialisation: torch
       epochs: 200
       max_steps: 200
       batch_size: 128
@@ -39,6 +40,7 @@ all_environments:
     share_model: true # with one policy per task, because the evaluator is most of the cost
     model:
       hidden: [200, 200, 200]
+      initialisation: torch
       max_steps: 5000
       members: 2
     policy:

@@ -49,6 +49,15 @@ environments:
     trials: {buffer: laplace_subnet_mc-entropy, methods: [laplace_subnet]}
     exploration: {steps: 100}
 
+ablation:
+  start:
+    seeds: [100]
+    exploration: {steps: 64, warmup_steps: 40, model: *model, policy: *policy}
+
+thesis_settings:
+  seeds: [0]
+  exploration: {steps: 120, model: *model, policy: *policy}
+
 survey:
   seeds: [0]
   entries: [hmc, swag, ddu, laplace_full-bridge, constant, temperature_scaling]

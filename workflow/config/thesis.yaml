@@ -47,7 +47,7 @@ all_environments: # chapter 4; `environments` below adds to this
     evaluated_seeds: 3 # of those, the ones that get the evaluator and Table S.2
     headline_explorers: [] # these get more seeds, which are evaluated at the last checkpoint
     headline_seeds: 3
-  exploration: # Algorithm 1
+  exploration: &exploration # Algorithm 1
     warmup_steps: 256 # random steps at the start
     rebuild_every: 25 # real steps between policies
     rebuild_on_reset: true # whether a policy is also built when an episode ends
@@ -55,6 +55,7 @@ all_environments: # chapter 4; `environments` below adds to this
     model: &model
       hidden: [512, 512, 512, 512]
       activation: swish
+      initialisation: xavier
       log_variance_range: [-5, -1]
       standardise_inputs: true
       standardise_targets: true
@@ -152,6 +153,7 @@ all_environments: # chapter 4; `environments` below adds to this
     model:
       <<: *model
       hidden: [160, 160, 160, 160]
+      initialisation: torch
       mixed_precision: true
       epochs: 5000
       max_steps: 5000
@@ -180,7 +182,7 @@ environments:
       - correlated
     tasks: [flag]
     checkpoints: [500, 1000, 1500, 2000, 2500]
-    simulator: {episode_steps: 500, observation_noise: 0}
+    simulator: &mountain_car {episode_steps: 500, observation_noise: 0}
     exploration: {steps: 2500, warmup_steps: 100, snapshot_every: 500}
 
   ant_maze:
@@ -199,7 +201,7 @@ environments:
       - correlated
     tasks: [] # its score is coverage, which needs no evaluator
     checkpoints: [256, 2000, 4000, 6000, 8000, 10000, 12000]
-    simulator: {episode_steps: 300, observation_noise: 0.02}
+    simulator: &ant_maze {episode_steps: 300, observation_noise: 0.02}
     exploration: {steps: 12000}
 
   half_cheetah:
@@ -229,6 +231,73 @@ environments:
       methods: [ensemble, dropout, laplace_last_mc, laplace_subnet_mc, laplace_subnet]
     simulator: {episode_steps: 100, observation_noise: 0.02}
     exploration: {steps: 20000}
+
+ablation: # Table S.8, which the default call leaves out
+  start: # small networks, with every departure that is in question
+    environment: ant_maze
+    explorers: [ensemble-renyi, ensemble-entropy, laplace_subnet_mc-entropy]
+    seeds: [100, 101, 102, 103, 104] # the settings are chosen on these, so no other table has them
+    simulator: *ant_maze
+    exploration:
+      <<: *exploration
+      steps: 12000
+      rebuild_every: 200
+      model: &small
+        <<: *model
+        hidden: [64, 64, 64]
+        initialisation: torch
+        epochs: 200
+        max_steps: 200
+        batch_size: 128
+        learning_rate: 0.003
+        warm_start: true
+        members: 5
+        samples: 5
+        subnet_size: 200
+      policy:
+        <<: *policy
+        episodes: 10
+        warmup_episodes: 0
+        horizon: 25
+        real_updates: 0
+        updates_per_step: 2
+        hidden: [64, 64]
+        batch_size: 256
+        target_rate: 0.02
+        entropy_weight: 0.1
+        warm_start: true
+        branch_share: 0.75
+        standardise_rewards: true
+        clip_states: true
+        imagined_only: false
+      utility: {widening: 10}
+  changes: # each is made alone
+    random_subnetwork:
+      explorers: [laplace_subnet_mc-entropy]
+      exploration: {model: {subnet_selection: random}}
+    fresh_networks:
+      exploration: {model: {warm_start: false, initialisation: xavier, epochs: 50, max_steps: 1000}}
+    raw_rewards:
+      exploration: {policy: {standardise_rewards: false, entropy_weight: 0.02}}
+    current_state:
+      exploration: {policy: {branch_share: 0}}
+    large_subnetwork:
+      explorers: [laplace_subnet_mc-entropy]
+      exploration: {model: {subnet_size: 1000}}
+    large_random_subnetwork:
+      explorers: [laplace_subnet_mc-entropy]
+      exploration: {model: {subnet_size: 1000, subnet_selection: random}}
+    more_members:
+      exploration: {model: {members: 16}, utility: {widening: 1}}
+    frequent_rebuilds:
+      exploration: {rebuild_every: 50}
+
+thesis_settings: # Table S.9, which the default call leaves out: a run's first steps at full size
+  environment: mountain_car
+  explorers: [laplace_last_mc-renyi, random]
+  seeds: [0, 1, 2]
+  simulator: *mountain_car
+  exploration: {<<: *exploration, steps: 500, warmup_steps: 100, snapshot_every: 500}
 
 survey: # not in the thesis; see docs/survey.md
   seeds: [0, 1, 2]
@@ -361,17 +430,7 @@ explore: # your own environment, at any scale but smoke
     rebuild_every: 100
     snapshot_every: 1000000
     learn_terminations: true # imagined episodes and plans end where a classifier expects real ones to
-    model: &small
-      <<: *model
-      hidden: [64, 64, 64]
-      epochs: 200
-      max_steps: 200
-      batch_size: 128
-      learning_rate: 0.003
-      warm_start: true
-      members: 5
-      samples: 5
-      subnet_size: 200
+    model: *small
     policy:
       <<: *policy
       episodes: 8

@@ -5,6 +5,7 @@ from lapex.studies.exploration.stages import (
     Calibrate,
     Evaluate,
     Explore,
+    ExploreVariant,
     MeasureTaskError,
     PlanTaskTransitions,
     TryModel,
@@ -31,6 +32,21 @@ rule explore_environment:
         **params_of(Explore),
     script:
         "../scripts/exploration/explore_environment.py"
+
+
+rule explore_variant:
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/variant.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/variant.log",
+    priority: priority_of(ExploreVariant)
+    threads: plan.config.compute.threads
+    resources:
+        **resources_of(ExploreVariant),
+    params:
+        **params_of(ExploreVariant),
+    script:
+        "../scripts/exploration/explore_variant.py"
 
 
 rule evaluate_checkpoint:

@@ -79,7 +79,9 @@ class Estimator(ABC):
         self.dtype: torch.dtype = getattr(torch, settings.precision)
         kind = self._network_type()
         sizes = (inputs, *settings.hidden, kind.heads * outputs * self.units_per_output)
-        self.network = kind.random(sizes, settings.activation, self.networks, runtime, self.dtype)
+        self.network = kind.random(
+            sizes, settings.activation, self.networks, runtime, self.dtype, settings.initialisation
+        )
         gaussian = GaussianHeads(settings.log_variance_range, settings.nll_beta)
         self.heads: Heads = SoftmaxHead() if settings.classifies else gaussian
         self.trainer = Trainer(self.network, self.heads, settings, runtime, self.draw_masks)

@@ -46,7 +46,7 @@ class WeightSet(Estimator):
         self.prepare(x, y, loops)
         for _ in loops.range("finding weights", 1):
             if not (self.starts_at_map or self.is_warm):
-                self.network.initialise(self.runtime)
+                self.network.initialise(self.runtime, self.settings.initialisation)
             steps = self.held_out.steps if self.held_out else self.settings.steps_for(len(x))
             self.found = self.find(self.energy(x, y), steps).contiguous()
             check_finite(self.network.with_weights(self.weights))

@@ -17,6 +17,7 @@ from torch.nn import functional
 
 from lapex.networks.products import batched_product
 from lapex.runtime import Runtime
+from lapex.settings.estimator import Initialisation
 
 
 class Activation(NamedTuple):
@@ -102,18 +103,34 @@ class MLP:
         members: int,
         runtime: Runtime,
         dtype: torch.dtype = torch.float32,
+        initialisation: Initialisation = "torch",
     ) -> "MLP":
         weights = torch.empty(members, weight_count(sizes), device=runtime.device, dtype=dtype)
         network = cls(sizes, activation, weights)
-        network.initialise(runtime)
+        network.initialise(runtime, initialisation)
         return network
 
-    def initialise(self, runtime: Runtime) -> None:
-        """Draw new weights as `torch.nn.Linear` does: uniform within 1/√inputs."""
+    def initialise(self, runtime: Runtime, initialisation: Initialisation = "torch") -> None:
+        """Draw new weights, as `torch.nn.Linear` does or by Xavier's rule."""
+        if initialisation == "xavier":
+            self._initialise_as_max(runtime)
+            return
         self.weights.uniform_(-1, 1, generator=runtime.generator)
         for layer in self.layers:
             for tensor in layer:
                 tensor.mul_(layer.weight.shape[2] ** -0.5)
+
+    def _initialise_as_max(self, runtime: Runtime) -> None:
+        """Xavier's rule as in MAX: uniform, but normal in the last layer, with zero biases."""
+        for layer in self.layers:
+            _, outputs, inputs = layer.weight.shape
+            deviation = (2 / (inputs + outputs)) ** 0.5
+            if layer is self.layers[-1]:
+                layer.weight.normal_(0, deviation, generator=runtime.generator)
+            else:
+                bound = 3**0.5 * deviation
+                layer.weight.uniform_(-bound, bound, generator=runtime.generator)
+            layer.bias.zero_()
 
     def with_weights(self, weights: Tensor) -> "MLP":
         """Return a network of the same architecture that uses `weights` without copying them."""

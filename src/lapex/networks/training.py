@@ -67,7 +67,7 @@ class Trainer:
         settings, rows = self.settings, len(x)
         if loops.first("initialise"):
             if self.trained and not settings.warm_start:
-                self.network.initialise(self.runtime)
+                self.network.initialise(self.runtime, settings.initialisation)
                 self.optimiser.reset()
             self.trained = True
 

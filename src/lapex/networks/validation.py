@@ -110,7 +110,8 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int | Folds) -> H
     network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
     count = len(folds.scored) if isinstance(folds, Folds) else folds
     members = network.members + count * REPLICAS
-    joint = network.random(network.sizes, network.activation_name, members, runtime, x.dtype)
+    shape = network.sizes, network.activation_name
+    joint = network.random(*shape, members, runtime, x.dtype, settings.initialisation)
     trainer = Trainer(joint, own.heads, settings, runtime, own.draw_masks)
     average = joint.with_weights(joint.weights.clone())
 

@@ -10,12 +10,14 @@ from lapex.registry import METHODS
 from lapex.settings.base import Count, NonNegative, Positive, Settings, optional
 
 Task = Literal["regression", "classification"]
+Initialisation = Literal["torch", "xavier"]
 
 
 class _Network(Settings):
     task: Task = optional("regression")
     hidden: tuple[Count, ...] = (50, 50)
     activation: Literal["sharp_swish", "swish", "tanh", "relu"] = "sharp_swish"
+    initialisation: Initialisation = optional("torch")
     log_variance_range: tuple[float, float] | None = (-12.0, 4.0)
     standardise_inputs: bool = True
     standardise_targets: bool = True
@@ -49,7 +51,7 @@ class _Prediction(Settings):
 
 class _Laplace(Settings):
     subnet_size: Count = 1000
-    subnet_selection: Literal["magnitude", "variance"] = "magnitude"
+    subnet_selection: Literal["magnitude", "variance", "random"] = "magnitude"
     curvature: Literal["full", "kronecker", "diagonal"] = "full"
     curvature_weighted: bool = True
     noise_per_output: bool = False

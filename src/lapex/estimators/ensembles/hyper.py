@@ -55,7 +55,8 @@ class HyperEnsemble(WeightSet):
             start = self.found
         else:
             shape = self.network.sizes, self.settings.activation
-            start = self.network.random(*shape, len(choices), self.runtime, self.dtype).weights
+            drawing = self.runtime, self.dtype, self.settings.initialisation
+            start = self.network.random(*shape, len(choices), *drawing).weights
         return cycles(energy, start, steps, 1, falling)[0]
 
     def search(self, energy: Energy, steps: int) -> Tensor:

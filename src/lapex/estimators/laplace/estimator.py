@@ -171,7 +171,9 @@ class LastLayer(Laplace):
 class Subnet(Laplace):
     def choose(self, data: Batches | None = None) -> Subset:
         scores = self.subsets.all_weights(self.network).abs()
-        if data and self.settings.subnet_selection == "variance":
+        if data and self.settings.subnet_selection == "random":
+            scores = self.runtime.uniform(len(scores))
+        elif data and self.settings.subnet_selection == "variance":
             # The variance 1 / (Gᵢᵢ + δ) of a diagonal posterior is largest where Gᵢᵢ is least.
             kind = SoftmaxPosterior if self.settings.classifies else Posterior
             diagonal = kind(

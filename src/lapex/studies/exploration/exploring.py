@@ -1,11 +1,16 @@
 """Runs one exploration seed."""
 
+from typing import Any
+
 import numpy as np
 
 from lapex.exploration.explore import Exploration
+from lapex.loops import Loops
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.resumable import Attempt
 from lapex.records import Record
+from lapex.runtime import Runtime
+from lapex.stopwatch import Stopwatch
 
 
 def explore(attempt: Attempt) -> list[Record]:
@@ -26,3 +31,36 @@ def explore(attempt: Attempt) -> list[Record]:
     origin = digest(None, work.buffer.arrays())
     header = attempt.header(origin, diverged=attempt.divergences(reason, steps))
     return [Record("exploration", header, arrays), Record("buffer", header, work.buffer.arrays())]
+
+
+class TimedExploration(Exploration):
+    """An exploration that counts its processor time, which other jobs hardly affect."""
+
+    saved = (*Exploration.saved, "stopwatch")
+
+    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
+        super().__init__(settings, runtime)
+        self.stopwatch = Stopwatch(runtime.device)
+
+    def run(self, loops: Loops) -> None:
+        with self.stopwatch.running():
+            super().run(loops)
+
+
+def explore_variant(attempt: Attempt) -> list[Record]:
+    """Returns a record of what the run reached and cost. A variant's buffer isn't kept."""
+    work = TimedExploration(attempt.job.settings, attempt.runtime)
+    reason = attempt.run(work)
+    steps = work.buffer.size
+    positions = work.poses[:steps, :2]
+    arrays = {
+        "ends": work.ends[:steps],
+        "coverage": work.environment.coverage(positions),
+        "highest_position": np.maximum.accumulate(positions[:, 0]).astype(np.float32),
+    }
+    header = attempt.header(
+        digest(None, work.buffer.arrays()),
+        diverged=attempt.divergences(reason, steps),
+        processor_seconds=round(work.stopwatch.seconds, 2),
+    )
+    return [Record("variant", header, arrays)]

@@ -10,7 +10,7 @@ from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection, is_plugin
 from lapex.registry import BASELINES, PLANNED
 from lapex.settings.names import split_explorer
-from lapex.studies.exploration.settings import EnvironmentSettings
+from lapex.studies.exploration.settings import EnvironmentSettings, variants
 
 THESIS_UTILITIES = ("renyi", "entropy")
 BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error_reactive")
@@ -19,6 +19,9 @@ BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error
 def files(call: Call, selection: Selection, for_reference: bool = False) -> Iterator[RunFile]:
     for problem, environment in call.config.environments.items():
         yield from _files(call.scale, problem, environment, selection, for_reference)
+    for name, variant in variants(call.config).items():
+        for seed, explorer in product(selection.seeds or variant.seeds, variant.explorers):
+            yield RunFile(call.scale, name, explorer, name_seeds([seed]), "variant")
 
 
 def _files(

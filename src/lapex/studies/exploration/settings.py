@@ -1,15 +1,21 @@
-"""The config's `environments` section. workflow/config/thesis.yaml explains each setting."""
+"""Chapter 4's sections of the config. workflow/config/thesis.yaml explains each setting."""
 
 from contextlib import suppress
-from typing import Annotated, Literal, Protocol, Self
+from functools import cached_property
+from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from lapex.errors import LapexError, unknown
+from lapex.pipeline.config import merge
 from lapex.registry import ACTION_NOISE, ENVIRONMENTS
 from lapex.settings import exploration as algorithms
 from lapex.settings.base import Count, Settings, optional
 from lapex.settings.names import Distinct, Method, Seeds, named_in, split_explorer
+
+ABLATION, ABLATION_START = "ablation_", "ablation_start"
+"""The prefix of the names of the ablation's variants, and the name of the one without a change."""
+THESIS_SETTINGS = "thesis_settings"
 
 
 class CalibrationSettings(Settings):
@@ -122,7 +128,55 @@ Name = Annotated[str, named_in(ENVIRONMENTS)]
 Environments = Annotated[dict[Name, EnvironmentSettings], AfterValidator(_check_tasks)]
 
 
+class Variant(Settings):
+    """Explorations at settings other than the scale's, which no evaluator scores."""
+
+    environment: Name
+    explorers: Distinct[str]
+    seeds: Seeds
+    simulator: algorithms.SimulatorSettings
+    exploration: algorithms.ExplorationSettings
+
+    @model_validator(mode="after")
+    def _check_explorers(self) -> Self:
+        for method, utility in map(split_explorer, self.explorers):
+            if method not in ACTION_NOISE:
+                self.exploration.check_explorer(method, utility)
+        return self
+
+
+class AblationSettings(Settings):
+    """Settings of Table S.8. Each change holds the keys in which it differs from the start."""
+
+    start: Variant
+    changes: dict[str, dict[str, Any]]
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        found = {ABLATION_START: self.start}
+        for name, change in self.changes.items():
+            try:
+                found[f"{ABLATION}{name}"] = Variant.parse(merge(self.start.model_dump(), change))
+            except LapexError as error:
+                raise ValueError(f"In changes.{name}: {error}") from None
+        return found
+
+    @model_validator(mode="after")
+    def _check_changes(self) -> Self:
+        for name, variant in self.variants.items():
+            if missing := set(variant.explorers) - set(self.start.explorers):
+                raise ValueError(f"{name} has {min(missing)}, which the start lacks.")
+        return self
+
+
 class Config(Protocol):
     """The part of the config that this study reads."""
 
     environments: dict[str, EnvironmentSettings]
+    ablation: AblationSettings
+    thesis_settings: Variant
+
+
+def variants(config: Config) -> dict[str, Variant]:
+    """Every variant, by the name of its folder of runs."""
+    return config.ablation.variants | {THESIS_SETTINGS: config.thesis_settings}

@@ -5,7 +5,7 @@ from typing import Any
 from lapex.registry import TASK_PLANNER
 from lapex.settings.exploration import EVALUATOR
 from lapex.settings.names import split_explorer
-from lapex.studies.exploration.settings import Config
+from lapex.studies.exploration.settings import Config, variants
 
 Slice = dict[str, Any]
 
@@ -30,6 +30,13 @@ def exploration(config: Config, problem: str, explorer: str) -> Slice:
         policy.pop("imagined_only", None)
         return result | {"schedule": settings.schedule(), "policy": policy}
     return result | settings.used_by(method, utility)
+
+
+def variant(config: Config, name: str, explorer: str) -> Slice:
+    found, (method, utility) = variants(config)[name], split_explorer(explorer)
+    identity = {"problem": found.environment, "method": method, "utility": utility}
+    identity |= {"variant": name, "simulator": found.simulator.model_dump()}
+    return identity | found.exploration.used_by(method, utility)
 
 
 def _of_buffer(config: Config, problem: str, explorer: str) -> Slice:

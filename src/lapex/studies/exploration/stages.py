@@ -18,7 +18,7 @@ from lapex.registry import (
 )
 from lapex.settings.exploration import EVALUATOR, EvaluationSettings
 from lapex.studies.exploration import slices
-from lapex.studies.exploration.settings import EnvironmentSettings
+from lapex.studies.exploration.settings import EnvironmentSettings, Variant, variants
 
 BARE_SIMULATOR_SECONDS = 8e-5
 """The time of one real step, without choosing its action."""
@@ -32,8 +32,12 @@ class EnvironmentStage(Stage):
         return self.call.config.environments[self.file.problem]
 
     @property
+    def environment_name(self) -> str:
+        return self.file.problem
+
+    @property
     def sizes(self) -> tuple[int, int]:
-        return ENVIRONMENTS[self.file.problem].sizes
+        return ENVIRONMENTS[self.environment_name].sizes
 
     def method(self) -> str:
         """The method of the dynamics model that the job trains."""
@@ -43,7 +47,7 @@ class EnvironmentStage(Stage):
         return getattr(slices, self.kind)(self.call.config, self.file.problem, self.file.explorer)
 
     def entries(self) -> list[Entry | None]:
-        return [METHODS.get(self.method()), ENVIRONMENTS[self.file.problem]]
+        return [METHODS.get(self.method()), ENVIRONMENTS[self.environment_name]]
 
     def uses_gpu(self) -> bool:
         return self.call.uses_gpu
@@ -73,6 +77,28 @@ class Explore(EnvironmentStage):
     def priority(self) -> int:
         """Explore the cheap environments first. Scoring jobs go before any exploration."""
         return 30 - list(ENVIRONMENTS).index(self.file.problem)
+
+
+class ExploreVariant(Explore):
+    """An exploration at settings other than the scale's. The file's problem names the variant."""
+
+    kind, script = "variant", "exploration/explore_variant.py"
+    is_in_all = False
+
+    @property
+    def variant(self) -> Variant:
+        return variants(self.call.config)[self.file.problem]
+
+    @property
+    def environment_name(self) -> str:
+        return self.variant.environment
+
+    def priority(self) -> int:
+        """Finish one variant before the next, in the order of the config."""
+        return 20 - list(variants(self.call.config)).index(self.file.problem)
+
+    def is_selected(self, selection: Selection) -> bool:
+        return selection.keeps(replace(self.file, problem=self.environment_name))
 
 
 class PlanTaskTransitions(EnvironmentStage):
@@ -153,4 +179,12 @@ class TryModel(ScoreBuffer):
         return Explore(self.call, replace(self.file, explorer=explorer, stage="exploration"))
 
 
-STAGES = [Explore, PlanTaskTransitions, Evaluate, MeasureTaskError, Calibrate, TryModel]
+STAGES = [
+    Explore,
+    ExploreVariant,
+    PlanTaskTransitions,
+    Evaluate,
+    MeasureTaskError,
+    Calibrate,
+    TryModel,
+]

@@ -5,7 +5,7 @@ from typing import Any
 
 from lapex.pipeline.study import Section, Study
 from lapex.studies.exploration import grid, stages
-from lapex.studies.exploration.settings import Config, Environments
+from lapex.studies.exploration.settings import AblationSettings, Config, Environments, Variant
 
 SECTIONS = [
     Section(
@@ -48,7 +48,7 @@ def listed_settings(config: Config) -> dict[str, Any]:
 STUDY = Study(
     name="exploration",
     position=2,
-    config={"environments": Environments},
+    config={"environments": Environments, "ablation": AblationSettings, "thesis_settings": Variant},
     stages=stages.STAGES,
     grid=grid.files,
     reference_grid=partial(grid.files, for_reference=True),
