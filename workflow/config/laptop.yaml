@@ -35,9 +35,9 @@ all_environments:
       # MAX's trajectory utility gives every actor the same reward, which standardising would erase.
       shared_spread: false
   evaluation:
-    policies: 1
-    episodes: 10
-    share_model: true # with one policy per task, because the evaluator is most of the cost
+    episodes: 30 # real episodes cost little, and a flip can go wrong in any of them
+    share_model: true # the evaluator is most of the cost
+    side_by_side: true
     model:
       hidden: [200, 200, 200]
       initialisation: torch

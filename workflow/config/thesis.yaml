@@ -123,6 +123,7 @@ all_environments: # chapter 4; `environments` below adds to this
     policies: 3 # for each task
     episodes: 1 # real ones, for each policy
     share_model: false # a departure: fit one model for all tasks and policies
+    side_by_side: false # train a task's policies at once; it needs share_model, and more memory
     early_budget: 1 # a departure if below 1: the share of its training before the last checkpoint
     model:
       <<: *model
@@ -143,6 +144,7 @@ all_environments: # chapter 4; `environments` below adds to this
     kept: 3
     spread: 1
     noise_exponent: 1
+    posture_weight: 10 # in the search alone; it keeps the running cheetah upright
   calibration: # Table B.1
     transitions: own_policy # a policy learned in the model makes them; or task_planner
     episodes: 100 # of that policy

@@ -17,6 +17,8 @@ class Task:
     """Maps actions and next states (arrays or tensors, with any leading axes) to rewards."""
     scores: Callable[[np.ndarray], dict[str, float]]
     """Maps an episode's rewards to its named scores."""
+    posture_cost: Callable[[np.ndarray], float] = lambda state: 0.0
+    """How far a state is from the posture in which the task should be done. No score counts it."""
 
 
 class Environment(ABC):

@@ -4,6 +4,7 @@ The state is the height, the sine and cosine of the pitch, six joint angles, nin
 the step's mean forward velocity.
 """
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import gymnasium
@@ -12,8 +13,10 @@ import numpy as np
 from lapex.environments.base import Task
 from lapex.environments.robot import Robot
 
-PITCH_RATE, FORWARD_VELOCITY = 11, 18
+PITCH_COSINE, PITCH_RATE, FORWARD_VELOCITY = 2, 11, 18
 ACTION_COST = 0.1
+LEVEL_COSINE = 0.75
+"""A running cheetah counts as level while its pitch has a cosine above this, about 41°."""
 
 
 def _maximise(name: str, index: int) -> Task:
@@ -23,10 +26,14 @@ def _maximise(name: str, index: int) -> Task:
     )
 
 
+def _tilt(state: np.ndarray) -> float:
+    return max(0.0, LEVEL_COSINE - float(state[PITCH_COSINE]))
+
+
 class HalfCheetah(Robot):
     state_size, action_size = 19, 6
     tasks: ClassVar = {
-        "running": _maximise("running", FORWARD_VELOCITY),
+        "running": replace(_maximise("running", FORWARD_VELOCITY), posture_cost=_tilt),
         "flipping": _maximise("flipping", PITCH_RATE),
     }
 

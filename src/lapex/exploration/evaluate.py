@@ -1,5 +1,6 @@
 """Algorithm 2: score a buffer by the task policies that can be learned from it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,12 @@ class Evaluation:
         self.environment = make_environment(settings, runtime.seed)
         self.tasks: list[str] = settings["tasks"]
         model = Dynamics(settings["evaluator"], self.environment, self.settings.model, runtime)
-        self.planner = PolicyBuilder(model, self.environment, buffer.size, self.settings.policy)
+        at_once = self.settings.policies if self.settings.side_by_side else 1
+        self.planner = PolicyBuilder(
+            model, self.environment, buffer.size, self.settings.policy, at_once
+        )
         self.notes: dict[str, list[Any]] = {}
-        """The values that `note` records from the episodes."""
+        """The values that `note` records from the episodes, one policy's after another's."""
 
     def run(self, loops: Loops) -> None:
         self.solve_tasks(loops, is_fitted=False)
@@ -37,13 +41,16 @@ class Evaluation:
     def solve_tasks(self, loops: Loops, is_fitted: bool) -> None:
         """Algorithm 2: learn policies for each task in the model, then run real episodes."""
         settings, environment, planner = self.settings, self.environment, self.planner
-        for index in loops.range("policies", len(self.tasks) * settings.policies):
-            name = self.tasks[index // settings.policies]
+        at_once = planner.agent.policies
+        rounds = settings.policies // at_once
+        for index in loops.range("policies", len(self.tasks) * rounds):
+            name = self.tasks[index // rounds]
             task = environment.tasks[name]
             refit = not is_fitted and (index == 0 or not settings.share_model)
             planner.build_policy(self.buffer, environment.state, task, loops, refit)
-            for _ in loops.range("episodes", settings.episodes):
-                self.note(name, play(environment, planner.agent.act, task))
+            for episode in loops.range("episodes", at_once * settings.episodes):
+                policy = partial(planner.agent.act, policy=episode // settings.episodes)
+                self.note(name, play(environment, policy, task))
 
     def note(self, task: str, episode: Episode) -> None:
         """Record the episode's scores, and its poses if it is the task's first episode."""

@@ -22,14 +22,24 @@ class PolicyBuilder:
     saved = ("runtime", "model", "agent", "states", "starts")
 
     def __init__(
-        self, model: Dynamics, environment: Environment, real_steps: int, settings: PolicySettings
+        self,
+        model: Dynamics,
+        environment: Environment,
+        real_steps: int,
+        settings: PolicySettings,
+        policies: int = 1,
     ) -> None:
-        """`real_steps` is the largest number of transitions that the buffer will hold."""
+        """`real_steps` is the largest number of transitions that the buffer will hold.
+
+        Several `policies` learn side by side. They share the model, and each has its own actors.
+        """
         self.model, self.settings, self.runtime = model, settings, model.runtime
         capacity = real_steps + settings.imagined_steps * settings.actors
         sizes = environment.state_size, environment.action_size
-        self.agent = Agent(*sizes, capacity, settings, self.runtime, bool(model.termination))
-        states: np.ndarray = np.zeros((settings.actors, sizes[0]), environment.state_type)
+        has_terminations = bool(model.termination)
+        self.agent = Agent(*sizes, capacity, settings, self.runtime, has_terminations, policies)
+        actors = policies * settings.actors
+        states: np.ndarray = np.zeros((actors, sizes[0]), environment.state_type)
         self.states = torch.tensor(states, device=self.runtime.device)
         self.starts = self.states.clone()
         """Where the actors were last placed. One whose episode terminates starts there again."""
@@ -86,12 +96,14 @@ class PolicyBuilder:
             return mdp  # nothing would learn from the real transitions
         chunks = list(zip(*(tensor.split(self.settings.actors) for tensor in real), strict=True))
         for index in loops.range("relabelling", len(chunks)):
-            self.agent.remember(self.agent.pack(mdp.relabel(*chunks[index])))
+            rows = self.agent.pack(mdp.relabel(*chunks[index]))
+            self.agent.remember(rows.repeat_interleave(self.agent.policies, 0))
         return mdp
 
     def place_actors(self, start: Tensor, real_states: Tensor) -> None:
         self.states[:] = start
-        if branching := round(self.settings.branch_share * len(self.states)):
+        branching_each = round(self.settings.branch_share * self.settings.actors)
+        if branching := self.agent.policies * branching_each:
             picked = self.runtime.integers(len(real_states), branching)
             self.states[:branching] = real_states[picked]
         self.starts.copy_(self.states)

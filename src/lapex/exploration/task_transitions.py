@@ -3,6 +3,7 @@
 They are a test set: no explorer and no model ever learns from them.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,32 +17,40 @@ from lapex.exploration.cross_entropy import CrossEntropySearch
 from lapex.exploration.episodes import Episode, play
 from lapex.loops import Loops
 from lapex.runtime import Runtime
-from lapex.settings.exploration import SearchSettings, TaskTransitionSettings
+from lapex.settings.exploration import TaskTransitionSettings
 
 
-def simulated_returns(simulator: Environment, task: Task, sequences: Tensor) -> Tensor:
-    """Simulate each action sequence (horizon, action size, sequences), and give its return."""
+def simulated_returns(
+    simulator: Environment, task: Task, sequences: Tensor, posture_weight: float = 0.0
+) -> Tensor:
+    """Simulate each action sequence (horizon, action size, sequences), and give its return.
+
+    The task's cost of posture is subtracted. Without it, a short horizon leads the running cheetah
+    to somersault and to scoot along on its back, which learned policies don't do.
+    """
     start, returns = simulator.physics, np.zeros(sequences.shape[2])
     for index, sequence in enumerate(sequences.permute(2, 0, 1).float().numpy()):
         simulator.physics = start
         for action in sequence:
             simulator.step(action)
             returns[index] += task.reward(action, simulator.true_state)
+            returns[index] -= posture_weight * task.posture_cost(simulator.true_state)
     simulator.physics = start
     return torch.from_numpy(returns)
 
 
 def planned_episode(
-    environment: Environment, task: Task, settings: SearchSettings, runtime: Runtime
+    environment: Environment, task: Task, settings: TaskTransitionSettings, runtime: Runtime
 ) -> Episode:
     """Play one episode, planning before each step in a second copy of the environment."""
     simulator = type(environment)(environment.settings, seed=0)
     # The search is in float64, so that rounding differences between CPUs don't reach actions.
     search = CrossEntropySearch(environment.action_size, settings, runtime, torch.float64)
+    objective = partial(simulated_returns, simulator, task, posture_weight=settings.posture_weight)
 
     def policy(state: np.ndarray) -> np.ndarray:
         simulator.physics = environment.physics
-        search.search(lambda sequences: simulated_returns(simulator, task, sequences))
+        search.search(objective)
         return search.action.float().numpy()
 
     return play(environment, policy, task)

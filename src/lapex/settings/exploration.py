@@ -160,9 +160,16 @@ class EvaluationSettings(Settings):
     policies: Count
     episodes: Count
     share_model: bool
+    side_by_side: bool = optional(False)
     early_budget: Fraction = optional(1.0)
     model: DynamicsSettings
     policy: PolicySettings
+
+    @model_validator(mode="after")
+    def _check_shared_model(self) -> Self:
+        if self.side_by_side and not self.share_model:
+            raise ValueError("Policies that learn side_by_side need share_model: true.")
+        return self
 
     def at(self, rows: int, last: int) -> Self:
         """The settings for a buffer of `rows`. `early_budget` scales training if `rows < last`."""
@@ -180,3 +187,4 @@ class TaskTransitionSettings(SearchSettings):
 
     seed: Natural
     episodes: Count
+    posture_weight: NonNegative = optional(0.0)
