@@ -123,3 +123,13 @@ def test_a_mean_field_that_ignores_the_data_warns_and_its_advice_works(recwarn):
     assert np.abs(cold.mean - np.sin(x)).mean() < 0.1 and not recwarn.list
     with pytest.warns(UserWarning, match="may have underfitted"):
         assert lapex.fit("mean_field_vi", x, y).predict(x).aleatoric.mean() > y.var()
+
+
+def test_a_random_subnetwork_is_spread_evenly_whatever_the_weights_sizes():
+    x = np.random.default_rng(0).normal(size=(30, 4))
+    options = {"hidden": (30, 30), "max_steps": 5, "validation_folds": None, "subnet_size": 300}
+    model = lapex.fit("laplace_subnet", x, x[:, 0], subnet_selection="random", **options)
+    subset = model._scaled.estimator.posterior.subset
+    ranks = subset.all_weights(subset.network).abs().argsort().argsort()
+    assert len(subset.indices.unique()) == 300
+    assert stats.kstest(ranks[subset.indices] / len(ranks), "uniform").pvalue > 0.01

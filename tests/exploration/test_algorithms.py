@@ -50,6 +50,17 @@ def test_evaluation_resumes_bit_for_bit(work, slicer):
     assert_resumes_exactly(lambda: work(settings, buffer, Runtime(1)))
 
 
+def test_policies_side_by_side_play_their_own_episodes_and_resume_bit_for_bit():
+    buffer = finished(exploration("half_cheetah", "random")).buffer
+    settings = slices.evaluation(short_study(), "half_cheetah", "random")
+    settings["evaluation"] |= {"share_model": True, "side_by_side": True}
+    assert_resumes_exactly(lambda: Evaluation(settings, buffer, Runtime(1)))
+    work, acting = Evaluation(settings, buffer, Runtime(1)), []
+    work.planner.agent.act = lambda state, policy: acting.append(policy) or np.zeros(6)
+    assert len(finished(work).results()[1]["running"]) == 4
+    assert acting == 2 * (60 * [0] + 60 * [1])
+
+
 @pytest.mark.parametrize(
     "method", [m for m in lapex.methods("regression") if m not in THESIS_METHODS]
 )

@@ -10,9 +10,9 @@ from lapex.loops import Loops
 from lapex.runtime import Runtime
 
 
-def agent_with(states, actions, capacity, **changes):
+def agent_with(states, actions, capacity, policies=1, **changes):
     settings = study().environments["half_cheetah"].exploration.policy.model_copy(update=changes)
-    return Agent(states, actions, capacity, settings, Runtime(0))
+    return Agent(states, actions, capacity, settings, Runtime(0), policies=policies)
 
 
 @pytest.mark.parametrize("standardise", [False, True])
@@ -58,6 +58,31 @@ def test_an_update_follows_the_gradients_of_the_sac_losses(standardise):
     assert_close(
         agent.targets.weights, 0.995 * targets_before + 0.005 * agent.critics.network.weights
     )
+
+
+def test_policies_side_by_side_update_as_each_would_alone(monkeypatch):
+    def without_noise(agent):
+        monkeypatch.setattr(agent.runtime, "normal", lambda *shape: torch.full(shape, 0.3))
+        return agent
+
+    together = without_noise(agent_with(4, 2, 16, policies=3, standardise_rewards=True))
+    together.remember(torch.rand(48, together.memory.shape[1]))
+    alone = [without_noise(agent_with(4, 2, 16, standardise_rewards=True)) for _ in range(3)]
+    for policy, agent in enumerate(alone):
+        agent.actor.network.weights[:] = together.actor.network.weights[policy]
+        agent.critics.network.weights[:] = together.critics.network.weights[policy::3]
+        agent.targets.weights[:] = together.targets.weights[policy::3]
+        agent.remember(together.memory[policy::3])
+    rows, states = together.pick_rows(), torch.randn(6, 4)
+    assert (rows % 3 == torch.arange(3)[:, None]).all()
+    together.update(rows)
+    for policy, agent in enumerate(alone):
+        agent.update(rows[policy] // 3)
+        assert_close(agent.actor.gradient.weights[0], together.actor.gradient.weights[policy])
+        assert_close(agent.critics.gradient.weights, together.critics.gradient.weights[policy::3])
+        actions = together.sample_actions(states)[policy::3]
+        assert_close(agent.sample_actions(states[policy::3]), actions)
+        assert_close(agent.act(states[0].numpy()), together.act(states[0].numpy(), policy))
 
 
 def test_with_the_true_dynamics_of_a_point_mass_it_beats_random_actions():

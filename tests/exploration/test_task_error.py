@@ -12,7 +12,7 @@ from lapex.exploration.buffer import Buffer
 from lapex.exploration.calibrate import TestSetCalibration as Calibration
 from lapex.exploration.episodes import play
 from lapex.exploration.task_error import TaskError, task_errors
-from lapex.exploration.task_transitions import TaskTransitions
+from lapex.exploration.task_transitions import TaskTransitions, simulated_returns
 from lapex.metrics.sparsification import ause, ause_sum
 from lapex.metrics.state_coverage import state_coverage
 from lapex.runtime import Runtime
@@ -37,6 +37,19 @@ def test_the_planner_with_the_true_simulator_does_the_tasks(planned):
         assert work.returns[name][0] > max(chance)
         _, actions, next_states = work.test_sets[name].arrays().values()
         assert task.reward(actions, next_states).sum() == pytest.approx(work.returns[name][0], 1e-4)
+
+
+def test_the_search_pays_for_a_running_cheetah_on_its_back_and_the_return_does_not(planned):
+    simulator = make_environment(planned[0], 0)
+    simulator.simulator.data.qpos[1:3] = 2, np.pi  # upside down, and falling freely
+    still = torch.zeros(3, 6, 1)
+    costs = {
+        name: simulated_returns(simulator, task, still)
+        - simulated_returns(simulator, task, still, 10)
+        for name, task in simulator.tasks.items()
+    }
+    assert costs["running"].item() == pytest.approx(3 * 10 * 1.75, rel=0.01)
+    assert costs["flipping"].item() == 0
 
 
 def test_task_error_is_the_rmse_in_the_test_sets_deviations(planned):

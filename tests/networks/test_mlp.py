@@ -1,6 +1,7 @@
 import pytest
 import torch
 from helpers import as_module, flat
+from scipy import stats
 from torch.testing import assert_close
 
 from lapex.networks.mlp import MLP
@@ -36,3 +37,13 @@ def test_gradient_through_a_dropout_mask_equals_autograd():
 def test_initial_weights_are_spread_as_torch_spreads_them():
     layer = MLP.random((400, 300), "tanh", 1, Runtime(0)).layers[0]
     assert layer.weight.std() == pytest.approx(torch.nn.Linear(400, 300).weight.std().item(), 0.02)
+
+
+def test_xaviers_rule_draws_as_torchs_own_functions_do():
+    network = MLP.random((300, 200, 100), "swish", 1, Runtime(0), initialisation="xavier")
+    torch.manual_seed(0)
+    rules = torch.nn.init.xavier_uniform_, torch.nn.init.xavier_normal_
+    for layer, rule in zip(network.layers, rules, strict=True):
+        expected = rule(torch.empty_like(layer.weight[0]))
+        assert stats.ks_2samp(layer.weight.flatten(), expected.flatten()).pvalue > 0.01
+        assert not layer.bias.any()

@@ -82,10 +82,10 @@ def test_the_reference_has_more_seeds_than_a_call_and_begins_with_the_calls():
     in_survey = {file.explorer: file.seeds for file in files if file.problem == "survey"}
     assert in_survey.pop("hmc") == "seeds_0-2" and {*in_survey.values()} == {"seeds_0-9"}
     seeds = Counter((f.explorer, f.stage) for f in files if f.problem == "half_cheetah")
-    assert seeds["dropout-entropy", "task_error"] == 10
-    assert seeds["dropout-entropy", "evaluation_20000"] == 5
+    for stage in ("task_error", "evaluation_20000", "calibration"):
+        assert seeds["dropout-entropy", stage] == 10
+        assert seeds["laplace_subnet-entropy", stage] == 5
     assert seeds["dropout-entropy", "evaluation_4000"] == 0
-    assert seeds["ensemble-renyi", "evaluation_20000"] == 25
     assert seeds["ensemble-renyi", "evaluation_4000"] == 5
 
 

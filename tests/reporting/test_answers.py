@@ -101,22 +101,20 @@ def test_the_first_finding_counts_claims_once_at_their_largest_scale(reference_s
     first = headlines.headlines(reference_scores, claims.worded_rows(both), [])[0]
     count = len({claim.statement for claim in claims.CLAIMS if claim.section.startswith("3")})
     assert first.sentences[0] == (
-        f"In chapter 3, {count - 1} of {count} claims held in every test, 1 failed a test, and 0 "
+        f"In chapter 3, {count - 1} of {count} claims held in every test, 1 failed a test and 0 "
         "stayed unsettled."
     )
     assert first.points[0].startswith("Failed in chapter 3: “The last layer alone is not enough”")
 
 
-def test_a_failed_claim_is_quoted_once_and_names_its_test_if_another_one_passed(reference_scores):
+def test_a_claim_is_quoted_once_and_names_its_test_if_another_one_passed(reference_scores):
     judged = claims.read(ROOT / "results/reference/tables/claims.csv").assign(verdict="supported")
-    tests = claims.worded_rows(judged)
-    on_task_error = [test["statement"] for test in tests if test["split"] == "task error"]
-    once, *twice = on_task_error[:4]
-    for test in tests:
-        if test["statement"] in twice or (test["statement"], test["split"]) == (once, "task error"):
-            test["verdict"] = "contradicted"
-    failed = headlines.headlines(reference_scores, tests, [])[0].points[-1]
-    assert failed == (
-        f"Failed in chapter 4: “{once}” (on task error), “{twice[0]}”, “{twice[1]}” and "
-        f"“{twice[2]}”."
+    lost = judged.claim.isin(["laplace_beats_max", "active_beats_model_free"])
+    tests = claims.worded_rows(judged.assign(verdict=judged.verdict.mask(lost, "not reproduced")))
+    first = headlines.headlines(reference_scores, tests, [])[0]
+    assert first.points[-1] == (
+        "Not reproduced in chapter 4: “Laplace exploration beats MAX's ensemble” and “Active "
+        "exploration beats model-free SAC” (on SAC's own policies)."
     )
+    assert "2 could not be reproduced with small networks" in first.sentences[-1]
+    assert "failed" not in first.sentences[-1]

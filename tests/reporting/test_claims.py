@@ -8,19 +8,19 @@ from scipy import stats
 
 from lapex.reporting import scores
 from lapex.reporting.claim import SLIDES, Claim, Contrast, Side
-from lapex.reporting.statistics import runs_to_settle
+from lapex.reporting.statistics import runs_to_settle, unpaired_effect
 from lapex.reporting.verdicts import judge, verdicts
 from lapex.settings.names import split_explorer
-from lapex.studies.exploration.claims import ACTIVE
+from lapex.studies.exploration.comparisons import ACTIVE
 from lapex.workflow.claims import CLAIMS, judge_all, worded_rows
 
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 
 
 def made_up(claim, effect, noise=0.001, seeds=3, scale="laptop", random=None):
-    """Runs in which every contrast has this effect, under large differences between seeds."""
+    """Runs in which every contrast has this effect, and in which paired seeds differ widely."""
     random = random or np.random.default_rng(0)
-    luck, rows = 100 * random.normal(size=seeds), {}
+    luck, rows = 100 * claim.is_paired * random.normal(size=seeds), {}
     heights = {}  # a side may be the larger in one contrast and the smaller in another
     for _ in claim.contrasts:
         for larger, smaller in claim.contrasts:
@@ -42,8 +42,9 @@ def made_up(claim, effect, noise=0.001, seeds=3, scale="laptop", random=None):
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=BY_NAME)
 def test_each_claim_can_get_each_verdict(claim):
-    for effect, verdict in ((3, "supported"), (-3, "contradicted")):
-        row = judge(claim, made_up(claim, effect))
+    failed = "not reproduced" if claim.section == SLIDES else "contradicted"
+    for effect, verdict in ((3, "supported"), (-3, failed)):
+        row = judge(claim, made_up(claim, effect, scale="thesis"))
         assert (row["verdict"], row["runs"]) == (verdict, 3)
         assert row["low"] < row["effect"] == pytest.approx(effect, abs=0.01)
     assert judge(claim, made_up(claim, -claim.margin, noise=1))["verdict"] == "inconclusive"
@@ -72,11 +73,34 @@ def test_one_model_is_enough_to_cover_the_maze():
     assert (row["verdict"], row["effect"]) == ("supported", pytest.approx(5, abs=0.01))
 
 
-def test_a_lower_task_error_counts_as_better():
-    claim = BY_NAME["laplace_beats_max_task_error"]
-    runs = made_up(claim, 0)
-    runs.loc[runs.method == "laplace_subnet_mc", "value"] -= 0.1
-    assert judge(claim, runs)["verdict"] == "supported"
+def test_small_networks_contradict_no_claim_about_large_ones():
+    small, same_size = BY_NAME["laplace_beats_max"], BY_NAME["laplace_leads_on_boston"]
+    assert judge(small, made_up(small, -3, scale="laptop"))["verdict"] == "not reproduced"
+    assert judge(same_size, made_up(same_size, -3, scale="laptop"))["verdict"] == "contradicted"
+
+
+def test_explorers_are_compared_on_all_their_seeds_by_welchs_test():
+    many, few = np.random.default_rng(0).normal(400, [[30], [90]], (2, 12))
+    by_explorer = {"laplace_subnet_mc-entropy": many, "ensemble-renyi": few[:4]}
+    row = judge(BY_NAME["laplace_beats_max"], runs_of("half_cheetah", "average", **by_explorer))
+    expected = stats.ttest_ind(many, few[:4], equal_var=False).confidence_interval()
+    assert [row["low"], row["high"], row["runs"]] == pytest.approx([*expected, 4])
+
+
+def test_the_interval_of_a_mean_over_explorers_holds_its_level():
+    random, held = np.random.default_rng(0), []
+    for _ in range(400):
+        first = pd.DataFrame(random.normal([1, 3], [1, 4], (10, 2)))
+        first.iloc[4:, 1] = np.nan
+        found = unpaired_effect(first, pd.DataFrame(random.normal(0, 1, (5, 1))))
+        held.append(found.low < 2 < found.high)
+    assert np.mean(held) == pytest.approx(0.95, abs=0.025)
+
+
+def test_chapter_4_counts_each_comparison_once_and_on_the_thesiss_metrics():
+    contrasts = [c for claim in CLAIMS if claim.depends_on_scale for c in claim.contrasts]
+    assert len(contrasts) == len(set(contrasts))
+    assert not any("task_error" in side.metric for c in contrasts for side in c.sides)
 
 
 def test_no_claim_of_the_thesis_rests_on_our_own_explorers():
@@ -115,7 +139,7 @@ def test_it_says_when_the_seeds_that_would_settle_it_belong_to_another_compariso
     claim = BY_NAME["subnetwork_entropy_is_best"]
     runs = made_up(claim, 3, noise=0, seeds=30).assign(value=-100.0)
     runs.loc[(runs.method == "laplace_subnet_mc") & (runs.utility == "entropy"), "value"] = 0
-    close, clear = ((runs.method == "ensemble") & (runs.utility == u) for u in ("renyi", "entropy"))
+    close, clear = ((runs.method == "dropout") & (runs.utility == u) for u in ("renyi", "entropy"))
     runs.loc[close, "value"] = 0.1 + np.tile([-1, 0, 1], 10)
     runs.loc[clear, "value"] = 2 + np.tile([-1, 0, 1], 10)
     runs = runs[~clear | (runs.seed < 3)]
@@ -136,7 +160,7 @@ def test_too_few_runs_or_a_diverged_seed_leave_it_open():
 def test_only_the_last_checkpoint_counts():
     claim = BY_NAME["laplace_beats_max"]
     early, late = made_up(claim, 3).assign(step=10), made_up(claim, -3).assign(step=20)
-    assert judge(claim, pd.concat([early, late]))["verdict"] == "contradicted"
+    assert judge(claim, pd.concat([early, late]))["verdict"] == "not reproduced"
 
 
 def test_smoke_gets_no_verdict_and_laptop_says_what_it_is():
@@ -286,12 +310,10 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
     rivals = ["ensemble-renyi_reactive", "ensemble-prediction_error_reactive", "random", "sac"]
     calibrated = ["ensemble", "laplace_subnet_mc", "laplace_last_mc", "dropout"]
     by_calibration = [f"{m}-{utility}" for m in calibrated for utility in ("renyi", "entropy")]
-    renyi_first = sorted(ACTIVE, key=lambda name: "renyi" not in name)
     runs += [
-        falling("ant_maze", "coverage", [*renyi_first, "random"], top=81),
+        falling("ant_maze", "coverage", [*ACTIVE, "random"], top=81),
         falling("half_cheetah", "average", favourite_first + rivals),
         falling("half_cheetah", "average_own", ["sac"], top=-20),
-        rising("half_cheetah", "task_error", favourite_first + rivals),
         rising("half_cheetah", "average_ause_sum", by_calibration),
     ]
     rankings = [claim for claim in CLAIMS if claim.sides[0].problem != "benchmark"]

@@ -89,6 +89,23 @@ def test_a_diverged_seed_is_shown_in_its_table(fresh):
 
 
 @pytest.mark.slow
+def test_the_studies_of_chapter_4s_settings_are_targets_of_their_own(fresh):
+    targets = "table_s_8", "figure_s_23", "table_s_9", "table_s_10"
+    replays = "all_environments={evaluation: {policies: 2, episodes: 2}}"
+    fresh.snakemake(*targets, *SMOKE, "utilities=renyi", "methods=ensemble,random", replays)
+
+    def cells(stem):
+        table = pd.read_csv(fresh.path / f"results/smoke/tables/{stem}.csv")
+        return table.set_index(["problem", "metric"]).value
+
+    ablation = cells("table_s_8")
+    gain = ablation["ablation_more_members", "coverage"] - ablation["ablation_start", "coverage"]
+    assert ablation["ablation_more_members", "gain"] == pytest.approx(gain, abs=1e-5)
+    assert -1.2 < cells("table_s_9")["thesis_settings", "highest_position"] < 0.45
+    assert cells("table_s_10")["half_cheetah", "deviation_score_flipping"] > 0
+
+
+@pytest.mark.slow
 def test_the_benchmark_target_writes_its_table(fresh):
     fresh.snakemake("benchmark", *SMOKE)
     table = pd.read_csv(fresh.path / "results/smoke/benchmark/benchmark.csv")

@@ -47,7 +47,7 @@ def test_the_page_opens_short_and_works_offline_on_a_phone(study, request):
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate(FAULTS) == []
         shown = page.locator("img, section .not-run, figure .not-run").count()
-        assert shown == len(catalogue.FIGURES) + 3  # and a video of each environment
+        assert shown == len(catalogue.in_report(catalogue.FIGURES, study)) + 3  # and three videos
     assert events == [path.as_uri()]
 
 

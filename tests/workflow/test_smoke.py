@@ -1,7 +1,5 @@
 """The smoke DAG, run for real with no display, and what reruns after it."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +7,9 @@ from checkouts import SMOKE
 from scipy import stats
 
 from lapex import records
+from lapex.loops import Loops
+from lapex.studies.survey.entry import LeaderboardEntry
+from lapex.workflow.catalogue import STUDIES
 
 TABLES = ["3_1", "4_1", "4_2", "4_3", "4_4", "b_1"]
 FIGURES = [
@@ -51,13 +52,28 @@ def test_every_figure_is_written_and_in_the_report(smoke):
     assert "Scale: smoke" in smoke.output
 
 
-def test_every_rule_ran(smoke):
-    studies = "regression", "exploration", "survey", "active_learning"
-    files = [smoke.path / f"workflow/rules/{name}.smk" for name in studies]
-    blocks = [block for file in files for block in re.split(r"(?m)^rule ", file.read_text())[1:]]
-    rules = [block.partition(":")[0] for block in blocks if "params_of(" in block]
-    assert len(rules) == 16
-    assert all(f"rule {rule}:" in smoke.output for rule in rules)
+def test_every_stage_of_the_default_call_ran(smoke):
+    written = {
+        path.stem.rstrip("_0123456789") for path in smoke.path.glob("results/smoke/**/*.npz")
+    }
+    studies = [study for study in STUDIES if not study.user_target]
+    assert {stage.kind for study in studies for stage in study.stages if stage.is_in_all} <= written
+    assert not written & {"variant", "retest", "benchmark"}
+
+
+def test_a_run_that_is_split_into_jobs_equals_that_of_one_job(smoke):
+    folder = smoke.path / "results/smoke"
+    joined = records.read(folder / "runs/survey/hmc/seed_0/survey.npz")
+    splits = records.read(folder / "data/survey_seed_0.npz")
+    whole = LeaderboardEntry(joined.header["settings"], [0], splits)
+    whole.run(Loops())
+    results, _, arrays = whole.results()
+    assert [result["problem"] for result in results] == [
+        result["problem"] for result in joined.header["results"]
+    ]
+    assert arrays.keys() == joined.arrays.keys()
+    for name, values in arrays.items():
+        np.testing.assert_allclose(joined[name], values, rtol=1e-3, atol=1e-4)
 
 
 def test_the_built_in_data_get_no_advice_on_their_columns(smoke):

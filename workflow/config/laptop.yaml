@@ -68,12 +68,26 @@ environments:
   half_cheetah:
     checkpoints: [4000, 10000, 20000]
     # To save time, only the rows that Figure 4.8 draws are evaluated before the last checkpoint.
-    early_returns: &headline
+    early_returns:
       - ensemble-renyi
       - laplace_subnet_mc-entropy
       - laplace_last-information_planned
       - random
-    reference: {evaluated_seeds: 5, headline_explorers: *headline, headline_seeds: 25}
+    reference:
+      seeds: 5
+      evaluated_seeds: 5
+      headline_seeds: 10
+      headline_explorers: # the rows of the thesis's tables, and the two closest baselines
+        - ensemble-renyi
+        - dropout-renyi
+        - laplace_last_mc-renyi
+        - laplace_subnet_mc-renyi
+        - ensemble-entropy
+        - dropout-entropy
+        - laplace_last_mc-entropy
+        - laplace_subnet_mc-entropy
+        - ensemble-renyi_reactive
+        - random
     exploration:
       rebuild_every: 500
       rebuild_on_reset: false # episodes are short, and the policy is warm-started

@@ -47,6 +47,7 @@ environments:
       - sac-running
     checkpoints: [100]
     trials: {buffer: laplace_subnet_mc-entropy, methods: [laplace_subnet]}
+    retests: {explorers: [ensemble-renyi], repeats: 2}
     exploration: {steps: 100}
 
 ablation:

@@ -231,6 +231,10 @@ environments:
     calibrate: true
     trials:
       methods: [ensemble, dropout, laplace_last_mc, laplace_subnet_mc, laplace_subnet]
+    retests: # Table S.10, which the default call leaves out
+      explorers: [ensemble-renyi, laplace_subnet_mc-entropy]
+      seeds: [100]
+      repeats: 4
     simulator: {episode_steps: 100, observation_noise: 0.02}
     exploration: {steps: 20000}
 
@@ -305,6 +309,7 @@ survey: # not in the thesis; see docs/survey.md
   seeds: [0, 1, 2]
   reference_seeds: 10 # the number of seeds in the committed runs, counted from 0
   without_further_seeds: [hmc] # their committed runs have only `seeds`, since they are so slow
+  split_jobs: [hmc, architectures] # these get a job for each seed and problem, with equal results
   entries: # each is a method, method-option, or one of the three baselines
     - hmc
     - sghmc

@@ -8,6 +8,7 @@ from lapex.studies.exploration.stages import (
     ExploreVariant,
     MeasureTaskError,
     PlanTaskTransitions,
+    Retest,
     TryModel,
 )
 from lapex.studies.exploration.study import VIDEOS
@@ -64,6 +65,23 @@ rule evaluate_checkpoint:
         **params_of(Evaluate),
     script:
         "../scripts/exploration/evaluate_checkpoint.py"
+
+
+rule retest_evaluator:
+    input:
+        buffer=BUFFER,
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/retest_{step}.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/retest_{step}.log",
+    priority: priority_of(Retest)
+    threads: plan.config.compute.threads
+    resources:
+        **resources_of(Retest),
+    params:
+        **params_of(Retest),
+    script:
+        "../scripts/exploration/retest_evaluator.py"
 
 
 rule plan_task_transitions:

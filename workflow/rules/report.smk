@@ -119,10 +119,8 @@ rule claims:
 
 rule write_report:
     input:
-        parts=expand(TABLE, stem=[*catalogue.TABLES, "claims"], allow_missing=True)
-        + expand(FIGURE, stem=catalogue.FIGURES, allow_missing=True)
-        + list(rules.render_videos.output),
-        scores=lambda w: expand(rules.aggregate_scores.output, name=tables_by_scores(), **w),
+        parts=parts_of_report,
+        scores=lambda w: expand(rules.aggregate_scores.output, name=tables_by_scores(w.folder), **w),
         runs=lambda wildcards: report_inputs.report_runs(plan, wildcards.folder),
     output:
         "report/{folder}/index.html",

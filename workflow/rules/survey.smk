@@ -1,7 +1,19 @@
 # Every method on one leaderboard, and the experiments on the digits.
 
-from lapex.studies.survey.stages import EnterSurvey, PrepareSurvey, RunExperiment
+from lapex.studies.survey.stages import EnterRound, EnterSurvey, PrepareSurvey, RunExperiment
 from lapex.studies.survey.study import STUDY
+
+PART = "results/{scale}/parts/{problem}/{explorer}/{seeds}/{stage}.npz"
+SPLIT = "|".join(plan.config.survey.split_jobs) or "(?!)"
+"""A pattern for the entries and the experiments whose runs are joined from parts."""
+
+
+def parts_of(stage):
+    return ask(stage, lambda job: [PART.format(**vars(part.file)) for part in job.parts()])
+
+
+ruleorder: join_survey > enter_survey
+ruleorder: join_experiment > run_experiment
 
 
 rule prepare_survey:
@@ -51,6 +63,57 @@ rule run_experiment:
         **params_of(RunExperiment),
     script:
         "../scripts/survey/run_experiment.py"
+
+
+use rule enter_survey as enter_round with:
+    output:
+        "results/{scale}/parts/{problem}/{explorer}/{seeds}/round.npz",
+    log:
+        "results/{scale}/logs/survey/{explorer}/{seeds}/{problem}.log",
+    priority: priority_of(EnterRound)
+    resources:
+        **resources_of(EnterRound),
+    params:
+        **params_of(EnterRound),
+
+
+use rule run_experiment as run_experiment_seed with:
+    output:
+        "results/{scale}/parts/{problem}/{explorer}/{seeds}/experiment.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/part.log",
+
+
+rule join_survey:
+    input:
+        parts_of(EnterSurvey),
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/survey.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/survey.log",
+    wildcard_constraints:
+        explorer=SPLIT,
+    priority: 70
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+        expected_s=1,
+    params:
+        **params_of(EnterSurvey),
+    script:
+        "../scripts/survey/join_parts.py"
+
+
+use rule join_survey as join_experiment with:
+    input:
+        parts_of(RunExperiment),
+    output:
+        "results/{scale}/runs/{problem}/{explorer}/{seeds}/experiment.npz",
+    log:
+        "results/{scale}/logs/{problem}/{explorer}/{seeds}/experiment.log",
+    params:
+        **params_of(RunExperiment),
 
 
 rule survey:

@@ -90,13 +90,14 @@ class Plan(Call):
 
     def gpu_seconds(self, rates: Rates) -> int:
         """The time of all the jobs that use a GPU, one after another."""
-        return sum(round(job.seconds(rates)) for job in map(self.job, self.files) if job.uses_gpu())
+        jobs = map(self.job, self.in_all(self.files))
+        return sum(round(job.seconds(rates)) for job in jobs if job.uses_gpu())
 
     def announcement(self) -> str:
         """Says the scale, why it was chosen, what all of it costs, and how to change it."""
         reason = "a CUDA device is available" if self.has_gpu else "no CUDA device is in use"
         on_gpu = self.gpu_seconds(self.gpu_rates) if self.uses_gpu else 0
-        jobs = map(self.job, self.files)
+        jobs = map(self.job, self.in_all(self.files))
         on_cpu = sum(job.expected_seconds() for job in jobs if not job.uses_gpu())
         cost, assumed = f"{in_words(on_cpu)} of one core", self.cpu_rates.source
         if on_gpu:

@@ -30,6 +30,8 @@ class Section:
     """What the section answers. The study's `answers.py` generates the answer from the scores."""
     main_figure: str = ""
     """The one figure that the page shows as it opens. The other contents are folded away."""
+    is_in_all: bool = True
+    """Whether the default target makes its contents. If not, only the reference shows them."""
 
     @property
     def stems(self) -> list[str]:
@@ -43,6 +45,7 @@ class Item:
     stem: str
     module: str
     section: str
+    is_in_all: bool = True
 
     def load(self) -> Any:
         return import_module(self.module)
@@ -88,7 +91,7 @@ class Study:
         """The study's "tables" or its "figures"."""
         package = f"lapex.studies.{self.name}"
         return {
-            stem: Item(stem, f"{package}.{folder}.{stem}", section.title)
+            stem: Item(stem, f"{package}.{folder}.{stem}", section.title, section.is_in_all)
             for section in self.sections
             for stem in section.stems
             if files(package).joinpath(folder, f"{stem}.py").is_file()

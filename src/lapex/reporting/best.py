@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 LOWER_IS_BETTER = (
     *("rmse", "nll", "ause", "crps", "brier", "ece", "sce", "mean_log_rmse", "excess_nll"),
-    *("model_error", "task_error", "steps_to_flag", "fit_", "predict_", "memory_"),
+    *("model_error", "task_error", "steps_to_flag", "fit_", "predict_", "memory_", "failed_"),
     *("running_ause", "flipping_ause", "average_ause"),
 )
 HIGHER_IS_BETTER = (

@@ -12,7 +12,7 @@ SLIDES = "Slides"
 
 
 class Side(NamedTuple):
-    """One side of a contrast: each seed's final score on a metric, averaged over explorers."""
+    """One side of a contrast: the final score on a metric, averaged over explorers."""
 
     problem: str
     explorers: tuple[str, ...]
@@ -24,7 +24,7 @@ class Side(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """The hypothesis that `larger` exceeds `smaller`, compared seed by seed."""
+    """The hypothesis that `larger` exceeds `smaller`."""
 
     larger: Side | float
     smaller: Side | float
@@ -70,3 +70,12 @@ class Claim:
     def depends_on_scale(self) -> bool:
         """True for chapter 4 only, since other studies keep the thesis's sizes on a laptop."""
         return self.sides[0].problem in ENVIRONMENTS
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether runs of one seed share their data. Explorers share only a short warm-up."""
+        return not self.depends_on_scale
+
+    def has_original_size(self, scale: str) -> bool:
+        """Whether the networks at this scale are as large as those of which the claim was made."""
+        return self.section != SLIDES and (scale == "thesis" or not self.depends_on_scale)

@@ -17,9 +17,19 @@ def rows_of(scores: pd.DataFrame) -> list[Row]:
 
 
 def name_rows(axes: Axes, rows: Sequence[Row], size: float | None = None) -> None:
-    axes.set_yticks(range(len(rows)), [explorer_label(*row) for row in rows], fontsize=size)
-    axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
+    label_rows(axes, [explorer_label(*row) for row in rows], size)
+
+
+def label_rows(axes: Axes, labels: Sequence[str], size: float | None = None) -> None:
+    axes.set_yticks(range(len(labels)), labels, fontsize=size)
+    axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.grid(axis="y", color="#ececec")
+
+
+def draw_row(axes: Axes, place: int, values: pd.Series, name: str, colour: str) -> None:
+    if len(values):
+        axes.plot(values, [place] * len(values), "o", ms=4, alpha=0.5, c=colour, gid=name)
+        axes.plot(values.mean(), place, "|", ms=13, mew=2, c=colour, gid=f"{name}, mean")
 
 
 def draw_seeds(axes: Axes, scores: pd.DataFrame, rows: Sequence[Row]) -> None:
@@ -27,10 +37,7 @@ def draw_seeds(axes: Axes, scores: pd.DataFrame, rows: Sequence[Row]) -> None:
     name_rows(axes, rows)
     for place, (method, utility) in enumerate(rows):
         values = scores.value[(scores.method == method) & (scores.utility == utility)]
-        name, colour = explorer_label(method, utility), style.colour(method)
-        if len(values):
-            axes.plot(values, [place] * len(values), "o", ms=4, alpha=0.5, c=colour, gid=name)
-            axes.plot(values.mean(), place, "|", ms=13, mew=2, c=colour, gid=f"{name}, mean")
+        draw_row(axes, place, values, explorer_label(method, utility), style.colour(method))
     if scores.empty:
         style.say_not_run(axes)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lapex.metrics.mixing import convergence_warning
 from lapex.reporting.best import best_value
-from lapex.reporting.names import explorer_label, label, option_order, order
+from lapex.reporting.names import explorer_label, label, option_order, order, problem_order
 
 NOT_RUN, THESIS = "not run", "thesis"
 FROM_REFERENCE = "reference"
@@ -37,6 +37,8 @@ class Panel:
     columns: list[Column]
     is_ranked: bool = False
     """Whether the rows are sorted by the first column, lowest first."""
+    explorer: tuple[str, str] | None = None
+    """If rows are problems: the one method and utility whose results the panel has, if any."""
 
 
 class Cell(NamedTuple):
@@ -117,10 +119,17 @@ def grids(results: pd.DataFrame, panels: list[Panel]) -> list[Grid]:
         for panel in panels:
             part = results[results.scale.isin([scale, ""])].sort_values("scale", kind="stable")
             part = part[part.problem == panel.problem] if panel.problem else part
+            if panel.explorer:
+                method, utility = panel.explorer
+                part = part[(part.method == method) & (part.utility == utility)]
             title = panel.title + (f" ({scale} scale)" if len(scales) > 1 else "")
             if (grid := _grid(title, part, panel)).headings:
                 found.append(grid)
     return found
+
+
+def _row_order(problem: str, method: str, utility: str) -> tuple[object, ...]:
+    return order(method, utility), option_order(utility), problem_order(problem)
 
 
 def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
@@ -131,9 +140,7 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
     columns = [c for c in panel.columns if any((c.metric, c.step) in r for r in by_row.values())]
     bests = [_best([r.get((c.metric, c.step)) for r in by_row.values()], c, panel) for c in columns]
     rows = []
-    listed = sorted(
-        by_row.items(), key=lambda item: (order(*item[0][1:]), option_order(item[0][2]))
-    )
+    listed = sorted(by_row.items(), key=lambda item: _row_order(*item[0]))
     if panel.is_ranked and columns:
         first = columns[0].metric, columns[0].step
         listed.sort(key=lambda item: getattr(item[1].get(first), "value", math.inf))
@@ -146,7 +153,8 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
                 for row, column, best in zip(found, columns, bests, strict=True)
             ]
             name = explorer_label(*explorer) if panel.problem else label(problem)
-            name += f" · {label(explorer[1])}" if explorer[1] and not panel.problem else ""
+            if explorer[1] and not (panel.problem or panel.explorer):
+                name += f" · {label(explorer[1])}"
             if any(getattr(row, "source", "") == FROM_REFERENCE for row in found):
                 name += f" ({FROM_REFERENCE})"
             runs = "–".join(map(str, dict.fromkeys(counts[:1] + counts[-1:])))

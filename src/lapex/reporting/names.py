@@ -51,8 +51,36 @@ ACTIVE_LEARNING_LABELS = {
     "random_picks": "random picks",
     "top_variances": "top variances",
 }
+ABLATION_LABELS = {
+    "ablation_start": "The start",
+    "ablation_random_subnetwork": "A subnetwork of random weights",
+    "ablation_large_subnetwork": "A larger subnetwork",
+    "ablation_large_random_subnetwork": "A larger subnetwork of random weights",
+    "ablation_fresh_networks": "Fresh networks, with MAX's initialisation",
+    "ablation_more_members": "More members, with no widening",
+    "ablation_frequent_rebuilds": "More frequent rebuilds",
+    "ablation_raw_rewards": "Raw rewards, with the thesis's entropy weight",
+    "ablation_current_state": "Rollouts from the current state only",
+}
+COMPARISON_LABELS = {
+    "favourite_minus_max": "The thesis's favourite minus MAX",
+    "renyi_minus_entropy": "Rényi minus entropy, over four models",
+    "max_minus_reactive": "MAX minus its reactive form",
+    "max_minus_prediction_error": "MAX minus reactive prediction error",
+    "active_minus_random": "The active explorers minus random actions",
+    "active_minus_correlated": "The active explorers minus correlated noise",
+    "active_minus_sac": "The active explorers minus SAC's buffers",
+    "active_minus_own_sac": "The active explorers minus SAC's own policies",
+    "planner_minus_max": "Our planner minus MAX",
+    "planner_minus_correlated": "Our planner minus correlated noise",
+    "over_runs": "Over runs",
+    "over_explorers": "Over explorers",
+    "all_explorers": "The mean of the explorers",
+}
 OTHER_LABELS = SURVEY_LABELS | EXPERIMENT_LABELS | CURVATURE_LABELS | ACTIVE_LEARNING_LABELS
+OTHER_LABELS |= ABLATION_LABELS | COMPARISON_LABELS
 OTHER_LABELS |= {TASK_PLANNER: "Planner with the true simulator"}
+OTHER_LABELS |= {"thesis_settings": "MountainCar at the thesis's settings"}
 
 
 def label(name: str) -> str:
@@ -78,6 +106,12 @@ def option_order(option: str) -> int:
     """The place of a row among those of one method that differ in an option, such as the size."""
     options = [*EXPERIMENT_LABELS, *CURVATURE_LABELS]
     return options.index(option) if option in options else -1
+
+
+def problem_order(problem: str) -> int:
+    """The place of one of the ablation's changes. A user's own, and any other problem, is last."""
+    changes = list(ABLATION_LABELS)
+    return changes.index(problem) if problem in changes else len(changes)
 
 
 def scale_note(scales: Iterable[str]) -> str:

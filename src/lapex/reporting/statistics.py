@@ -11,10 +11,19 @@ from lapex.pipeline.runs import FEWEST_RUNS
 
 KEYS = ["scale", "problem", "method", "utility", "metric", "step"]
 MOST_RUNS, POWER = 1000, 0.8
-PERCENTAGES = ("success", "coverage", "accuracy", "auroc", "arrived", "state_coverage", "chosen_")
+PERCENTAGES: tuple[str, ...] = (
+    "success",
+    "coverage",
+    "accuracy",
+    "auroc",
+    "arrived",
+    "state_coverage",
+    "chosen_",
+)
+PERCENTAGES += ("failed_",)
 NEVER_NEGATIVE = (
     *("rmse", "ause", "crps", "width", "brier", "ece", "sce", "aleatoric", "epistemic"),
-    *("flags", "steps_to_flag", "model_error", "task_error"),
+    *("flags", "steps_to_flag", "model_error", "task_error", "minutes", "deviation_"),
     *("running_ause", "flipping_ause", "average_ause"),
     *("fit_", "predict_", "hmc_", "ess", "r_hat", "squared_bias", "variance", "memory_"),
 )
@@ -50,6 +59,28 @@ def paired_effect(differences: pd.Series, comparisons: int = 1, test_share: floa
     mean, runs = differences.mean(), len(differences)
     width = half_width(differences.sem(), runs, comparisons, test_share)
     return Effect(mean, mean - width, mean + width, runs, differences.std())
+
+
+def unpaired_effect(
+    first: pd.DataFrame, second: pd.DataFrame | float, comparisons: int = 1
+) -> Effect:
+    """The mean of the first columns' means, minus that of the second's or minus a number.
+
+    Each column holds independent runs, and may have gaps. The interval is Welch's, with
+    Satterthwaite's degrees of freedom. `runs` is the length of the shortest column.
+    """
+    sides = [side for side in (first, second) if isinstance(side, pd.DataFrame)]
+    subtracted = second.mean().mean(skipna=False) if isinstance(second, pd.DataFrame) else second
+    effect = first.mean().mean(skipna=False) - subtracted
+    counts = np.concatenate([side.count() for side in sides])
+    variances = np.concatenate([side.var() / side.shape[1] ** 2 for side in sides])
+    if counts.min() < 2:
+        return Effect(effect, np.nan, np.nan, int(counts.min()), np.nan)
+    squared_errors, width = variances / counts, 0.0
+    if total := squared_errors.sum():
+        freedom = total**2 / (squared_errors**2 / (counts - 1)).sum()
+        width = half_width(total**0.5, freedom + 1, comparisons)
+    return Effect(effect, effect - width, effect + width, int(counts.min()), variances.sum() ** 0.5)
 
 
 def with_test_rows(effect: Effect, resampled: pd.Series, comparisons: int = 1) -> Effect:

@@ -1,12 +1,15 @@
 """Judges each claim from per-seed scores.
 
-A contrast's effect is the mean of its paired differences, with a 95% Student-t interval. The
+A contrast's effect is a difference of means, with a 95% interval. That is Student's over paired
+seeds if they share their data, and otherwise Welch's over all the seeds of both sides. The
 threshold is zero minus the claim's margin.
 
 A claim is supported if all its intervals lie above the threshold. That needs no correction for
 their number, since each of them must pass (an intersection-union test). A claim is contradicted if
 any interval lies below. Each contrast is then another chance to fail, so these intervals are
 widened to hold jointly (Bonferroni). For a claim about "some" method, it is the other way round.
+
+Small networks can't contradict a claim about large ones, so there the verdict is `not reproduced`.
 """
 
 from collections.abc import Sequence
@@ -22,6 +25,7 @@ from lapex.reporting.statistics import (
     Effect,
     paired_effect,
     runs_to_settle,
+    unpaired_effect,
     with_test_rows,
 )
 from lapex.settings.names import split_explorer
@@ -46,17 +50,22 @@ def _rows(scores: pd.DataFrame, side: Side, explorer: str) -> pd.DataFrame:
     return scores[matches & (scores.problem == side.problem)]
 
 
-def _by_seed(scores: pd.DataFrame, side: Side | float) -> pd.Series | float:
-    """Each seed's score, or NaN if any explorer has no score at the last checkpoint."""
-    if not isinstance(side, Side):
-        return side
+def _final_scores(scores: pd.DataFrame, side: Side) -> pd.DataFrame:
+    """The scores at the last checkpoint, with a row for each seed and a column per explorer."""
     last = scores.step[(scores.problem == side.problem) & (scores.metric != "diverged")].max()
     columns = []
     for explorer in side.explorers:
         rows = _rows(scores, side, explorer)
         rows = rows[(rows.metric == side.metric) & (rows.step.isna() | (rows.step == last))]
         columns.append(rows.set_index("seed").value)
-    return pd.concat(columns, axis=1).mean(axis=1, skipna=False)
+    return pd.concat(columns, axis=1)
+
+
+def _by_seed(scores: pd.DataFrame, side: Side | float) -> pd.Series | float:
+    """Each seed's mean over the explorers, or NaN if any of them lacks that seed."""
+    if not isinstance(side, Side):
+        return side
+    return _final_scores(scores, side).mean(axis=1, skipna=False)
 
 
 def _differences(scores: pd.DataFrame, contrast: Contrast) -> pd.Series:
@@ -64,7 +73,20 @@ def _differences(scores: pd.DataFrame, contrast: Contrast) -> pd.Series:
     return pd.Series(larger - smaller).dropna()
 
 
-def _measure(
+def _measure_unpaired(
+    contrast: Contrast, scores: pd.DataFrame, comparisons: Sequence[int]
+) -> list[Measured]:
+    """The contrast's effect, once for each number of comparisons."""
+    larger, smaller = (
+        _final_scores(scores, side) if isinstance(side, Side) else side for side in contrast
+    )
+    return [
+        Measured(contrast, unpaired_effect(larger, smaller, count), count, 0.0)
+        for count in comparisons
+    ]
+
+
+def _measure_paired(
     contrast: Contrast, scores: pd.DataFrame, resamples: pd.DataFrame, comparisons: Sequence[int]
 ) -> list[Measured]:
     """The contrast's effect, once for each number of comparisons."""
@@ -103,7 +125,10 @@ def judge(
     resamples = scores[:0] if resamples is None else resamples
     count = len(claim.contrasts)
     corrections = (count, 1) if claim.one_is_enough else (1, count)
-    pairs = [_measure(contrast, scores, resamples, corrections) for contrast in claim.contrasts]
+    if claim.is_paired:
+        pairs = [_measure_paired(c, scores, resamples, corrections) for c in claim.contrasts]
+    else:
+        pairs = [_measure_unpaired(c, scores, corrections) for c in claim.contrasts]
     to_support, to_contradict = [first for first, _ in pairs], [second for _, second in pairs]
     runs = min(measured.effect.runs for measured in to_support)
     if _any_diverged(scores, claim):  # the remaining seeds would bias the result
@@ -116,7 +141,8 @@ def judge(
     if runs < FEWEST_RUNS:
         return _shown(claim, "inconclusive", by_lower_end)
     if by_upper_end.effect.high < -claim.margin:
-        return _shown(claim, "contradicted", by_upper_end)
+        is_full_size = claim.has_original_size(scores.scale.iloc[0])
+        return _shown(claim, "contradicted" if is_full_size else "not reproduced", by_upper_end)
     if by_lower_end.effect.low > -claim.margin:
         return _shown(claim, "supported", by_lower_end)
 

@@ -10,7 +10,7 @@ from pydantic import create_model
 
 from lapex import studies
 from lapex.pipeline.plan import Plan
-from lapex.pipeline.runs import RunFile
+from lapex.pipeline.runs import REFERENCE, RunFile
 from lapex.pipeline.study import Item, Study
 from lapex.settings.base import Settings
 from lapex.settings.compute import Compute
@@ -46,6 +46,12 @@ def resampled_runs(files: Sequence[RunFile]) -> list[RunFile]:
     return [file for study in STUDIES for file in study.resampled_runs(files)]
 
 
-def tables_by_scores() -> dict[str, Item]:
-    """The tables that read runs, by the name of their file of per-seed scores."""
-    return {table.load().SCORES: table for table in TABLES.values() if table.load().SCORES}
+def in_report(items: Mapping[str, Item], folder: str) -> dict[str, Item]:
+    """Those of the tables or the figures that the report of results/<folder> has."""
+    return {name: item for name, item in items.items() if item.is_in_all or folder == REFERENCE}
+
+
+def tables_by_scores(folder: str = REFERENCE) -> dict[str, Item]:
+    """The tables in a report that read runs, by the name of their file of per-seed scores."""
+    tables = in_report(TABLES, folder).values()
+    return {table.load().SCORES: table for table in tables if table.load().SCORES}

@@ -23,18 +23,20 @@ CLAIMS = [claim for module in CLAIM_MODULES for claim in import_module(module).C
 
 TITLE = "The thesis's claims"
 CAPTION = (
-    "Each test shows the comparison that decides its verdict, as a mean over paired seeds with a "
-    "95% interval. A positive effect is in the claim's favour. On the thesis's split an interval "
+    "Each test shows the comparison that decides its verdict, as a difference of means with a 95% "
+    "interval. Seeds are paired, except in chapter 4, whose runs share next to nothing. "
+    "A positive effect is in the claim's favour. On the thesis's split an interval "
     "counts the choice of test rows as well as the seeds, and on fresh splits of Boston it is "
     "widened because they share rows. Where any one of several comparisons could decide, their "
-    "intervals are corrected for their number. Smoke runs get no verdicts."
+    "intervals are corrected for their number. A claim that fails on networks smaller than the "
+    "original's is not reproduced, which doesn't contradict it. Smoke runs get no verdicts."
 )
 SLIDES_HEADING = "The claims of the survey's slides, with intervals widened for shared rows"
 REVISIONS = (
     "Tests were revised after their runs had been seen, so none of these is a preregistered "
     "result. All of chapter 3's intervals were widened as above, and the correction for several "
-    "comparisons was dropped where all of them must hold. A dagger (†) marks a test that was also "
-    "changed or added."
+    "comparisons was dropped where all of them must hold. Chapter 4's comparisons were paired at "
+    "first. A dagger (†) marks a test that was also changed or added."
 )
 
 
@@ -131,7 +133,7 @@ def worded_rows(
     claims, rows = {claim.name: claim for claim in CLAIMS}, []
     for row in judged.itertuples():
         claim = claims[row.claim]
-        is_small = claim.unit == "task error" or (claim.section == SLIDES and claim.unit == "nats")
+        is_small = claim.section == SLIDES and claim.unit == "nats"
         digits = 3 if is_small else 0 if abs(row.effect) >= 100 else 2
         effect, low, high, ruled_out = (
             f"{value:+,.{digits}f}".replace("-", "−")

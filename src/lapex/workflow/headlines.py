@@ -41,6 +41,11 @@ def _quoted(tests: Tests, verdict: str) -> str:
     return f": {in_a_list(quotes)}" if 0 < len(quotes) <= MOST_QUOTED else ""
 
 
+def _with_verdict(tests: Tests, verdict: str) -> set[str]:
+    """The claims that have this verdict in any of their tests."""
+    return {test["statement"] for test in tests if test["verdict"] == verdict}
+
+
 def _claims(tests: Tests) -> Headline:
     sentences, points = [], []
     for chapter in (3, 4):
@@ -49,15 +54,21 @@ def _claims(tests: Tests) -> Headline:
             continue
         claims = {test["statement"] for test in part}
         held = claims - {test["statement"] for test in part if test["verdict"] != "supported"}
-        failed = {test["statement"] for test in part if test["verdict"] == "contradicted"}
-        sentences.append(
-            f"In chapter {chapter}, {len(held)} of {len(claims)} claims held in every test, "
-            f"{len(failed)} failed a test, and {len(claims - held - failed)} stayed unsettled."
-        )
+        failed = _with_verdict(part, "contradicted")
+        unreproduced = _with_verdict(part, "not reproduced") - failed
+        counts = [f"{len(held)} of {len(claims)} claims held in every test"]
+        if failed:
+            counts.append(f"{len(failed)} failed a test")
+        if unreproduced:
+            counts.append(f"{len(unreproduced)} could not be reproduced with small networks")
+        counts.append(f"{len(claims - held - failed - unreproduced)} stayed unsettled")
+        sentences.append(f"In chapter {chapter}, {in_a_list(counts)}.")
         if quoted := _quoted([test for test in part if test["statement"] in held], "supported"):
             points.append(f"Held in chapter {chapter}{quoted}.")
         if quoted := _quoted(part, "contradicted"):
             points.append(f"Failed in chapter {chapter}{quoted}.")
+        if quoted := _quoted(part, "not reproduced"):
+            points.append(f"Not reproduced in chapter {chapter}{quoted}.")
     return Headline("Which claims held", sentences, "claims", points)
 
 
@@ -72,9 +83,6 @@ def _trust(tests: Tests) -> Headline:
     if run:
         decided = sum(test["verdict"] != "inconclusive" for test in run)
         seeds = span(pd.Series([test["runs"] for test in run]), 0)
-        claims = {test["statement"] for test in run}
-        if len(claims) < len(run):
-            sentences.append("Some claims are tested on two metrics.")
         sentences.append(
             f"With {seeds} seeds, {decided} of {len(run)} tests of exploration reach a verdict."
         )
@@ -118,8 +126,8 @@ def _slides(tests: Tests) -> list[str]:
         return []
     counts = in_a_list(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     text = f"Apart from the thesis's, {verdicts.total()} claims were tested: {counts}."
-    if quoted := _quoted(judged, "contradicted"):
-        text += f" These are contradicted{quoted}."
+    if quoted := _quoted(judged, "not reproduced"):
+        text += f" These are not reproduced{quoted}."
     return [text]
 
 

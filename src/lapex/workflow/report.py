@@ -65,7 +65,7 @@ def render(
         command=context["command"],
         progress=progress,
         texts=yaml.safe_load(TEXTS.read_bytes()),
-        sections=SECTIONS,
+        sections=[section for section in SECTIONS if section.is_in_all or folder == "reference"],
         entries=items,
         scales=[scale for scale in SCALE_NOTES if scale in present],
         scale_notes=SCALE_NOTES,

@@ -49,7 +49,7 @@ def outdated_rows(plan: Plan, folder: str) -> dict[str, list[str]]:
         return {}  # A user's runs are made again when their settings change.
     plans = plan.plans_of(folder)
     rows: dict[str, set[str]] = defaultdict(set)
-    for file in plan.in_all(plan.files_in(folder)):
+    for file in plan.files_in(folder):
         recorded = records.read_header(file.path(folder))["settings"]
         if recorded != plans[file.scale].job(file).settings():
             rows[file.problem].add(file.explorer)
@@ -58,7 +58,7 @@ def outdated_rows(plan: Plan, folder: str) -> dict[str, list[str]]:
 
 def _compared_runs(plan: Plan, folder: str) -> dict[Item, list[str]]:
     """The reference's runs behind each table. Smoke runs aren't compared with the reference."""
-    tables = [] if folder in (REFERENCE, "smoke") else tables_by_scores().values()
+    tables = [] if folder in (REFERENCE, "smoke") else tables_by_scores(folder).values()
     return {table: plan.paths(REFERENCE, table.load().READS) for table in tables}
 
 

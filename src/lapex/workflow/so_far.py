@@ -10,7 +10,7 @@ from lapex.records import Record
 from lapex.reporting import figure_files, scores, table_files
 from lapex.studies.exploration import videos
 from lapex.workflow import claims, reference_rows, report_inputs
-from lapex.workflow.catalogue import CLAIM_SCORES, FIGURES, TABLES, resampled_runs
+from lapex.workflow.catalogue import CLAIM_SCORES, FIGURES, TABLES, in_report, resampled_runs
 
 
 def finished_runs(plan: Plan) -> dict[RunFile, Record]:
@@ -45,7 +45,7 @@ def write_items(plan: Plan, finished: dict[RunFile, Record]) -> list[str]:
         written.extend(paths := [str(folder / f"{stem}.{suffix}") for suffix in suffixes])
         return paths
 
-    for stem, item in TABLES.items():
+    for stem, item in in_report(TABLES, plan.scale).items():
         table, settings = item.load(), report_inputs.table_settings(plan, plan.scale, item)
         per_seed = table_files.gather(table, runs(table.READS), settings)
         if table.SCORES:
@@ -55,7 +55,7 @@ def write_items(plan: Plan, finished: dict[RunFile, Record]) -> list[str]:
         joining = reference_rows.paths(plan, plan.scale, item)
         results = reference_rows.build(item, per_seed, joining, settings, list_all=True)
         table_files.write(outputs(stem, "csv", "md", "tex"), table, results, plan.scale)
-    for stem, item in FIGURES.items():
+    for stem, item in in_report(FIGURES, plan.scale).items():
         paths = outputs(stem, "png", "pdf", "csv")
         figure_files.write(paths, item.load(), runs(item.load().READS), plan.scale)
     for stem, video in videos.VIDEOS.items():

@@ -118,14 +118,17 @@ def test_a_diverged_run_has_coverage_only_at_the_checkpoints_that_it_reached():
     assert set(scores.gather([run]).metric) == {"intended_steps", "diverged"}
 
 
-def test_sacs_own_returns_and_task_errors_are_means_over_its_two_runs():
+def test_sacs_returns_are_means_over_its_two_runs_and_its_task_error_is_of_flipping():
     runs = []
     for task, returns, error in (("running", [2, 10], 0.25), ("flipping", [4, 30], 0.75)):
         run = explored(("sac", task), snapshot_steps=[250, 500], own_return=returns)
-        scored = {"scores": {"500": {"task_error": error}}, "test_set": "same"}
+        scored = {
+            "scores": {"500": {"task_error": error, f"task_error_{task}": error}},
+            "test_set": "same",
+        }
         runs += [run, Record("task_error", run.header | scored)]
     assert values_of(runs, "average_own") == {250: 3, 500: 20}
-    assert values_of(runs, "task_error") == {500: 0.5}
+    assert values_of(runs, "task_error") == {500: 0.75}
     runs[-1].header["test_set"] = "another"
     with pytest.raises(LapexError, match="different task transitions"):
         scores.gather(runs)

@@ -14,6 +14,16 @@ def score_file(table, folder):
     return [f"results/{folder}/scores/{name}.csv"] if name else []
 
 
+def parts_of_report(wildcards):
+    tables = [*catalogue.in_report(catalogue.TABLES, wildcards.folder), "claims"]
+    figures = list(catalogue.in_report(catalogue.FIGURES, wildcards.folder))
+    return [
+        *expand(TABLE, stem=tables, **wildcards),
+        *expand(FIGURE, stem=figures, **wildcards),
+        *expand(rules.render_videos.output, **wildcards),
+    ]
+
+
 def reported(paths, item, suffix):
     """A table's or a figure's files. The one with this suffix is in Snakemake's own report."""
     details = {"category": item.section, "labels": {"Name": item.stem}}

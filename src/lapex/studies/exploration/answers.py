@@ -11,7 +11,9 @@ from lapex.reporting.answers import (
     span,
     tied_with_lowest,
 )
-from lapex.studies.exploration.claims import ACTIVE
+from lapex.studies.exploration.comparisons import ACTIVE, COMPARISONS, FAVOURITE, MAX
+from lapex.studies.exploration.scores import TASK_ERROR_TASKS
+from lapex.studies.exploration.tables.table_s_12 import difference
 
 IN_THESIS = (*ACTIVE, "laplace_subnet-entropy")
 OTHERS = {
@@ -68,20 +70,44 @@ def _lowest_error(errors: pd.DataFrame) -> str:
     )
 
 
+def _favourite_in_the_maze(coverage: pd.DataFrame) -> str:
+    if not {FAVOURITE, MAX} <= {*coverage}:
+        return ""
+    favourite, baseline = (number(coverage[name].mean(), 0) for name in (FAVOURITE, MAX))
+    return (
+        f"The thesis's favourite, {name_of(FAVOURITE)}, covers {favourite}%, and MAX {baseline}%."
+    )
+
+
+def _favourite_by_task(scores: pd.DataFrame) -> str:
+    """Running and flipping are given apart, since their mean can hide two opposite differences."""
+    parts = []
+    for task in ("running", "flipping"):
+        if found := difference(scores, "half_cheetah", task, COMPARISONS["favourite_minus_max"]):
+            value, low, high = (number(end, 0) for end in found[:3])
+            parts.append(f"{value} in {task} (95% interval {low} to {high})")
+    return (
+        f"The return of the thesis's favourite minus MAX's is {in_a_list(parts)}." if parts else ""
+    )
+
+
 def answers(scores: Scores) -> dict[str, list[str]]:
     maze = final_scores(scores["ant_maze"], "ant_maze", "coverage")
     errors, returns = (
         final_scores(scores["half_cheetah"], "half_cheetah", metric)
         for metric in ("task_error", "average")
     )
+    kept = in_a_list(TASK_ERROR_TASKS)
     return {
         "environments": [
             _mountain_car(scores["mountain_car"]),
             _compared(maze, "The share of the maze that is covered in the end", 0, "%"),
+            _favourite_in_the_maze(maze),
         ],
         "cheetah": [
             _compared(returns, "The final return, as the mean of running and flipping,", 0),
-            _compared(errors, "The final task error, where lower is better,", 2),
+            _favourite_by_task(scores["half_cheetah"]),
+            _compared(errors, f"The final task error on {kept}, where lower is better,", 2),
             _lowest_error(errors),
         ],
     }

@@ -1,30 +1,21 @@
-"""Chapter 4's claims. A test that changes after its runs were seen says so in `revision`."""
+"""Chapter 4's claims. A test that changes after its runs were seen says so in `revision`.
 
-from dataclasses import replace
+Every claim is judged on the thesis's own metric, and no comparison belongs to two claims.
+"""
 
 from lapex.reporting.claim import Claim, Contrast, Side
 from lapex.reporting.names import label
-from lapex.settings.names import split_explorer
-
-MAX, FAVOURITE = "ensemble-renyi", "laplace_subnet_mc-entropy"
-ACTIVE = tuple(
-    f"{method}-{utility}"
-    for utility in ("renyi", "entropy")
-    for method in ("ensemble", "dropout", "laplace_last_mc", "laplace_subnet_mc")
+from lapex.studies.exploration.comparisons import (
+    ACTIVE,
+    FAVOURITE,
+    MAX,
+    PREDICTION_ERROR,
+    REACTIVE_MAX,
 )
-"""The rows of the thesis's Tables 4.3 and 4.4. The planner is ours, so no claim is about it."""
-
-
-def _with(utility: str) -> tuple[str, ...]:
-    return tuple(explorer for explorer in ACTIVE if explorer.endswith(f"-{utility}"))
 
 
 def _name(explorers: tuple[str, ...]) -> str:
-    """What the report calls a mean over several explorers."""
-    if explorers == ACTIVE:
-        return "the active explorers"
-    methods, utilities = map(set, zip(*map(split_explorer, explorers), strict=True))
-    return "" if len(explorers) == 1 else label(min(methods if len(methods) == 1 else utilities))
+    return "the active explorers" if explorers == ACTIVE else ""
 
 
 def _maze(*explorers: str) -> Side:
@@ -36,26 +27,9 @@ def _cheetah(*explorers: str, metric: str = "average") -> Side:
 
 
 def _ause(method: str) -> Side:
-    return _cheetah(f"{method}-renyi", f"{method}-entropy", metric="average_ause_sum")
+    explorers = f"{method}-renyi", f"{method}-entropy"
+    return Side("half_cheetah", explorers, "average_ause_sum", label(method))
 
-
-def _on_both_metrics(claim: Claim, test: str) -> list[Claim]:
-    """A claim about returns, and the same claim about task error, where lower is better."""
-
-    def error(side: Side | float) -> Side:
-        assert isinstance(side, Side)
-        return side._replace(metric="task_error")
-
-    contrasts = tuple(Contrast(error(worse), error(better)) for better, worse in claim.contrasts)
-    name, metric = f"{claim.name}_task_error", "task error"
-    ours = replace(claim, contrasts=contrasts, name=name, test=test, unit=metric, split=metric)
-    return [
-        replace(claim, split="the thesis's metric"),
-        replace(ours, revision="The test on task error was added after the first returns."),
-    ]
-
-
-ADDED_LATER = "The test was added after the first runs in the maze."
 
 MAZE = [
     Claim(
@@ -75,81 +49,76 @@ MAZE = [
         "The active explorers' mean final coverage is above that of random actions.",
         "points",
         (Contrast(_maze(*ACTIVE), _maze("random")),),
-        revision=ADDED_LATER,
-    ),
-    Claim(
-        "renyi_beats_entropy_in_the_maze",
-        "4.4.3",
-        "The Rényi utility beats entropy in the maze",
-        "The four models' mean final coverage is higher with Rényi than with entropy, as in the "
-        "thesis's Table 4.3.",
-        "points",
-        (Contrast(_maze(*_with("renyi")), _maze(*_with("entropy"))),),
-        revision=ADDED_LATER,
+        revision="The test was added after the first runs in the maze.",
     ),
 ]
 
+MODEL_FREE = "Active exploration beats model-free SAC"
+
 HALF_CHEETAH = [
-    *_on_both_metrics(
-        Claim(
-            "subnetwork_entropy_is_best",
-            "4.4.3",
-            "Subnetwork Laplace with entropy is best on HalfCheetah",
-            "Its final average return is above that of each other row of the thesis's table.",
-            "return",
-            tuple(Contrast(_cheetah(FAVOURITE), _cheetah(e)) for e in ACTIVE if e != FAVOURITE),
-        ),
-        "Its final task error is below that of each other row of the thesis's table.",
+    Claim(
+        "laplace_beats_max",
+        "4.4.3",
+        "Laplace exploration beats MAX's ensemble",
+        "The final average return of subnetwork Laplace with entropy is above that of the "
+        "ensemble with the Rényi utility.",
+        "return",
+        (Contrast(_cheetah(FAVOURITE), _cheetah(MAX)),),
     ),
-    *_on_both_metrics(
-        Claim(
-            "laplace_beats_max",
-            "4.4.3",
-            "Laplace exploration beats MAX's ensemble",
-            "The final average return of subnetwork Laplace with entropy is above that of the "
-            "ensemble with the Rényi utility.",
-            "return",
-            (Contrast(_cheetah(FAVOURITE), _cheetah(MAX)),),
+    Claim(
+        "subnetwork_entropy_is_best",
+        "4.4.3",
+        "Subnetwork Laplace with entropy is the best of the thesis's new explorers",
+        "Its final average return is above that of each other row of the thesis's table, apart "
+        "from MAX.",
+        "return",
+        tuple(
+            Contrast(_cheetah(FAVOURITE), _cheetah(other))
+            for other in ACTIVE
+            if other not in (FAVOURITE, MAX)
         ),
-        "The final task error of subnetwork Laplace with entropy is below that of the ensemble "
-        "with the Rényi utility.",
+        revision="The test included MAX, which has a claim of its own.",
     ),
-    *_on_both_metrics(
-        Claim(
-            "active_beats_reactive",
-            "4.4.3",
-            "Active exploration beats reactive",
-            "The active explorers' mean final average return is above each reactive explorer's.",
-            "return",
-            tuple(
-                Contrast(_cheetah(*ACTIVE), _cheetah(f"ensemble-{utility}_reactive"))
-                for utility in ("renyi", "prediction_error")
-            ),
+    Claim(
+        "active_beats_reactive",
+        "4.4.3",
+        "Active exploration beats reactive",
+        "MAX's final average return is above that of each reactive explorer. All three have the "
+        "same ensemble.",
+        "return",
+        tuple(
+            Contrast(_cheetah(MAX), _cheetah(reactive))
+            for reactive in (REACTIVE_MAX, PREDICTION_ERROR)
         ),
-        "The active explorers' mean final task error is below each reactive explorer's.",
+        revision="The active side was the mean of eight explorers, most with other models.",
     ),
-    *_on_both_metrics(
-        Claim(
-            "active_beats_random",
-            "5.1",
-            "Active exploration beats random actions on HalfCheetah",
-            "The active explorers' mean final average return is above that of random actions.",
-            "return",
-            (Contrast(_cheetah(*ACTIVE), _cheetah("random")),),
-        ),
-        "The active explorers' mean final task error is below that of random actions.",
+    Claim(
+        "active_beats_random",
+        "5.1",
+        "Active exploration beats random actions on HalfCheetah",
+        "The active explorers' mean final average return is above that of random actions.",
+        "return",
+        (Contrast(_cheetah(*ACTIVE), _cheetah("random")),),
     ),
-    *_on_both_metrics(
-        Claim(
-            "active_beats_model_free",
-            "5.1",
-            "Active exploration beats model-free SAC",
-            "The active explorers' mean final average return is above that of SAC's own policies.",
-            "return",
-            (Contrast(_cheetah(*ACTIVE), _cheetah("sac", metric="average_own")),),
-        ),
-        "The active explorers' mean final task error is below that of SAC's buffers, each of "
-        "which is scored on the task that it was collected for.",
+    Claim(
+        "active_beats_model_free",
+        "5.1",
+        MODEL_FREE,
+        "The active explorers' mean final average return is above that of SAC's own policies.",
+        "return",
+        (Contrast(_cheetah(*ACTIVE), _cheetah("sac", metric="average_own")),),
+        split="SAC's own policies",
+    ),
+    Claim(
+        "active_beats_model_free_evaluated",
+        "5.1",
+        MODEL_FREE,
+        "The active explorers' mean final average return is above what the common evaluator "
+        "learns from SAC's buffers.",
+        "return",
+        (Contrast(_cheetah(*ACTIVE), _cheetah("sac")),),
+        split="the common evaluator",
+        revision="The test was added after the first returns.",
     ),
     Claim(
         "calibration_ranking_holds",

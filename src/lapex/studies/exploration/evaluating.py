@@ -20,9 +20,18 @@ MakeScoring = Callable[[dict[str, Any], Buffer, Runtime], Scoring]
 
 
 def score_buffer(
-    job: Job, kind: str, saved: Record, make_work: MakeScoring, step: int = 0, test_set: str = ""
+    job: Job,
+    kind: str,
+    saved: Record,
+    make_work: MakeScoring,
+    step: int = 0,
+    test_set: str = "",
+    repeat: int = 0,
 ) -> Record:
-    """Score the buffer up to `step`, or all of it. `test_set` is the test set's digest, if any."""
+    """Score the buffer up to `step`, or all of it. `test_set` is the test set's digest, if any.
+
+    Each `repeat` of a scoring has another random stream.
+    """
     step = step or job.settings["exploration"]["schedule"]["steps"]
     buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]
 
@@ -40,4 +49,5 @@ def score_buffer(
             header["test_set"] = test_set
         return [Record(kind, header, arrays)]
 
-    return run_resumably(job, f"{kind} {step}", score, origin + test_set)[0]
+    stream = f"{kind} {step} {repeat}" if repeat else f"{kind} {step}"
+    return run_resumably(job, stream, score, origin + test_set)[0]

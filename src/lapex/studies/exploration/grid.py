@@ -51,11 +51,15 @@ def _files(
             stages += [f"evaluation_{s}" for s in steps if seed in evaluated]
             if steps and seed in headline and seed not in evaluated:
                 stages.append(f"evaluation_{max(steps)}")
-            if seed in seeds and _is_calibrated(environment, explorer):
+            if _is_calibrated(environment, explorer):
                 stages.append("calibration")
             yield from (RunFile(scale, problem, explorer, name_seeds([seed]), s) for s in stages)
     for method, seed in product(environment.tried, evaluated):
         yield RunFile(scale, problem, method, name_seeds([seed]), "trial")
+    retests = environment.retests
+    for explorer, seed in product(retests.explorers, selection.seeds or retests.seeds):
+        for repeat in range(1, retests.repeats + 1):
+            yield RunFile(scale, problem, explorer, name_seeds([seed]), f"retest_{repeat}")
 
 
 def _plugin_explorers(environment: EnvironmentSettings, selection: Selection) -> Iterator[str]:

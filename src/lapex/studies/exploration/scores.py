@@ -16,6 +16,10 @@ Steps = Mapping[str, Sequence[int]]
 
 TERMINATED = 2
 """The value in a run's `ends` at a step that reached the goal. A time limit gives 1."""
+TASK_ERROR_TASKS = ("flipping",)
+"""The tasks in whose committed runs a lower task error goes with a higher return (Table S.11)."""
+FAILED_RETURN = 100
+"""A lower return on HalfCheetah is an outright failure. It is about five metres, or one flip."""
 
 
 def gather(runs: Sequence[Record], coverage_steps: Steps | None = None) -> pd.DataFrame:
@@ -23,6 +27,36 @@ def gather(runs: Sequence[Record], coverage_steps: Steps | None = None) -> pd.Da
     _check_test_sets(runs)
     scores = _one_row_for_sac(per_seed.gather(runs, partial(_scores, coverage_steps or {})))
     return pd.concat([scores, _task_averages(scores)], ignore_index=True)
+
+
+def gather_variants(runs: Sequence[Record]) -> pd.DataFrame:
+    """Gather the per-seed scores of variants. Each variant's name stands as the problem."""
+
+    def scores_of(run: Record) -> Iterator[Score]:
+        seed, name = run.header["seeds"][0], run.header["settings"]["variant"]
+        yield from per_seed.divergences(run, name)
+        if not run.header["diverged"]:
+            yield from (score._replace(problem=name) for score in _visits(run, seed))
+            yield Score(seed, "highest_position", run["highest_position"][-1], problem=name)
+            yield Score(seed, "minutes", run.header["processor_seconds"] / 60, problem=name)
+
+    return per_seed.gather(runs, scores_of)
+
+
+def at_the_end(scores: pd.DataFrame) -> pd.DataFrame:
+    """Keep the scores of each environment's last step, and the divergences."""
+    last = scores.groupby(["scale", "problem"]).step.transform("max")
+    return scores[scores.step.isna() | (scores.step == last) | (scores.metric == "diverged")]
+
+
+def returns_by_policy(run: Record, task: str) -> np.ndarray:
+    """An evaluation's returns on a task of HalfCheetah: (policies, episodes)."""
+    policies = run.header["settings"]["evaluation"]["policies"]
+    return run[task].astype(float).reshape(policies, -1)
+
+
+def failed_percent(returns: np.ndarray) -> float:
+    return 100 * float(np.mean(returns < FAILED_RETURN))
 
 
 def _check_test_sets(runs: Sequence[Record]) -> None:
@@ -46,10 +80,38 @@ def _scores(coverage_steps: Steps, run: Record) -> Iterator[Score]:
             yield from (Score(n, f"{task}_simulator", value) for n, value in enumerate(returns))
     elif run.kind == "task_error":
         for step, values in header["scores"].items():
-            yield from (Score(seed, metric, value, int(step)) for metric, value in values.items())
+            for metric, value in _with_kept_tasks(values).items():
+                yield Score(seed, metric, value, int(step))
     else:
         step = header["step"] if run.kind == "evaluation" else None
         yield from (Score(seed, metric, value, step) for metric, value in header["scores"].items())
+        if run.kind == "evaluation":
+            yield from _failures(run, seed)
+
+
+def _with_kept_tasks(values: dict[str, float]) -> dict[str, float]:
+    """Replace `task_error`, which a run stores as a mean over all its tasks."""
+    kept = [values[name] for task in TASK_ERROR_TASKS if (name := f"task_error_{task}") in values]
+    others = {metric: value for metric, value in values.items() if metric != "task_error"}
+    return others | ({"task_error": float(np.mean(kept))} if kept else {})
+
+
+def _failures(run: Record, seed: int) -> Iterator[Score]:
+    step = run.header["step"]
+    for task in ("running", "flipping"):
+        if task in run.arrays:
+            returns = returns_by_policy(run, task)
+            yield Score(seed, f"failed_policies_{task}", failed_percent(returns.mean(1)), step)
+            yield Score(seed, f"failed_episodes_{task}", failed_percent(returns), step)
+
+
+def _visits(run: Record, seed: int) -> Iterator[Score]:
+    """What a finished exploration reached."""
+    arrivals = np.flatnonzero(run["ends"] == TERMINATED) + 1
+    yield Score(seed, "coverage", run["coverage"][-1])
+    yield Score(seed, "flags", len(arrivals))
+    yield Score(seed, "arrived", 100.0 * bool(len(arrivals)))
+    yield Score(seed, "steps_to_flag", arrivals[0] if len(arrivals) else len(run["ends"]))
 
 
 def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> Iterator[Score]:
@@ -59,11 +121,7 @@ def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> I
         reached = [step for step in coverage_steps if step <= len(run["coverage"])]
         yield from (Score(seed, "coverage", run["coverage"][step - 1], step) for step in reached)
     elif "coverage" in run.arrays and not run.header["diverged"]:
-        arrivals = np.flatnonzero(run["ends"] == TERMINATED) + 1
-        yield Score(seed, "coverage", run["coverage"][-1])
-        yield Score(seed, "flags", len(arrivals))
-        yield Score(seed, "arrived", 100.0 * bool(len(arrivals)))
-        yield Score(seed, "steps_to_flag", arrivals[0] if len(arrivals) else len(run["ends"]))
+        yield from _visits(run, seed)
     elif "own_return" in run.arrays:
         for step, value in zip(run["snapshot_steps"], run["own_return"], strict=True):
             yield Score(seed, f"{run.header['utility']}_own", value, step)
@@ -94,7 +152,7 @@ def with_best_and_final(scores: pd.DataFrame) -> pd.DataFrame:
     """Summarise, and add each mean curve's final point and (for the thesis's metrics) best."""
     cells, study = summarise(scores), ["scale", "problem"]
     curves = cells[cells.step.notna()].sort_values("step")
-    rising = curves[~curves.metric.str.startswith(("task_error", "state_coverage"))]
+    rising = curves[~curves.metric.str.startswith(("task_error", "state_coverage", "failed_"))]
     best = cells.loc[rising.groupby(KEYS[:-1], sort=False).value.idxmax()]
     final = curves.merge(scores.groupby(study, as_index=False).step.max())
     ends = [

@@ -56,6 +56,14 @@ class TrialSettings(Settings):
     methods: Distinct[Method] = ()
 
 
+class RetestSettings(Settings):
+    """Settings of Table S.10, for which the evaluator scores the same buffers several times."""
+
+    explorers: Distinct[str] = ()
+    seeds: Seeds = (100,)
+    repeats: Annotated[int, Field(ge=2)] = 2
+
+
 class EnvironmentSettings(Settings):
     explorers: Distinct[str]
     seeds: Seeds
@@ -70,6 +78,7 @@ class EnvironmentSettings(Settings):
     task_transitions: algorithms.TaskTransitionSettings
     task_error: TaskErrorSettings
     trials: TrialSettings = TrialSettings()
+    retests: RetestSettings = RetestSettings()
     reference: ReferenceSettings
 
     @model_validator(mode="after")
@@ -84,7 +93,7 @@ class EnvironmentSettings(Settings):
         if self.evaluation.policy.warm_start:
             raise ValueError("evaluation.policy.warm_start would carry one task into the next.")
         named = *(self.early_returns or ()), *self.reference.headline_explorers, self.trials.buffer
-        for explorer in (*self.explorers, *named):
+        for explorer in (*self.explorers, *self.retests.explorers, *named):
             self._check_explorer(*split_explorer(explorer))
         return self
 

@@ -136,13 +136,17 @@ class ScoreBuffer(EnvironmentStage):
     def sources(self) -> list[Stage]:
         return [*self.test_set(), self.exploration()]
 
+    def buffer_rows(self) -> int:
+        """The number of the buffer's transitions that the job learns from."""
+        return self.file.step or self.environment.exploration.steps
+
     def seconds(self, rates: costs.Rates) -> float:
         settings, last = self.settings(), self.environment.exploration.steps
         if "task_transitions" in settings:  # it fits models, and learns no policy
             sizes = settings.get("checkpoints", [last])
             fits = (self.fit_seconds(settings["model"], rows, rates) for rows in sizes)
             return costs.START_SECONDS + sum(fits)
-        rows = self.file.step or last
+        rows = self.buffer_rows()
         budget = EvaluationSettings.parse(settings["evaluation"]).at(rows, last)
         model, policy = budget.model.used_by(self.method()), budget.policy.model_dump()
         learning = costs.policy_seconds(self.sizes, self.method(), model, policy, rates)
@@ -158,6 +162,19 @@ class Evaluate(ScoreBuffer):
 
     def method(self) -> str:
         return EVALUATOR
+
+
+class Retest(Evaluate):
+    """One of several evaluations of a whole buffer. The file's step numbers the repeat."""
+
+    kind, script = "retest", "exploration/retest_evaluator.py"
+    is_in_all = False
+
+    def settings(self) -> slices.Slice:
+        return slices.evaluation(self.call.config, self.file.problem, self.file.explorer)
+
+    def buffer_rows(self) -> int:
+        return self.environment.exploration.steps
 
 
 class MeasureTaskError(ScoreBuffer):
@@ -184,6 +201,7 @@ STAGES = [
     ExploreVariant,
     PlanTaskTransitions,
     Evaluate,
+    Retest,
     MeasureTaskError,
     Calibrate,
     TryModel,

@@ -22,12 +22,21 @@ SECTIONS = [
     Section(
         "cheetah",
         "Exploration on HalfCheetah",
-        "figure_s_20 table_4_4 figure_4_8 figure_4_7 table_b_1 figure_b_3 table_s_2",
+        "figure_s_20 table_4_4 table_s_12 table_s_11 figure_4_8 figure_4_7 table_b_1 figure_b_3 "
+        "table_s_2",
         "The thesis scores an explorer's data by the return of policies that are learned from it. "
         "Task error is our own score: the error, on transitions that the tasks need, of a model "
         "that is learned from the data. MAX is the deep ensemble with the Rényi utility.",
         question="Which explorer collects the best data for learning to run and to flip?",
         main_figure="figure_s_20",
+    ),
+    Section(
+        "ablation",
+        "How far the small networks are from the thesis's",
+        "figure_s_23 table_s_8 table_s_9 table_s_10",
+        "These studies test the settings with which chapter 4 is run. They take hours, so the "
+        "default call leaves them out, and each is a target of its own.",
+        is_in_all=False,
     ),
 ]
 VIDEOS = ("video_running", "video_flipping", "video_maze")
@@ -37,7 +46,7 @@ def listed_settings(config: Config) -> dict[str, Any]:
     """Each environment's settings, without those of the stages that it doesn't have."""
     listed = {}
     for name, environment in config.environments.items():
-        unused = {"reference"}
+        unused = {"reference", "retests"}
         unused |= set() if environment.tasks else {"evaluation"}
         unused |= set() if environment.calibrate else {"calibration"}
         unused |= set() if environment.measures_task_error else {"task_error", "task_transitions"}

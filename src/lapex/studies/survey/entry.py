@@ -8,7 +8,7 @@ from lapex import records
 from lapex.errors import Diverged
 from lapex.loops import Loops
 from lapex.studies.survey.leaderboard import Result, map_uncertainty, tune_and_test
-from lapex.studies.survey.settings import SHARED_PRIOR
+from lapex.studies.survey.settings import SHARED_PRIOR, rounds
 
 
 class LeaderboardEntry:
@@ -18,11 +18,7 @@ class LeaderboardEntry:
         self.method, self.candidates = settings["method"], settings["candidates"]
         self.held_back, self.shared_prior = settings.get("held_back", 0), settings.get(SHARED_PRIOR)
         self.splits = splits
-        self.rounds = [
-            (problem, seed)
-            for problem in self.candidates
-            for seed in seeds[: 1 if problem == "moons" else None]
-        ]
+        self.rounds = rounds(self.candidates, seeds)
         self.outcomes: dict[str, dict[str, Any]] = {}
         """The outcome of each round by name, in types that JSON can store."""
 

@@ -1,5 +1,6 @@
 """Settings of the survey. workflow/config/thesis.yaml gives each one's meaning and value."""
 
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
@@ -36,6 +37,7 @@ class SurveySettings(Settings):
     seeds: Seeds
     reference_seeds: Count | None = None
     without_further_seeds: tuple[str, ...] = ()
+    split_jobs: Distinct[str] = ()
     entries: Distinct[str]
     experiments: Distinct[Experiment]
     digit_rows: Annotated[int, Field(ge=100, le=2000)]
@@ -56,8 +58,9 @@ class SurveySettings(Settings):
         for name in {self.tuned, *self.tuned_instead.values()} - {*numbers}:
             raise unknown("setting to tune", name, numbers)
         names = [*METHODS, *SURVEY_BASELINES, *self.entries, *get_args(Experiment)]
-        for name in {*self.without_further_seeds} - {*names}:
-            raise unknown("entry in survey.without_further_seeds:", name, names)
+        for key in ("without_further_seeds", "split_jobs"):
+            if unknown_names := {*getattr(self, key)} - {*names}:
+                raise unknown(f"entry in survey.{key}:", min(unknown_names), names)
         for entry in self.entries:
             method, option = split_explorer(entry)
             if option and method in UNTUNED:
@@ -123,6 +126,15 @@ class SurveySettings(Settings):
         prior = hmc.model_dump(include={"prior_precision", "prior_counted"})
         changes = prior | {"prior_scale": hmc.prior_scale, "tune_by_evidence": False}
         return self.on("simulated", entry).model_copy(update=changes).used_by(method)
+
+
+def rounds(problems: Iterable[str], seeds: Sequence[int]) -> list[tuple[str, int]]:
+    """Each problem and seed that an entry is fitted on. The moons are only drawn, from one seed."""
+    return [
+        (problem, seed)
+        for problem in problems
+        for seed in (seeds[:1] if problem == "moons" else seeds)
+    ]
 
 
 def registry_entry(method: str) -> Entry:

@@ -4,9 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from lapex.pipeline import costs
+from lapex.pipeline.runs import name_seeds
 from lapex.pipeline.stage import Stage
 from lapex.registry import BUILT_IN_METHODS, METHODS, Entry
-from lapex.studies.survey.settings import SHARED_PRIOR, UNTUNED, SurveySettings, registry_entry
+from lapex.studies.survey.settings import (
+    SHARED_PRIOR,
+    UNTUNED,
+    SurveySettings,
+    registry_entry,
+    rounds,
+)
 
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 """The rows, inputs and outputs that the estimate of cost assumes."""
@@ -39,8 +46,8 @@ class SurveyStage(Stage):
         return [PrepareSurvey(self.call, replace(self.file, explorer="", stage="data"))]
 
     def priority(self) -> int:
-        """HMC starts first, because it takes longer than all the others together."""
-        return 46 if self.file.explorer == "hmc" else 45
+        """The parts of long runs start first, because they are still the longest jobs."""
+        return 46 if self.file.explorer in self.survey.split_jobs else 45
 
 
 class EnterSurvey(SurveyStage):
@@ -49,10 +56,22 @@ class EnterSurvey(SurveyStage):
     def settings(self) -> dict[str, Any]:
         survey, entry = self.survey, self.file.explorer
         return super().settings() | {
-            "candidates": survey.by_problem(entry),
+            "candidates": self.candidates(),
             "held_back": survey.held_back(entry),
             SHARED_PRIOR: survey.with_shared_prior(entry),
         }
+
+    def candidates(self) -> dict[str, list[dict[str, Any]]]:
+        return self.survey.by_problem(self.file.explorer)
+
+    def parts(self) -> list[Stage]:
+        return [
+            EnterRound(
+                self.call,
+                replace(self.file, problem=problem, seeds=name_seeds([seed]), stage="round"),
+            )
+            for problem, seed in rounds(self.candidates(), self.seeds())
+        ]
 
     def entries(self) -> list[Entry]:
         return [registry_entry(self.file.method), METHODS["map"]]
@@ -64,9 +83,18 @@ class EnterSurvey(SurveyStage):
         fits = len(survey.factors) + min(survey.held_back(entry), 1)
         return costs.START_SECONDS + len(self.seeds()) * fits * sum(
             costs.fit_seconds(candidates[0], method, *SHAPES[problem], rates)
-            for problem, candidates in survey.by_problem(entry).items()
+            for problem, candidates in self.candidates().items()
             if problem in SHAPES
         )
+
+
+class EnterRound(EnterSurvey):
+    """One problem and seed of an entry that is split into several jobs."""
+
+    kind = "round"
+
+    def candidates(self) -> dict[str, list[dict[str, Any]]]:
+        return {self.file.problem: super().candidates()[self.file.problem]}
 
 
 class RunExperiment(SurveyStage):
@@ -77,6 +105,10 @@ class RunExperiment(SurveyStage):
 
     def entries(self) -> list[Entry]:
         return list(BUILT_IN_METHODS.values())
+
+    def parts(self) -> list[Stage]:
+        files = (replace(self.file, seeds=name_seeds([seed])) for seed in self.seeds())
+        return [RunExperiment(self.call, file) for file in files]
 
     def modules(self) -> list[str]:
         return [f"lapex.studies.survey.experiments.{self.file.method}"]

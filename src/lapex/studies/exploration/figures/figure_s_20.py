@@ -14,7 +14,7 @@ CAPTION = (
 READS = largest_scale(table_4_4.READS)
 PANELS = {
     "average": "Return, mean of both tasks\n(higher is better)",
-    "task_error": "Task error, standardised RMSE\n(lower is better)",
+    "task_error": f"Task error on {' and '.join(scores.TASK_ERROR_TASKS)}\n(lower is better)",
 }
 
 

@@ -10,8 +10,10 @@ CAPTION = (
     "buffer. Best is the highest point of the mean curve, as in the thesis, so the best average "
     "needn't be the mean of the two bests. Final is its last point, and the two are the same for a "
     "row that is evaluated only at the end. Task error is the RMSE of one small network, trained "
-    "on the buffer, on the transitions of a planner that has the true simulator. Lower is better, "
-    "and predicting no change from the mean scores about 1. Means over seeds with 95% intervals. "
+    f"on the buffer, on the {' and '.join(scores.TASK_ERROR_TASKS)} transitions of a planner that "
+    "has the true simulator. Lower is better, and Table S.11 sets it against the return. A policy "
+    f"or an episode fails outright if its return is below {scores.FAILED_RETURN}. Means over seeds "
+    "with 95% intervals. "
     "Task error, state coverage, correlated noise and planned information are ours, not the "
     "thesis's."
 )
@@ -20,7 +22,11 @@ SCORES = "half_cheetah"
 TASKS = ("running", "flipping")
 
 gather = scores.gather
-summarise = scores.with_best_and_final
+
+
+def summarise(per_seed: pd.DataFrame) -> pd.DataFrame:
+    """Leave out each single task's error. `task_error` has the tasks for which it is of use."""
+    return scores.with_best_and_final(per_seed[~per_seed.metric.str.startswith("task_error_")])
 
 
 def panels(results: pd.DataFrame) -> list[Panel]:
@@ -31,12 +37,17 @@ def panels(results: pd.DataFrame) -> list[Panel]:
             for task in ("running", "flipping", "average")
         ]
 
-    at_the_end = [Column(f"{t.title()}, final", f"task_error_{t}_final", digits=3) for t in TASKS]
+    failures = [
+        Column(f"{task.title()}, {what}", f"failed_{what}_{task}_final", digits=0)
+        for task in TASKS
+        for what in ("policies", "episodes")
+    ]
     simulator = [Column(task.title(), f"{task}_simulator") for task in (*TASKS, "average")]
     return [
         Panel("Return", "half_cheetah", columns("")),
         Panel("Return of model-free SAC's own policy", "half_cheetah", columns("_own")),
-        Panel("Task error", "half_cheetah", step_columns(results, "task_error", 3) + at_the_end),
+        Panel("Outright failures in the final evaluation, %", "half_cheetah", failures),
+        Panel("Task error", "half_cheetah", step_columns(results, "task_error", 3)),
         Panel("State coverage, %", "half_cheetah", step_columns(results, "state_coverage")),
         Panel("For scale, the return of the test set's episodes", "half_cheetah", simulator),
     ]
