@@ -46,9 +46,8 @@ def test_seeds_survive_their_file_name(seeds):
 def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plan = make_plan(ROOT, {"envs": "mountain_car", "methods": "random"}, has_gpu=False)
-    runs = [
-        [f for f in plan.files if f.seeds == f"seed_{n}" and f.method == "random"] for n in range(3)
-    ]
+    files = [file for file in plan.files if file.problem == "mountain_car"]
+    runs = [[file for file in files if file.seeds == f"seed_{seed}"] for seed in range(3)]
     for file in [*runs[0], *runs[1][:-1], *runs[2]]:
         settings = plan.job(file).settings() | ({"other": 1} if file == runs[2][0] else {})
         header = {"settings": settings, "origin": "x", "modified": False}

@@ -9,10 +9,9 @@ from scipy import stats
 from lapex.datasets import simulated
 from lapex.randomness import split_state
 from lapex.registry import SURVEY_BASELINES
-from lapex.reporting.answers import final_scores
 from lapex.reporting.claim import SLIDES
 from lapex.reporting.names import label
-from lapex.studies.exploration.claims import ACTIVE
+from lapex.studies.exploration.scores import TASK_ERROR_TASKS
 from lapex.workflow.claims import CLAIMS
 
 README, METHODS, SURVEY, CHEETAH = (
@@ -83,7 +82,7 @@ def test_chapter_4s_table():
     columns = {
         "{:,.0f}": means("table_4_2", "mountain_car", "steps_to_flag"),
         "{:.0f}%": means("table_4_3", "ant_maze", "coverage"),
-        "{:.2f}": means("table_4_4", "half_cheetah", "task_error"),
+        "{:.0f}": means("table_4_4", "half_cheetah", "average_final"),
     }
 
     def row(*picks):
@@ -101,102 +100,54 @@ def test_chapter_4s_table():
     assert arrived[arrived < 100].to_dict() == {"random": 0, "correlated": 80}
     assert {*means("table_4_2", "mountain_car", "steps_to_flag", "runs")} == {10}
     assert {*means("table_4_3", "ant_maze", "coverage", "runs")} == {10}
-    runs = means("table_4_4", "half_cheetah", "task_error", "runs")
-    assert runs[runs != 10].to_dict() == dict.fromkeys([MAX, FAVOURITE, PLANNER, "random"], 25)
+    runs = means("table_4_4", "half_cheetah", "average_final", "runs")
+    assert runs[runs != 5].to_dict() == dict.fromkeys([MAX, FAVOURITE, PLANNER, "random"], 25)
 
 
-def test_the_verdicts_in_the_maze():
-    stated = {
-        "active_beats_random_in_the_maze": "supported",
-        "maze_is_covered": "inconclusive",
-        "renyi_beats_entropy_in_the_maze": "contradicted",
-    }
-    assert VERDICTS[list(stated)].to_dict() == stated
-    covered = means("table_4_3", "ant_maze", "coverage")
-    renyi = covered[covered.index.str.endswith("-renyi")]
-    gap = covered[renyi.index.str.replace("-renyi", "-entropy")].mean() - renyi.mean()
-    assert f"it covers {gap:.0f} points less" in README
+def test_the_maze_beside_the_thesis():
+    assert VERDICTS.active_beats_random_in_the_maze == "supported"
+    ours, thesis = (means("table_4_3", "ant_maze", "coverage", c) for c in ("value", "thesis"))
+    for name in (MAX, FAVOURITE):
+        assert f"covers {ours[name]:.0f}% where the thesis has {thesis[name]:.0f}%" in README
 
 
 def test_the_verdicts_on_half_cheetah():
-    assert_both_verdicts_are_listed("the thesis's metric", "task_error")
-    returns = means("table_4_4", "half_cheetah", "average_final")
-    nine = returns[returns.index.str.endswith(("-renyi", "-entropy"))]
-    assert (
-        f"mean is {nine.mean():.0f}, and the best one's is {nine.max():.0f}. Correlated noise has "
-        f"{returns.correlated:.0f}, and random actions {returns.random:.0f}."
-    ) in README
-    assert returns.idxmax() == f"{MAX}_reactive"
-    assert f"The reactive form's mean return is {returns.max():.0f}," in CHEETAH
-    assert f"error has {returns['ensemble-prediction_error_reactive']:.0f}." in CHEETAH
-    own = means("table_4_4", "half_cheetah", "average_own_final").sac
-    assert own > returns.max()
-    assert f"own policies have a mean return of {own:.0f}," in CHEETAH
-    active, reactive = means("table_4_4", "half_cheetah", "task_error")[[MAX, f"{MAX}_reactive"]]
-    assert f"of {active:.3f}, and its reactive form {reactive:.3f}." in CHEETAH
+    for claim in CLAIMS:
+        if claim.sides[0].problem == "half_cheetah":
+            split = f", on {claim.split}" if claim.split else ""
+            assert f"| {claim.statement}{split} | {VERDICTS[claim.name]} |" in README
+    assert means("table_4_4", "half_cheetah", "average_final").idxmax() == f"{MAX}_reactive"
     calibration = JUDGED.loc["calibration_ranking_holds"]
-    assert calibration.verdict == "contradicted"
     assert calibration.comparison == "Laplace MC, last layer minus Laplace MC, subnetwork"
+    failures = means("table_4_4", "half_cheetah", "failed_policies_running_final")
+    assert f"{failures[PLANNER]:.0f}% of the running policies" in CHEETAH
 
 
 @pytest.mark.parametrize(
-    ("words", "first", "second"),
+    ("comparison", "metric"),
     [
-        ("The active explorers minus correlated noise", ACTIVE, "correlated"),
-        ("ensemble with prediction error", ACTIVE, "ensemble-prediction_error_reactive"),
-        ("MAX minus its reactive form", [MAX], f"{MAX}_reactive"),
-        ("Our planner minus MAX", [PLANNER], MAX),
-        ("Our planner minus correlated noise", [PLANNER], "correlated"),
+        ("favourite_minus_max", "running"),
+        ("favourite_minus_max", "flipping"),
+        ("max_minus_reactive", "average"),
+        ("active_minus_own_sac", "average"),
+        ("planner_minus_max", "running"),
     ],
 )
-def test_the_paired_differences_on_half_cheetah(reference_scores, words, first, second):
-    cells = [words]
-    for metric, form in (("average", "+.0f"), ("task_error", "+.3f")):
-        scores = final_scores(reference_scores["half_cheetah"], "half_cheetah", metric)
-        gaps = (scores[list(first)].mean(axis=1, skipna=False) - scores[second]).dropna()
-        low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
-        cells += [f"{gaps.mean():{form}} [{low:{form}}, {high:{form}}]", str(len(gaps))]
-    assert " | ".join(cells).replace("-", "\N{MINUS SIGN}") + " |" in CHEETAH
-
-
-def test_the_thesiss_favourite_against_max(reference_scores):
-    running, flipping, average = (
-        final_scores(reference_scores["half_cheetah"], "half_cheetah", task)[[FAVOURITE, MAX]]
-        for task in ("running", "flipping", "average")
+def test_the_differences_on_half_cheetah(comparison, metric):
+    value, *ends = (
+        abs(means("table_s_12", "half_cheetah", f"difference_{metric}", column)[comparison])
+        for column in ("value", "low", "high")
     )
-    assert "a return of {:.0f} against {:.0f}, but".format(*running.mean()) in CHEETAH
-    assert "flips worse, with {:.0f} against {:.0f}.".format(*flipping.mean()) in CHEETAH
-    gaps = average[MAX] - average[FAVOURITE]
-    assert f"Its mean return is {gaps.mean():.0f} lower." in CHEETAH
-    low, high = stats.ttest_1samp(gaps, 0).confidence_interval()
-    assert f"from {high:.0f} lower to {-low:.0f} higher." in CHEETAH
+    assert f"{value:.0f} [{min(ends):.0f}, {max(ends):.0f}]" in CHEETAH
 
 
-def test_random_actions_bad_seeds(reference_scores):
-    errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error").random
-    assert (errors > 1.5 * errors.median()).sum() == 2
-    assert f"whose median is {errors.median():.2f}." in README
-
-
-def test_our_planner_on_half_cheetah(reference_scores):
-    errors = final_scores(reference_scores["half_cheetah"], "half_cheetah", "task_error")
-    assert errors.mean().idxmin() == PLANNER
-    assert stats.ttest_rel(errors[PLANNER], errors[MAX], nan_policy="omit").pvalue < 0.05
-    assert f"{1 - errors[PLANNER].mean() / errors[MAX].mean():.0%} below MAX's" in README
-    on_running, on_flipping = (
-        means("table_4_4", "half_cheetah", f"task_error_{task}")[[PLANNER, MAX]].diff()[MAX]
+def test_task_error_is_kept_for_just_the_tasks_in_which_its_sign_is_right():
+    kept = [
+        task
         for task in ("running", "flipping")
-    )
-    assert on_flipping > 0.9 * (on_running + on_flipping)
-    average, running = (
-        means("table_4_4", "half_cheetah", f"{task}_final") for task in ("average", "running")
-    )
-    assert average[PLANNER] < average[MAX]
-    assert f"{average[PLANNER]:.0f} against MAX's {average[MAX]:.0f}." in README
-    assert (
-        f"only {running[PLANNER]:.0f}, against {running[MAX]:.0f} for MAX, "
-        f"{running.correlated:.0f} for correlated noise and {running.random:.0f} for random actions"
-    ) in CHEETAH
+        if (means("table_s_11", "half_cheetah", f"correlation_{task}") < 0).all()
+    ]
+    assert tuple(kept) == TASK_ERROR_TASKS
 
 
 def test_the_speeds():
@@ -281,14 +232,15 @@ def test_the_architectures():
 def test_the_slides_verdicts():
     verdicts = VERDICTS[[claim.name for claim in CLAIMS if claim.section == SLIDES]]
     count = verdicts.value_counts()
+    missed = count["not reproduced"]
     assert f"Of [{len(verdicts)} claims" in README
-    assert f"{count.supported} are supported at this size and {count.contradicted} are" in README
+    assert f"{count.supported} are supported at this size and {missed} are not" in README
     assert (
-        f"Of the {len(verdicts)} claims, {count.supported} are supported, {count.contradicted} are "
-        f"contradicted and {count.inconclusive} are inconclusive"
+        f"Of the {len(verdicts)} claims, {count.supported} are supported, {missed} are not "
+        f"reproduced and {count.inconclusive} are inconclusive"
     ) in SURVEY
     named = ["ensemble_beats_approximations_under_shift", "mixup_calibrates"]
-    assert list(verdicts.index[verdicts == "contradicted"]) == named
+    assert list(verdicts.index[verdicts == "not reproduced"]) == named
 
 
 def test_the_choices_of_curvature():

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from helpers import ROOT
 
+from lapex import records
 from lapex.errors import LapexError
 from lapex.pipeline.study import Section
-from lapex.workflow import report_inputs
 from lapex.workflow.catalogue import STUDIES, TABLES, make_plan
 
 
@@ -26,7 +26,17 @@ def test_a_listed_figure_without_a_module_is_named():
         replace(STUDIES[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
 
 
-def test_the_references_runs_are_current(monkeypatch):
+def test_the_references_settings_differ_only_where_the_docs_say_so(monkeypatch):
     monkeypatch.chdir(ROOT)
-    outdated = report_inputs.outdated_rows(make_plan(ROOT, {}, has_gpu=False), "reference")
-    assert outdated == {}
+    plan, differing = make_plan(ROOT, {"scale": "laptop"}, has_gpu=False), set()
+    for file in plan.files_in("reference"):
+        stored, today = records.read_header(file.path("reference")), plan.job(file).settings()
+        keys = stored["settings"].keys() | today.keys()
+        differing |= {(file.kind, k) for k in keys if stored["settings"].get(k) != today.get(k)}
+    assert differing == {
+        ("evaluation", "evaluation"),
+        ("trial", "evaluation"),
+        ("task_transitions", "planner"),
+        ("task_error", "task_transitions"),
+        ("calibration", "task_transitions"),
+    }

@@ -75,6 +75,7 @@ COMPARISON_LABELS = {
     "planner_minus_correlated": "Our planner minus correlated noise",
     "over_runs": "Over runs",
     "over_explorers": "Over explorers",
+    "over_model_runs": "Over the runs of the explorers that have a model",
     "all_explorers": "The mean of the explorers",
 }
 OTHER_LABELS = SURVEY_LABELS | EXPERIMENT_LABELS | CURVATURE_LABELS | ACTIVE_LEARNING_LABELS

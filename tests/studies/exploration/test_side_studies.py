@@ -83,6 +83,7 @@ def test_the_correlations_are_spearmans_over_runs_and_over_explorers():
         for metric, values in (("task_error_running", errors), ("running", returns))
     ]
     cells = table_s_11.summarise(pd.concat(per_seed)).set_index("method")
+    cells = cells.drop("over_model_runs")
     assert cells.value.to_dict() == pytest.approx(
         {
             "over_runs": stats.spearmanr(errors.ravel(), returns.ravel()).statistic,

@@ -6,6 +6,7 @@ from scipy.special import ndtri
 
 from lapex.pipeline.inputs import runs_of
 from lapex.records import Record
+from lapex.registry import BASELINES
 from lapex.reporting.layout import Column, Panel
 from lapex.reporting.statistics import KEYS
 from lapex.studies.exploration import scores
@@ -13,7 +14,8 @@ from lapex.studies.exploration import scores
 TITLE = "Task error against the return"
 CAPTION = (
     "Spearman's correlation of each task's final task error with its final return, over single "
-    "runs and over the explorers' means. A useful error has a negative correlation. The 95% "
+    "runs and over the explorers' means. A useful error has a negative correlation, also "
+    "without the baselines, whose poor buffers are easy to tell from the others. The 95% "
     "intervals are Bonett and Wright's, and a star marks one that includes zero. Runs is the "
     "number of points."
 )
@@ -41,7 +43,9 @@ def _cells(scale: str, per_seed: pd.DataFrame) -> Iterator[tuple[object, ...]]:
     for task in TASKS:
         runs = by_run.reindex(columns=[f"task_error_{task}", task]).dropna()
         explorers = runs.groupby(["method", "utility"]).mean()
-        for name, points in (("over_runs", runs), ("over_explorers", explorers)):
+        with_a_model = runs[~runs.index.isin(BASELINES, level="method")]
+        sets = {"over_runs": runs, "over_explorers": explorers, "over_model_runs": with_a_model}
+        for name, points in sets.items():
             if len(points) >= FEWEST_POINTS:
                 place = scale, "half_cheetah", name, "", f"correlation_{task}", None
                 yield *place, *correlation(points), len(points)
