@@ -22,7 +22,8 @@ def require_memory(needed: int, device: torch.device, subject: str, remedy: str)
 
 def free_bytes(device: torch.device) -> int:
     if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+        cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + cached
     room = [psutil.virtual_memory().available]
     if sys.platform == "linux":
         process = psutil.Process()

@@ -6,6 +6,7 @@ checksums expose a torn file.
 
 import json
 import os
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ import numpy as np
 
 from lapex.errors import LapexError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added fields to the headers of models. A header of version 1 gets their defaults."""
 FAILURE = "failure"
 """The kind of record that stands in for a model whose fit failed. Its header has the `reason`."""
 
@@ -51,7 +53,7 @@ def atomically(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which replaces `path` only once it is whole and on disk."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    scratch = target.with_name(f".{os.getpid()}-{threading.get_ident()}.{target.name}")
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -94,9 +96,9 @@ def _read(path: PathLike, kind: str | None, with_arrays: bool) -> Record:
         version, found = header.pop("format_version"), header.pop("kind")
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise LapexError(f"{path} is damaged, or lapex didn't write it ({error}).") from error
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise LapexError(
-            f"{path} has format version {version}, and this lapex reads version "
+            f"{path} has format version {version}, and this lapex reads up to version "
             f"{FORMAT_VERSION}. Upgrade lapex to open it."
         )
     if kind not in (None, found):

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from scipy import special, stats
 
 import lapex
 from lapex.errors import LapexError
-from lapex.estimators.base import Categorical
 from lapex.estimators.laplace import library, links
-from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from lapex.estimators.laplace.subset import Subset
+from lapex.estimators.predictive import Categorical
 from lapex.networks.mlp import OneHeadedMLP
 from lapex.runtime import Runtime
 

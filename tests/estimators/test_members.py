@@ -2,9 +2,9 @@ import torch
 from helpers import as_module
 from torch.testing import assert_close
 
-from lapex.estimators.base import Predictive
 from lapex.estimators.dropout import Dropout
 from lapex.estimators.ensemble import Ensemble
+from lapex.estimators.predictive import Predictive
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 

@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 
 import lapex
 from lapex import state
-from lapex.estimators.base import Predictive
+from lapex.estimators.predictive import Predictive
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.calibrate import Calibration
 from lapex.exploration.evaluate import Evaluation

@@ -8,7 +8,7 @@ import torch
 from scipy import stats
 
 from lapex import runtime
-from lapex.estimators.base import Predictive
+from lapex.estimators.predictive import Predictive
 from lapex.exploration.utilities.base import Outcome
 from lapex.exploration.utilities.renyi import divergence
 from lapex.registry import PLANNED, UTILITIES

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 
 import lapex
 
@@ -45,6 +46,28 @@ def store_models(table):
     np.savez("models/predictions.npz", **predictions)
 
 
+def store_module_models(table):
+    """Each Laplace method around a module, and one of lapex's own, before and after an update."""
+    x, predictions = torch.tensor(table[["x", "y"]].to_numpy()).float(), {}
+    targets = {"regression": x.sin(), "classification": (x[:, 1] > 0.5).long()}
+    for task, y in targets.items():
+        torch.manual_seed(0)
+        module = torch.nn.Sequential(torch.nn.Linear(2, 4), torch.nn.Tanh(), torch.nn.Linear(4, 2))
+        models = {"own": lapex.fit("laplace_subnet", x[:40], y[:40], task=task, **TINY)}
+        for method in lapex.methods():
+            if method.startswith("laplace"):
+                options = {"method": method, "task": task, "subnet_size": 12}
+                models[method] = lapex.from_torch(module, x[:40], y[:40], **options)
+        for name, model in models.items():
+            for stage in ("fitted", "updated"):
+                stem = f"{task}/{name}-{stage}"
+                model.save(f"models/modules/{stem}.npz")
+                found = asdict(model.predict(x)) | {"sample": model.sample(x, 2)}
+                predictions |= {f"{stem}/{key}": values for key, values in found.items()}
+                model.update(x[40:], y[40:])
+    np.savez("models/modules/predictions.npz", **predictions)
+
+
 def store_studies():
     compare = ["data=table.csv", "target=y", "predict=table.csv", "methods=map,laplace_last"]
     subprocess.run([*SNAKEMAKE, "compare", *SMOKE, *compare], check=True)
@@ -64,7 +87,8 @@ def store_checkpoint():
 
 
 if __name__ == "__main__":
-    store_models(store_table())
+    store_models(table := store_table())
+    store_module_models(table)
     store_studies()
     paths = [Path("table.csv"), store_checkpoint()]
     for folder in ("models", "results/table", "results/Pendulum-v1"):

@@ -6,8 +6,10 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from checkouts import SMOKE
 from helpers import ROOT
+from torch import nn
 
 import lapex
 from lapex import records
@@ -34,6 +36,29 @@ def test_a_saved_model_of_each_method_predicts_what_it_did(stored, task):
                 np.testing.assert_allclose(values, expected[key], rtol=1e-3, atol=1e-5, err_msg=key)
 
 
+def test_models_of_modules_and_updated_ones_predict_and_draw_what_they_did(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/released/34def44.zip", tmp_path)
+    folder, table = tmp_path / "models/modules", pd.read_csv(tmp_path / "table.csv")
+    x, expected = torch.tensor(table[["x", "y"]].to_numpy()), np.load(folder / "predictions.npz")
+    module = nn.Sequential(nn.Linear(2, 4), nn.Tanh(), nn.Linear(4, 2))
+    paths = sorted(folder.glob("*/*.npz"))
+    assert len(paths) == 28
+    for path in paths:
+        model = lapex.load(path, module=None if path.stem.startswith("own") else module)
+        model.save(tmp_path / "again.npz")
+        again = lapex.load(tmp_path / "again.npz", module=None if "own" in path.stem else module)
+        for opened in (model, again):
+            found = asdict(opened.predict(x)) | {"sample": opened.sample(x, 2)}
+            for key in (
+                key for key in expected if key.startswith(f"{path.parent.name}/{path.stem}/")
+            ):
+                values = found[key.split("/")[-1]]
+                np.testing.assert_allclose(values, expected[key], 1e-3, 1e-5, err_msg=key)
+    module[1] = nn.ReLU()
+    with pytest.raises(ValueError, match="activations"):
+        lapex.load(paths[0], module=module)
+
+
 def test_every_record_opens_with_all_its_arrays(stored):
     paths = list((stored / "results").rglob("*.npz"))
     assert len(paths) > 10
@@ -45,6 +70,7 @@ def test_every_record_opens_with_all_its_arrays(stored):
 
 def test_the_models_of_a_comparison_predict_what_it_wrote(stored):
     written = pd.read_csv(stored / "results/table/predictions/new/table.csv")
+    written = written[written.method != "linear"]  # a baseline has no file
     assert set(written.method) == {"map", "laplace_last"}
     for method, expected in written.groupby("method"):
         model = lapex.load(stored / f"results/table/models/{method}.npz")

@@ -340,19 +340,34 @@ survey: # not in the thesis; see docs/survey.md
     - ddu
     - map-mixup
     - map-tta
+    - map-calibrated
+    - ensemble-calibrated
     - laplace_full-bridge
     - laplace_full-glm
     - laplace_full-probit
     - constant
     - gaussian_process
     - temperature_scaling
+  calibrated: # these entries also call `model.calibrate` on the validation rows
+    - laplace_full
+    - laplace_last
+    - laplace_subnet
+    - laplace_full_mc
+    - laplace_last_mc
+    - laplace_subnet_mc
+    - laplace_full-bridge
+    - laplace_full-glm
+    - laplace_full-probit
+    - map-calibrated # these two show what the same rows do for methods without Laplace
+    - ensemble-calibrated
   options:
+    calibrated: {}
     mixup: {mixup: 0.2}
     tta: {test_noise: 0.1}
     bridge: {link: bridge}
     glm: {link: mc}
     probit: {link: probit}
-  experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends, architectures]
+  experiments: [diversity, ensemble_size, connectivity, sweeps, width, blends, architectures, converged]
   digit_rows: 2000 # to train on; half as many validate, and half as many test
   estimator: # over the defaults of lapex.fit
     hidden: [25, 25]

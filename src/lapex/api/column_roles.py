@@ -36,6 +36,20 @@ def take_column(x: Any, given: Any, key: str) -> tuple[Any, pd.Series | None]:
     return x, given
 
 
+def only_rows(is_kept: np.ndarray, by_name: dict[str, Any]) -> list[Any]:
+    """Keep some rows of each of the named arrays or frames. None stays as it is."""
+    kept = []
+    for name, values in by_name.items():
+        if values is not None:
+            is_pandas = isinstance(values, pd.DataFrame | pd.Series | pd.Categorical)
+            values = values if is_pandas else as_array(values, name)
+            if len(values) != len(is_kept):
+                raise LapexError(f"x has {len(is_kept)} rows and {name} has {len(values)}.")
+            values = values[is_kept]
+        kept.append(values)
+    return kept
+
+
 def target_names(y: Any, count: int) -> list[str]:
     """The names of y's columns. Without any, they are `y`, or `y0`, `y1` and so on."""
     if isinstance(y, pd.Series) and y.name is not None:

@@ -5,7 +5,9 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from scipy.special import xlog1py, xlogy
 
+from lapex.api.module_targets import class_targets
 from lapex.errors import LapexError
 from lapex.metrics import log_normal
 from lapex.user_data.arrays import as_targets, class_positions
@@ -85,3 +87,50 @@ class ClassPrediction:
         rows, classes = len(self.probabilities), self.classes.tolist()
         with np.errstate(divide="ignore"):
             return np.log(self.probabilities[range(rows), class_positions(y, rows, classes)])
+
+
+@dataclass(frozen=True)
+class ModuleClassPrediction(ClassPrediction):
+    """`probabilities` has the shape of the module's logits, which may be for each pixel or token.
+
+    `aleatoric`, `epistemic` and `labels` have that shape without the axis of the classes.
+    """
+
+    class_axis: int
+    ignored_label: int
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.probabilities.argmax(self.class_axis)
+
+    def targets(self, y: Any) -> np.ndarray:
+        """The probabilities that y stands for, with the classes last. Ignored labels give zeros."""
+        axis = self.class_axis if self.probabilities.ndim > 2 else None
+        shape, classes = self.epistemic.shape, len(self.classes)
+        return class_targets(y, shape, classes, axis, self.ignored_label).numpy()
+
+    def log_prob(self, y: Any) -> np.ndarray:
+        """The log probability of each label, or its mean under a soft label. NaN if it's ignored."""
+        targets = self.targets(y)
+        terms = xlogy(targets, np.moveaxis(self.probabilities, self.class_axis, -1))
+        return np.where(targets.any(-1), terms.sum(-1), np.nan)
+
+
+@dataclass(frozen=True)
+class MultilabelPrediction:
+    """Arrays in the shape of the module's logits. `aleatoric` and `epistemic` are in nats."""
+
+    probabilities: np.ndarray
+    aleatoric: np.ndarray
+    epistemic: np.ndarray
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Whether each label is more likely than not."""
+        return self.probabilities > 0.5
+
+    def log_prob(self, y: Any) -> np.ndarray:
+        """The log probability of each value of y."""
+        shape = self.probabilities.shape
+        targets = as_targets(y, shape[0], shape[1:]).reshape(shape)
+        return xlogy(targets, self.probabilities) + xlog1py(1 - targets, -self.probabilities)

@@ -3,14 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from lapex.api.arguments import Device
 from lapex.api.fitting import fit
 from lapex.errors import LapexError
+from lapex.user_data.arrays import as_pandas
 
 
 class _Estimator(BaseEstimator):
@@ -23,7 +26,7 @@ class _Estimator(BaseEstimator):
         device: Device = "cpu",
         **settings: Any,
     ) -> None:
-        """Further keywords are settings of `lapex.fit`. A search may vary them like the others."""
+        """Further keywords are those of `lapex.fit`. A search may vary them like the others."""
         self.method, self.random_state = method, random_state
         self.recipe, self.device, self._settings = recipe, device, settings
 
@@ -38,27 +41,50 @@ class _Estimator(BaseEstimator):
                 self._settings = self._settings | {name: value}
         return self
 
-    def _fit(self, x: np.ndarray, y: np.ndarray, task: str, groups: Any, time: Any) -> Self:
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = bool(self._settings.get("fill_gaps"))
+        return tags
+
+    def _checked(self, x: Any, y: Any = "no_validation", **options: Any) -> Any:
+        """scikit-learn checks arrays. A frame goes on as it is, since `fit` encodes its columns."""
+        if isinstance(x := as_pandas(x), pd.DataFrame):
+            reset = options.get("reset", True)
+            return validate_data(self, x, y, reset=reset, skip_check_array=True)
+        finite = "allow-nan" if self._settings.get("fill_gaps") else True
+        return validate_data(self, x, y, accept_sparse="csr", ensure_all_finite=finite, **options)
+
+    def _fit(self, x: Any, y: Any, task: str, **by_row: Any) -> Self:
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         # scikit-learn expects a row's prediction not to depend on the others, to seven digits.
         options: dict[str, Any] = {"precision": "float64", "seed": seed} | self._settings
         options |= {"task": task, "recipe": self.recipe, "device": self.device}
-        self.model_ = fit(self.method, x, y, groups=groups, time=time, **options)
+        options |= {name: values for name, values in by_row.items() if values is not None}
+        self.model_ = fit(self.method, _dense(x), y, **options)
         return self
 
     def _predict(self, x: Any) -> Any:
         check_is_fitted(self)
-        return self.model_.predict(validate_data(self, x, reset=False))
+        return self.model_.predict(_dense(self._checked(x, reset=False)))
+
+
+def _dense(x: Any) -> Any:
+    return x.toarray() if sparse.issparse(x) else x
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
     """A scikit-learn regressor. Once it is fitted, `model_` is its `lapex.Model`."""
 
-    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
-        x, y = validate_data(self, X, y, multi_output=True, y_numeric=True)
-        return self._fit(x, y, "regression", groups, time)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None
+    ) -> Self:
+        x, targets = self._checked(X, y, multi_output=True, y_numeric=True)
+        targets = y if isinstance(y, pd.DataFrame | pd.Series) else targets  # `log=` needs names
+        by_row = {"sample_weight": sample_weight, "groups": groups, "time": time}
+        return self._fit(x, targets, "regression", **by_row)
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The mean, and with `return_std` also the standard deviation, which includes the noise."""
@@ -69,13 +95,17 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
 class Classifier(ClassifierMixin, _Estimator):
     """A scikit-learn classifier. Its `model_` predicts positions in `classes_`."""
 
-    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
-        x, y = validate_data(self, X, y)
-        check_classification_targets(y)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None
+    ) -> Self:
+        x, y = self._checked(X, y)
+        check_classification_targets(y := column_or_1d(y, warn=True))
         self.classes_, positions = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise LapexError("Classification needs two classes, and y has one class.")
-        return self._fit(x, positions, "classification", groups, time)
+        labels = pd.Categorical(positions)  # it keeps a class whose rows all have a weight of 0
+        by_row = {"sample_weight": sample_weight, "groups": groups, "time": time}
+        return self._fit(x, labels, "classification", **by_row)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._predict(X).probabilities

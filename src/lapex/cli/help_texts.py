@@ -17,7 +17,7 @@ The thesis
   all            Every table and figure, and the report. It takes hours or days
                    lapex --cores all --resources gpu=1
                    lapex --cores all --config scale=smoke    (a check that takes minutes)
-  table_3_1, table_4_1 … table_4_4, table_b_1, table_s_1 … table_s_12, claims
+  table_3_1, table_4_1 … table_4_4, table_b_1, table_s_1 … table_s_13, claims
   figure_3_1, figure_3_2, figure_3_4 … figure_3_6, figure_4_4 … figure_4_8,
   figure_b_1 … figure_b_3, figure_s_1 … figure_s_23, videos
                  One of them, and only the runs that it needs

@@ -1,64 +1,28 @@
 """The interface that every study uses: fit on inputs and targets, then predict a distribution."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from lapex.estimators.calibration import Calibration, HeldOutRows, calibrate
+from lapex.estimators.forecast import UNADJUSTED, Forecast, MemberForecast
+from lapex.estimators.predictive import Predictive
 from lapex.loops import Loops
-from lapex.networks.heads import GaussianHeads, Heads, SoftmaxHead, entropy
+from lapex.networks.energy import Energy
+from lapex.networks.heads import GaussianHeads, Heads, SoftmaxHead
 from lapex.networks.mlp import MLP, Masks, OneHeadedMLP
 from lapex.networks.training import Trainer
-from lapex.networks.validation import Folds, HeldOut, train_validated
+from lapex.networks.validation import (
+    PLAIN_ROWS,
+    HeldOut,
+    TrainingRows,
+    fit_correction,
+    train_validated,
+)
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
-
-
-@dataclass(frozen=True)
-class Predictive:
-    """An equal mixture of Gaussians, one for each member, sample or forward pass."""
-
-    means: Tensor
-    """(members, rows, k)"""
-    variances: Tensor
-    """The noise variances: (members, rows, k)."""
-    analytic_variance: Tensor | None = None
-    """The variance (rows, k) of the mean, from methods that have it in closed form."""
-
-    @property
-    def mean(self) -> Tensor:
-        return self.means.mean(0)
-
-    @property
-    def aleatoric(self) -> Tensor:
-        return self.variances.mean(0)
-
-    @property
-    def epistemic(self) -> Tensor:
-        if self.analytic_variance is not None:
-            return self.analytic_variance
-        return (self.means - self.mean).square().mean(0)
-
-    def sample(self, runtime: Runtime) -> Tensor:
-        """One draw (rows, k), each row from a member picked at random."""
-        members, rows, outputs = self.means.shape
-        picked = runtime.integers(members, 1, rows, 1).expand(-1, -1, outputs)
-        mean, variance = self.means.gather(0, picked)[0], self.variances.gather(0, picked)[0]
-        if self.analytic_variance is not None:
-            variance = variance + self.analytic_variance
-        return torch.addcmul(mean, variance.sqrt(), runtime.normal(rows, outputs))
-
-
-class Categorical(Predictive):
-    """A classifier's prediction: `means` are probabilities, `variances` entropies (last axis 1)."""
-
-    @property
-    def epistemic(self) -> Tensor:
-        """The mutual information of class and member, unless the method supplies another score."""
-        if self.analytic_variance is not None:
-            return self.analytic_variance
-        return (entropy(self.mean) - entropy(self.means).mean(0)).clamp(min=0)
 
 
 class Estimator(ABC):
@@ -67,8 +31,10 @@ class Estimator(ABC):
     saved: tuple[str, ...] = ("network",)
     """The attributes that prediction needs, which are stored. See `lapex.state`."""
     units_per_output = 1
-    _folds: Folds | None = None
-    """The folds for cross-validation, if the rows are related so that random ones would mislead."""
+    like_pilots = 0
+    """How many of a fold's pilot networks together predict classes as this method does, if any."""
+    training_rows = PLAIN_ROWS
+    """Set before `fit` is called."""
     _is_trained = False
     """Whether the network was given weights that were trained on the rows that `fit` will get."""
 
@@ -103,15 +69,45 @@ class Estimator(ABC):
         """Fit on x (rows, inputs) and y (rows, k). A second call replaces the first's fit."""
         if self._is_trained:
             return
-        folds = self.settings.validation_folds
-        if folds and len(x) >= 2 * folds:
-            self.held_out = train_validated(self.trainer, x, y, self._folds_for(x) or folds)
+        if self.cross_validates(x):
+            self.held_out = train_validated(self.trainer, x, y, self.rows_of(x))
         else:
-            self.trainer.fit(x, y, loops)
+            self.trainer.fit(x, y, loops, self.rows_of(x).counts)
 
-    def _folds_for(self, x: Tensor) -> Folds | None:
-        """A plug-in may fit on other rows than it was given, and then the folds don't apply."""
-        return self._folds if self._folds and self._folds.scored.shape[1] == len(x) else None
+    def cross_validates(self, x: Tensor) -> bool:
+        folds = self.settings.validation_folds
+        return bool(folds and len(x) >= 2 * folds)
+
+    def rows_of(self, x: Tensor) -> TrainingRows:
+        """A plug-in may fit on other rows than it was given, and nothing is known of those."""
+        return self.training_rows if self.training_rows.are_of(x) else PLAIN_ROWS
+
+    def energy(self, x: Tensor, y: Tensor) -> Energy:
+        parts = self.network, self.heads, self.settings, self.runtime
+        return Energy(*parts, x, y, counts=self.rows_of(x).counts)
+
+    def calibration(self, x: Tensor, y: Tensor) -> Calibration | None:
+        """What the inner folds say of the finished fit on x and y, if there were any folds."""
+        if not self.held_out:
+            return None
+        if self.settings.classifies:
+            return self._temperature_from_pilots(x, y, self.held_out)
+        rows = self.held_out.rows
+        errors, variances, epistemic = self.on_new_rows(x[rows], self.held_out)
+        counts = self.rows_of(x).counts_of(rows.repeat(len(errors) // len(rows)))
+        correction = fit_correction(errors, variances, epistemic, counts)
+        return Calibration(UNADJUSTED, correction, math.nan)
+
+    def _temperature_from_pilots(self, x: Tensor, y: Tensor, pilots: HeldOut) -> Calibration | None:
+        if not (self.like_pilots and self.settings.calibrate):
+            return None
+        held_out = []
+        for fold in pilots.folds():
+            outputs = self.network.with_weights(fold.weights[: self.like_pilots])(x[fold.scored])
+            forecast = MemberForecast(Predictive(*self.heads.moments(outputs)), classifies=True)
+            counts = self.rows_of(x).counts_of(fold.scored)
+            held_out.append(HeldOutRows(forecast, y[fold.scored], counts))
+        return calibrate(held_out, self.settings.task, scales=(1, 1))
 
     def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
         """Estimate the errors, aleatoric and epistemic variances (n, k) if x were unseen data."""
@@ -129,6 +125,10 @@ class Estimator(ABC):
     def _predict_for_sampling(self, x: Tensor) -> Predictive:
         """Return a prediction that is only valid for `sample`, and may be cheaper to compute."""
         return self.predict(x)
+
+    def forecast(self, x: Tensor) -> Forecast:
+        """The prediction at x, in a form that calibration can adjust."""
+        return MemberForecast(self.predict(x), self.settings.classifies)
 
     @abstractmethod
     def predict(self, x: Tensor) -> Predictive:

@@ -5,11 +5,14 @@ p(y | x) = 1/M Σₘ p(y | x, θᵐ), where each pass drops units of one hidden 
 
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
+from lapex.estimators.base import Estimator
+from lapex.estimators.predictive import Predictive
 from lapex.networks.mlp import MLP, Masks
 
 
 class Dropout(Estimator):
+    like_pilots = 1
+
     @property
     def layer(self) -> int:
         """The hidden layer whose outputs are dropped. Of four layers, "middle" is the second."""

@@ -8,11 +8,14 @@ import math
 import torch
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
-from lapex.networks.validation import HeldOut
+from lapex.estimators.base import Estimator
+from lapex.estimators.predictive import Predictive
+from lapex.networks.validation import REPLICAS, HeldOut
 
 
 class Ensemble(Estimator):
+    like_pilots = REPLICAS
+
     @property
     def networks(self) -> int:
         return self.settings.members

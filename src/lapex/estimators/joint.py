@@ -6,21 +6,33 @@ All values here are in standardised units.
 """
 
 import math
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from lapex.errors import LapexError, Overflow
-from lapex.estimators.laplace.estimator import Laplace
-from lapex.estimators.laplace.linearised import Linearised, fisher_weighted
+from lapex.estimators.laplace.approximation import LaplaceApproximation
+from lapex.estimators.laplace.curvature.base import blocks
+from lapex.estimators.laplace.linearised import Linearised
 from lapex.estimators.laplace.online import OnlineCovariance
-from lapex.estimators.scaled import ScaledEstimator
+from lapex.estimators.scaled import Predictor
 from lapex.memory import require_memory
 from lapex.runtime import Runtime
 
 CHUNK_ROWS = 2048
 MOST_VALUES, FEWEST_FEATURES, MOST_FEATURES = 19_200_000, 64, 1024
 """`select` keeps about this many values. If the features are more, it projects them at random."""
+MOST_LOGITS, MIXED_LOGITS = 64, 16
+"""If a row has more logits than the first, `select` uses so many random mixtures of them."""
+
+
+class Pool(NamedTuple):
+    values: Any
+    """The inputs. They have an item for each row, or for each row and position."""
+    rows: int
+    positions: int
 
 
 def refuse_overflow(values: Tensor) -> Tensor:
@@ -30,16 +42,17 @@ def refuse_overflow(values: Tensor) -> Tensor:
     return values
 
 
-def _linearised(scaled: ScaledEstimator) -> Linearised | None:
+def _linearised(scaled: Predictor) -> Linearised | None:
     estimator = scaled.estimator
-    return (
-        estimator.linearised if isinstance(estimator, Laplace) and not estimator.sampled else None
-    )
+    if isinstance(estimator, LaplaceApproximation) and not estimator.sampled:
+        return estimator.linearised(scaled.adjustment)
+    return None
 
 
-def _members(scaled: ScaledEstimator, x: Tensor) -> tuple[Tensor, Tensor]:
+def _members(scaled: Predictor, x: Any) -> tuple[Tensor, Tensor]:
     """The members' means (members, rows, k), and the noise variance (rows, k)."""
-    parts = [scaled.predict(part) for part in x.split(CHUNK_ROWS)]
+    adjustment = replace(scaled.adjustment, keeps_probabilities=False)
+    parts = [scaled.predict(x[rows], adjustment) for rows in blocks(len(x), CHUNK_ROWS)]
     if parts[0].analytic_variance is not None:
         raise LapexError(f"{scaled.method} gives a variance for each row, and nothing joint.")
     means, noises = [part.means for part in parts], [part.aleatoric for part in parts]
@@ -50,23 +63,29 @@ def _spread(means: Tensor) -> Tensor:
     return (means - means.mean(0)).mT / math.sqrt(len(means))
 
 
-def sample(scaled: ScaledEstimator, x: Tensor, count: int, runtime: Runtime) -> Tensor:
+def sample(scaled: Predictor, x: Any, count: int, runtime: Runtime) -> Tensor:
     """Draw the function, or a classifier's probabilities: (count, rows, k)."""
     if not (linearised := _linearised(scaled)):
         means = _members(scaled, x)[0]
         return means[runtime.integers(len(means), count)]
     size, outputs = linearised.subset.size, linearised.subset.outputs
-    require_memory(32 * count * (size + len(x) * outputs), x.device, "Drawing", "Draw fewer.")
-    output, deviations = linearised.draws(scaled.standardise(x), count, runtime)
+    require_memory(32 * count * (size + len(x) * outputs), runtime.device, "Drawing", "Draw fewer.")
+    weights = linearised.deviations(count, runtime)
+    output, deviations = linearised.along(scaled.standardise(x), weights)
     draws = refuse_overflow(output[:, :outputs].T + deviations).mT
-    return draws.softmax(2) if scaled.estimator.settings.classifies else draws
+    return draws if linearised.likelihood.has_noise else _moments(scaled, draws)[0]
 
 
-def covariance(scaled: ScaledEstimator, x: Tensor) -> Tensor:
+def _moments(scaled: Predictor, output: Tensor) -> tuple[Tensor, Tensor]:
+    return scaled.estimator.likelihood.moments(output, scaled.estimator.noise)
+
+
+def covariance(scaled: Predictor, x: Any) -> Tensor:
     """(rows, k, rows, k)"""
     linearised, values = _linearised(scaled), len(x) * scaled.estimator.outputs
     needed = 24 * values * (values + (linearised.subset.size if linearised else 0))
-    require_memory(needed, x.device, f"The covariance of {len(x):,} rows", "Use `sample`.")
+    device = scaled.estimator.runtime.device
+    require_memory(needed, device, f"The covariance of {len(x):,} rows", "Use `sample`.")
     if linearised:
         features = refuse_overflow(linearised.features(scaled.standardise(x))[1])
     else:
@@ -74,35 +93,70 @@ def covariance(scaled: ScaledEstimator, x: Tensor) -> Tensor:
     return torch.einsum("nar,nbs->rasb", features, features)
 
 
-def select(scaled: ScaledEstimator, pool: Tensor, count: int, runtime: Runtime) -> list[int]:
+def select(scaled: Predictor, pool: Pool, count: int, runtime: Runtime) -> list[int]:
     """Pick the rows whose labels would most reduce the pool's total variance."""
-    classifies = scaled.estimator.settings.classifies
-    if linearised := _linearised(scaled):
-        output, features = _few_features(linearised, scaled.standardise(pool), runtime)
-        mean, variance = scaled.estimator.heads.moments(output)
-        refuse_overflow(features)
-        features = fisher_weighted(features, mean) if classifies else features
-        noise = scaled.corrected(variance).double()
+    linearised = _linearised(scaled)
+    if scaled.task in ("classification", "multilabel"):
+        features = _label_features(scaled, pool, runtime)
+        return greedy_bait(features, torch.ones_like(features[0]), count)
+    if linearised:
+        output, features = _few_features(linearised, scaled.standardise(pool.values), runtime)
+        noise = scaled.corrected(_moments(scaled, output)[1]).double()
     else:
-        means, noise = _members(scaled, pool)
+        means, noise = _members(scaled, pool.values)
         features = _spread(means)
-        if classifies:  # to first order, this is `fisher_weighted` on the members' logits
-            features /= means.mean(0).T.sqrt().clamp(min=1e-12)
-    return greedy_bait(features, torch.ones_like(features[0]) if classifies else noise.T, count)
+    return greedy_bait(refuse_overflow(features), noise.T, count)
 
 
-def _few_features(linearised: Linearised, x: Tensor, runtime: Runtime) -> tuple[Tensor, Tensor]:
+def _label_features(scaled: Predictor, pool: Pool, runtime: Runtime) -> Tensor:
+    """The logits' features times a root of the loss's Hessian: (n, values of a row, rows)."""
+    logits = pool.positions * scaled.estimator.outputs
+    mixing = None
+    if logits > MOST_LOGITS:
+        mixing = runtime.normal(MIXED_LOGITS, logits).double() / math.sqrt(MIXED_LOGITS)
+
+    def by_row(features: Tensor) -> Tensor:
+        joined = features.unflatten(2, (-1, pool.positions)).movedim(3, 1).flatten(1, 2)
+        return refuse_overflow(joined if mixing is None else mixing @ joined)
+
+    if not (linearised := _linearised(scaled)):
+        means = _members(scaled, pool.values)[0]
+        mean = means.mean(0).T
+        # To first order, this is what the Hessian's root makes of the members' logits.
+        variance = mean if scaled.task == "classification" else mean * (1 - mean)
+        return by_row(_spread(means) / variance.sqrt().clamp(min=1e-12))
+
+    def weighted(output: Tensor, features: Tensor) -> Tensor:
+        return by_row(linearised.likelihood.curvature(output).applied_to(features))
+
+    x = scaled.standardise(pool.values)
+    if mixing is None:
+        return weighted(*_few_features(linearised, x, runtime))
+    deviations = linearised.deviations(FEWEST_FEATURES, runtime) / math.sqrt(FEWEST_FEATURES)
+    rows_at_once = max(1, MOST_VALUES // (4 * FEWEST_FEATURES * logits))
+    parts = blocks(len(x), rows_at_once * (len(x) // pool.rows))
+    return torch.cat([weighted(*linearised.along(x[part], deviations)) for part in parts], 2)
+
+
+def _few_features(linearised: Linearised, x: Any, runtime: Runtime) -> tuple[Tensor, Tensor]:
     """The exact features if they are few or can be made few, and otherwise random projections."""
-    size, values = linearised.subset.size, len(x) * linearised.subset.outputs
+    size, values = (
+        linearised.subset.size,
+        len(x) * linearised.subset.positions * linearised.subset.outputs,
+    )
     width = min(max(MOST_VALUES // values, FEWEST_FEATURES), MOST_FEATURES)
     needed = 24 * min(width, size) * (values + size)
-    require_memory(needed, x.device, f"Selecting from {len(x):,} rows", "Pass a part of the pool.")
+    require_memory(
+        needed, runtime.device, f"Selecting from {len(x):,} rows", "Pass a part of the pool."
+    )
     if size <= width:
         return linearised.features(x)
     if values <= width and size * values <= MOST_VALUES:
         output, features = linearised.features(x)
-        return output, torch.linalg.qr(features.flatten(1), mode="r").R.unflatten(1, (-1, len(x)))
-    output, draws = linearised.draws(x, width, runtime)
+        return output, torch.linalg.qr(features.flatten(1), mode="r").R.unflatten(
+            1, (-1, len(output))
+        )
+    output, draws = linearised.along(x, linearised.deviations(width, runtime))
     return output, draws.div_(math.sqrt(width))
 
 

@@ -2,9 +2,12 @@
 
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
+from lapex.estimators.base import Estimator
+from lapex.estimators.predictive import Predictive
 
 
 class Point(Estimator):
+    like_pilots = 1
+
     def predict(self, x: Tensor) -> Predictive:
         return Predictive(*self.heads.moments(self.network(x)))

@@ -6,7 +6,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
+from lapex.estimators.base import Estimator
+from lapex.estimators.predictive import Predictive
 from lapex.loops import Loops
 from lapex.networks.energy import Energy
 from lapex.networks.heads import GaussianHeads
@@ -33,9 +34,6 @@ class WeightSet(Estimator):
     def is_warm(self) -> bool:
         """Whether this is a refit that carries on from the last fit."""
         return self.settings.warm_start and bool(len(self.found))
-
-    def energy(self, x: Tensor, y: Tensor) -> Energy:
-        return Energy(self.network, self.heads, self.settings, self.runtime, x, y)
 
     def prepare(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         """Train to the MAP weights, or only cross-validate to choose the number of steps."""
@@ -71,4 +69,4 @@ class Bayesian(WeightSet):
 
     def prepare(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         if self.starts_at_map:
-            self.trainer.fit(x, y, loops)
+            self.trainer.fit(x, y, loops, self.rows_of(x).counts)

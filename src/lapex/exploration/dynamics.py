@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from lapex.environments.base import Environment
-from lapex.estimators.base import Predictive
+from lapex.estimators.predictive import Predictive
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.exploration.buffer import Buffer
 from lapex.exploration.termination import TerminationModel

@@ -101,8 +101,8 @@ class OnlineInformation(Information):
             self.model.scaled.standardise(torch.cat([state, action]))[None]
         )
         noise = estimator.settings.temperature * estimator.noise.float().square()
-        if estimator.weighting:
-            noise = noise * estimator.weighting.moments(trace.output)[1][0, 0]
+        if estimator.likelihood.weights_rows:
+            noise = noise * estimator.heads.moments(trace.output)[1][0, 0]
         self.covariance.observe(inputs_with_bias(trace, -1), noise)
 
 

@@ -1,7 +1,7 @@
 """Predictions of a positive target whose logarithm is Gaussian."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from lapex.metrics import regression
 from lapex.metrics.sparsification import ause, ause_sum
@@ -58,3 +58,12 @@ def all_scores(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> dict[st
         "crps": float(crps.mean()),
         "coverage": of_logarithm["coverage"],
     }
+
+
+def target_scores(
+    y: np.ndarray, mean: np.ndarray, variance: np.ndarray, is_logged: bool
+) -> dict[str, float]:
+    """The metrics of `compare` for one target, which is log-normal or else Gaussian."""
+    low, high = interval(mean, variance, np.array(is_logged), ndtri(0.975))
+    found = (all_scores if is_logged else regression.all_scores)(y, mean, variance)
+    return found | {"width": float((high - low).mean())}

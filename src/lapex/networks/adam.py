@@ -20,7 +20,7 @@ class Adam:
         self.rate: Any = rate
         """A number, or a tensor whose value may change under a CUDA graph."""
         self.first_moment, self.second_moment = torch.zeros_like(weights), torch.zeros_like(weights)
-        self.steps = torch.zeros((), device=weights.device)
+        self.steps = torch.zeros((), device=weights.device, dtype=torch.float32)  # as CUDA needs
 
     def reset(self) -> None:
         for name in self.saved:

@@ -13,7 +13,7 @@ from lapex.networks.training import falling
 def _per_row(gradient: Tensor, energy: Energy) -> Tensor:
     """Divide a gradient by the number of rows, as `gradient_clip` assumes, and clip it."""
     clip = energy.settings.gradient_clip or torch.inf
-    return (gradient / energy.rows).clamp_(-clip, clip).contiguous()
+    return (gradient / energy.counted_rows).clamp_(-clip, clip).contiguous()
 
 
 def cycles(

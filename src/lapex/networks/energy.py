@@ -26,9 +26,12 @@ class Energy:
     x: Tensor
     y: Tensor
     draw_masks: Callable[[int, int], Masks] = lambda members, rows: {}
+    counts: Tensor | None = None
+    """How many times each row counts, if not once."""
 
     def __post_init__(self) -> None:
         self.rows = len(self.x)
+        self.counted_rows = self.rows if self.counts is None else float(self.counts.sum())
         self.batch_size = self.settings.batch_for(self.rows)
         precision = self.settings.prior_counted_for(self.rows)
         self.prior: float | Tensor = precision / self.settings.prior_scale**2
@@ -36,21 +39,30 @@ class Energy:
 
     def batch(self, members: int) -> tuple[Tensor, Tensor]:
         """Draw a separate batch of rows for each member, with replacement."""
-        picked = self.runtime.integers(self.rows, members, self.batch_size)
+        if self.counts is None:
+            picked = self.runtime.integers(self.rows, members, self.batch_size)
+        else:
+            draws, generator = members * self.batch_size, self.runtime.generator
+            picked = self.counts.multinomial(draws, True, generator=generator).view(members, -1)
         return mixed(self.x[picked], self.y[picked], self.settings.mixup, self.runtime)
 
-    def _backward(self, weights: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    def _backward(
+        self, weights: Tensor, x: Tensor, y: Tensor, counts: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """The output, and the gradient of the rows' summed loss."""
         network = self.network.with_weights(weights)
         gradient = network.with_weights(torch.empty_like(weights))
         trace = network.trace(x, self.draw_masks(len(weights), x.shape[-2]))
-        network.weight_gradient(trace, self.heads.loss_gradient(trace.output, y), into=gradient)
+        by_output = self.heads.loss_gradient(trace.output, y)
+        if counts is not None:
+            by_output *= counts[:, None]
+        network.weight_gradient(trace, by_output, into=gradient)
         return trace.output, gradient.weights
 
     def data_gradient(self, weights: Tensor) -> Tensor:
         """An unbiased estimate of ∇ −log p(D | θ), from one batch."""
         _, gradient = self._backward(weights, *self.batch(len(weights)))
-        return gradient.mul_(self.rows / self.batch_size)
+        return gradient.mul_(self.counted_rows / self.batch_size)
 
     def gradient(self, weights: Tensor) -> Tensor:
         """An unbiased estimate of ∇U."""
@@ -63,8 +75,11 @@ class Energy:
     def exactly(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         """Compute U (in float64) and ∇U on all the rows."""
         value, gradient = self.prior_energy(weights.double()), self.prior * weights
-        for x, y in zip(self.x.split(CHUNK_ROWS), self.y.split(CHUNK_ROWS), strict=True):
-            output, part = self._backward(weights, x, y)
-            value += self.heads.loss(output, y).sum(1, dtype=torch.float64)
+        for start in range(0, self.rows, CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            counts = None if self.counts is None else self.counts[rows]
+            output, part = self._backward(weights, self.x[rows], self.y[rows], counts)
+            losses = self.heads.loss(output, self.y[rows])
+            value += (losses if counts is None else counts * losses).sum(1, dtype=torch.float64)
             gradient += part
         return value, gradient

@@ -48,6 +48,11 @@ def entropy(probabilities: Tensor) -> Tensor:
     return torch.special.entr(probabilities).sum(-1, keepdim=True)
 
 
+def binary_entropy(probabilities: Tensor) -> Tensor:
+    """The entropy of each of some independent labels."""
+    return torch.special.entr(probabilities) + torch.special.entr(1 - probabilities)
+
+
 class SoftmaxHead:
     """The categorical likelihood. A target is a row of probabilities, usually one-hot."""
 

@@ -39,6 +39,14 @@ def check_finite(network: MLP) -> None:
         raise Diverged("Training diverged: the weights aren't finite. Lower `learning_rate`.")
 
 
+def relative_counts(decay: float, counts: Tensor | None, y: Tensor) -> tuple[float, Tensor | None]:
+    """Scale the rows' counts to a mean of 1, as (rows, 1), and the prior's `decay` with them."""
+    if counts is None:
+        return decay, None
+    mean = float(counts.mean())
+    return decay / mean, (counts / mean).to(y)[:, None]
+
+
 class Trainer:
     saved = ("optimiser", "order", "trained")
 
@@ -62,8 +70,11 @@ class Trainer:
         scratch = torch.empty_like(groups[0][1].weights)
         self.groups = [(g, part, part.with_weights(scratch[: part.members])) for g, part in groups]
 
-    def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
-        """Train on x (rows, inputs) and y (rows, k), shuffling separately for each member."""
+    def fit(self, x: Tensor, y: Tensor, loops: Loops, counts: Tensor | None = None) -> None:
+        """Train on x (rows, inputs) and y (rows, k), shuffling separately for each member.
+
+        `counts` says how many times each row counts, if not once.
+        """
         settings, rows = self.settings, len(x)
         if loops.first("initialise"):
             if self.trained and not settings.warm_start:
@@ -78,9 +89,13 @@ class Trainer:
         positions = torch.arange(batches * size, device=x.device)
         row_weights = ((positions < rows).to(x.dtype) / size).view(batches, size, 1)
         share = 1 if settings.prior_counted == "per_batch" else 1 / batches
-        decay = settings.scaled_prior * share / size
+        decay, relative = relative_counts(settings.scaled_prior * share / size, counts, y)
 
-        step = self.runtime.replayed(lambda batch, w: self.step(x[batch], y[batch], w, decay))
+        def on_batch(batch: Tensor, weights: Tensor) -> None:
+            weights = weights if relative is None else weights * relative[batch]
+            self.step(x[batch], y[batch], weights, decay)
+
+        step = self.runtime.replayed(on_batch)
         steps = settings.steps_for(rows)
         for index in loops.range("training", steps):
             self.set_progress(index / steps)
@@ -96,12 +111,17 @@ class Trainer:
             self.optimiser.rate.fill_(falling(share) * self.settings.learning_rate)
 
     def step(self, x: Tensor, y: Tensor, row_weights: Tensor, decay: float) -> None:
-        """One update, from x (members, rows, inputs), y (members, rows, k), weights (rows, 1)."""
+        """One update, from x (members, rows, inputs) and y (members, rows, k).
+
+        The weights are (rows, 1), or (members, rows, 1).
+        """
+        row_weights = row_weights.expand(len(x), -1, -1)
         x, y = mixed(x, y, self.settings.mixup, self.runtime)
         for members, network, gradient in self.groups:
             with bfloat16_products() if self.settings.mixed_precision else nullcontext():
                 trace = network.trace(x[members], self.draw_masks(network.members, x.shape[1]))
-                loss_gradient = self.heads.loss_gradient(trace.output, y[members]) * row_weights
+                loss_gradient = self.heads.loss_gradient(trace.output, y[members])
+                loss_gradient = loss_gradient * row_weights[members]
                 network.weight_gradient(trace, loss_gradient, into=gradient)
             if clip := self.settings.gradient_clip:
                 gradient.weights.clamp_(-clip, clip)

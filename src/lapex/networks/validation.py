@@ -12,7 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lapex.networks.training import Trainer, check_finite
+from lapex.networks.training import Trainer, check_finite, relative_counts
+from lapex.runtime import Runtime
 
 REPLICAS = 2
 """The number of pilots per fold. At least two are needed to measure their disagreement."""
@@ -35,6 +36,34 @@ class Folds(NamedTuple):
     scored: Tensor
 
 
+class TrainingRows(NamedTuple):
+    """What is known of the training rows beyond their values."""
+
+    folds: Folds | None = None
+    """The folds for cross-validation, if the rows are related so that random ones would mislead."""
+    counts: Tensor | None = None
+    """How many times each row counts, if not once."""
+
+    def counts_of(self, rows: Tensor) -> Tensor | None:
+        return None if self.counts is None else self.counts[rows]
+
+    def are_of(self, x: Tensor) -> bool:
+        lengths = [self.folds.scored.shape[1]] if self.folds else []
+        lengths += [] if self.counts is None else [len(self.counts)]
+        return all(length == len(x) for length in lengths)
+
+
+PLAIN_ROWS = TrainingRows()
+
+
+class Fold(NamedTuple):
+    """A fold's pilots (replicas, size), a mask of their training rows, and their scored rows."""
+
+    weights: Tensor
+    trained: Tensor
+    scored: Tensor
+
+
 class HeldOut(NamedTuple):
     """The pilots' predictions at rows that they didn't train on."""
 
@@ -43,6 +72,12 @@ class HeldOut(NamedTuple):
     """(replicas, rows, k)"""
     variances: Tensor
     """(replicas, rows, k)"""
+    pilots: Tensor
+    """Their weights: (folds, replicas, size)."""
+    trained: Tensor
+    """A mask (folds, all rows) of the rows that each fold's pilots trained on."""
+    fold_of: Tensor
+    """The fold of each of `rows`."""
     steps: int = 0
     """The number of steps that the pilots had trained for."""
 
@@ -50,33 +85,49 @@ class HeldOut(NamedTuple):
         """The errors, aleatoric and epistemic variances (rows, k) of the replicas together."""
         return self.errors.mean(0), self.variances.mean(0), self.errors.var(0)
 
+    def folds(self) -> list[Fold]:
+        return [
+            Fold(weights, self.trained[fold], self.rows[self.fold_of == fold])
+            for fold, weights in enumerate(self.pilots)
+        ]
 
-def fit_correction(errors: Tensor, variances: Tensor, epistemic: Tensor) -> Tensor:
+
+def fit_correction(
+    errors: Tensor, variances: Tensor, epistemic: Tensor, counts: Tensor | None = None
+) -> Tensor:
     """Find the a and c, (2, k), that maximise the likelihood N(errors; 0, a·v + c + epistemic).
 
     Here v is `variances`, (rows, k). The iteration is the minorise-maximise algorithm for
-    variance components (Zhou et al. 2019).
+    variance components (Zhou et al. 2019). `counts` says how many times each row counts.
     """
     squares = errors.double().square() + 1e-30
     parts = torch.stack([variances.double(), torch.ones_like(squares)])
     weights = squares.mean(0) / parts.mean(1) / 2
+    counted = parts if counts is None else parts * counts[:, None]
     for _ in range(100):
         total = (weights[:, None] * parts).sum(0) + epistemic
-        weights *= ((parts * squares / total**2).sum(1) / (parts / total).sum(1)).sqrt()
+        weights *= ((counted * squares / total**2).sum(1) / (counted / total).sum(1)).sqrt()
         weights[0].clamp_(min=LEAST_SCALE)
     return weights.to(variances.dtype)
 
 
-def _corrected_loss(held_out: HeldOut) -> float:
+def _mean(losses: Tensor, counts: Tensor | None) -> float:
+    """The mean of losses (rows, k), in which each row counts so many times."""
+    return float(
+        losses.mean() if counts is None else (losses.mean(1) * counts).sum() / counts.sum()
+    )
+
+
+def _corrected_loss(held_out: HeldOut, counts: Tensor | None) -> float:
     errors, variances, epistemic = held_out.as_ensemble()
-    scale, floor = fit_correction(errors, variances, epistemic)
+    scale, floor = fit_correction(errors, variances, epistemic, counts)
     total = scale * variances + floor + epistemic
-    return float((total.log() + errors.square() / total).mean()) / 2
+    return _mean(total.log() + errors.square() / total, counts) / 2
 
 
-def _class_loss(held_out: HeldOut, y: Tensor) -> float:
-    of_true_class = 1 + (held_out.errors.mean(0) * y[held_out.rows]).sum(1)
-    return float(-of_true_class.clamp(min=1e-7).log().mean())
+def _class_loss(held_out: HeldOut, y: Tensor, counts: Tensor | None) -> float:
+    of_true_class = 1 + (held_out.errors.mean(0) * y[held_out.rows]).sum(1, keepdim=True)
+    return _mean(-of_true_class.clamp(min=1e-7).log(), counts)
 
 
 def _batches(pools: list[Tensor], size: int, trainer: Trainer) -> Callable[[int], Tensor]:
@@ -105,9 +156,17 @@ def _in_order(folds: int | Folds, shuffled: Tensor) -> Folds:
     return Folds(~scored, scored)
 
 
-def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int | Folds) -> HeldOut:
+def dealt_folds(rows: int, count: int, runtime: Runtime) -> Folds:
+    """Deal the rows out to `count` folds at random."""
+    places = runtime.uniform(rows).argsort()
+    scored = places % count == torch.arange(count, device=places.device)[:, None]
+    return Folds(~scored, scored)
+
+
+def train_validated(own: Trainer, x: Tensor, y: Tensor, known: TrainingRows) -> HeldOut:
     """Train the given trainer's network from scratch on all rows, stopping by cross-validation."""
     network, settings, runtime, rows = own.network, own.settings, own.runtime, len(x)
+    folds = known.folds or settings.validation_folds or 0
     count = len(folds.scored) if isinstance(folds, Folds) else folds
     members = network.members + count * REPLICAS
     shape = network.sizes, network.activation_name
@@ -120,28 +179,37 @@ def train_validated(own: Trainer, x: Tensor, y: Tensor, folds: int | Folds) -> H
     pools = [shuffled] * network.members
     pools += [shuffled[mask] for mask in masks.trained for _ in range(REPLICAS)]
     scored = [shuffled[mask][: SCORED_ROWS // count] for mask in masks.scored]
+    all_scored, trained = torch.cat(scored), masks.trained[:, shuffled.argsort()]
+    fold_of = torch.cat([torch.full_like(part, fold) for fold, part in enumerate(scored)])
+    scored_counts = known.counts_of(all_scored)
 
     def hold_out(step: int) -> HeldOut:
         pilots = average.weights[network.members :].split(REPLICAS)
         outputs = [average.with_weights(p)(x[part]) for p, part in zip(pilots, scored, strict=True)]
         means, variances = own.heads.moments(torch.cat(outputs, 1))
-        return HeldOut(torch.cat(scored), means - y[torch.cat(scored)], variances, step)
+        errors = means - y[all_scored]
+        return HeldOut(all_scored, errors, variances, torch.stack(pilots), trained, fold_of, step)
 
     batches, steps = _batches(pools, settings.batch_for(rows), trainer), settings.steps_for(rows)
     checks = set(np.ceil(steps * np.geomspace(EARLIEST_SHARE, 1, CHECKS)).astype(int).tolist())
     row_weights = torch.ones_like(y[batches(0)[0], :1])
     row_weights /= len(row_weights)
     counted_over = len(row_weights) if settings.prior_counted == "per_batch" else rows
+    decay, relative = relative_counts(settings.scaled_prior / counted_over, known.counts, y)
     best = np.inf
     for step in range(1, steps + 1):
         batch = batches(step - 1)
         trainer.set_progress((step - 1) / steps)
-        trainer.step(x[batch], y[batch], row_weights, settings.scaled_prior / counted_over)
+        weights = row_weights if relative is None else row_weights * relative[batch]
+        trainer.step(x[batch], y[batch], weights, decay)
         average.weights.lerp_(joint.weights, 1 / min(1 + AVERAGED_SHARE * step, AVERAGED_STEPS))
         if step in checks:
             check_finite(average)
             held_out = hold_out(step)
-            loss = _class_loss(held_out, y) if settings.classifies else _corrected_loss(held_out)
+            if settings.classifies:
+                loss = _class_loss(held_out, y, scored_counts)
+            else:
+                loss = _corrected_loss(held_out, scored_counts)
             best = min(best, loss)
             if not loss > best + TOLERANCE:
                 kept = held_out

@@ -35,6 +35,8 @@ EXPERIMENT_LABELS = {
     "bezier": "Bézier curve",
     "softmax_entropy": "Softmax entropy",
     "feature_density": "Feature density",
+    "auto_mpg": "Auto MPG",
+    "constant_variance": "One constant variance",
 }
 CURVATURE_LABELS = {
     "full": "full curvature",

@@ -38,6 +38,7 @@ class _Training(Settings):
     gradient_clip: Positive | None = 5.0
     warm_start: bool = False
     validation_folds: Annotated[int, Field(ge=2)] | None = 5
+    calibrate: bool = optional(True)
     mixup: NonNegative = optional(0.0)
 
 

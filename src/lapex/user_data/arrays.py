@@ -44,6 +44,16 @@ def select_columns(table: Any, wanted: list[str] | None) -> Any:
     return table.iloc[:, [names.index(name) for name in wanted]]
 
 
+def select_targets(y: Any, wanted: list[str] | None) -> Any:
+    """A frame's targets in the order of `wanted`. One with none of those names stays as it is."""
+    names = column_names(y) or []
+    if not (wanted and set(wanted) & set(names)):
+        return y
+    if missing := [name for name in wanted if name not in names]:
+        raise LapexError(f"y lacks targets that the model was fitted on: {', '.join(missing)}.")
+    return select_columns(y, wanted)
+
+
 def as_array(values: Any, name: str) -> np.ndarray:
     if hasattr(values, "detach") and not isinstance(values, pd.DataFrame):
         # This is a tensor. NumPy has no type for bfloat16.

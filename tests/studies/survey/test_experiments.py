@@ -52,7 +52,7 @@ def test_diversity_compares_only_different_late_checkpoints():
 
 
 @pytest.mark.parametrize(
-    ("diverged", "expected"), [((), ["contradicted", "supported"]), ((9,), ["inconclusive"] * 2)]
+    ("diverged", "expected"), [((), ["not reproduced", "supported"]), ((9,), ["inconclusive"] * 2)]
 )
 def test_the_claims_on_size_follow_the_slope_unless_a_seed_diverged(diverged, expected):
     names = [f"{a}.map.ece{shift}" for a in ARCHITECTURES for shift in architectures.SHIFTS]

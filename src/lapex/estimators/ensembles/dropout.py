@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from lapex.estimators.base import Predictive
 from lapex.estimators.dropout import Dropout
 from lapex.estimators.ensemble import Ensemble
+from lapex.estimators.predictive import Predictive
 
 
 class DropoutEnsemble(Dropout, Ensemble):

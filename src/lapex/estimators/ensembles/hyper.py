@@ -63,10 +63,12 @@ class HyperEnsemble(WeightSet):
         members, x, y = self.settings.members, energy.x, energy.y
         order, cut = self.runtime.uniform(len(x)).argsort(), round(HELD_OUT_SHARE * len(x))
         scored, rest = order[: max(1, cut)], order[cut:]
-        if folds := self._folds_for(x):
+        known = self.rows_of(x)
+        if folds := known.folds:
             scored, rest = folds.scored[-1], folds.trained[-1]
         choices = self.runtime.uniform(CANDIDATES_PER_MEMBER * members, 2).to(self.dtype)
-        candidates = self.train(replace(energy, x=x[rest], y=y[rest]), choices, steps)
+        on_the_rest = replace(energy, x=x[rest], y=y[rest], counts=known.counts_of(rest))
+        candidates = self.train(on_the_rest, choices, steps)
         losses = self.heads.loss(self.outputs_at(x[scored], candidates), y[scored])
         return choices[pick_greedily(losses, members)]
 

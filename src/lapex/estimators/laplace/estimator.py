@@ -1,139 +1,85 @@
-"""The Laplace methods (MacKay 1992; Daxberger et al. 2021; thesis section 3.1).
+"""The Laplace methods (thesis section 3.1): train to the MAP weights, then fit a posterior."""
 
-Train to the MAP weights, choose which are Bayesian, accumulate their curvature, tune the prior
-precision and noise by evidence, and predict by linearisation or from sampled weights.
-"""
+from typing import ClassVar
 
-from abc import abstractmethod
-from typing import Any, cast
-
-import torch
 from torch import Tensor
 
-from lapex.errors import Diverged
-from lapex.estimators.base import Estimator, Predictive
-from lapex.estimators.laplace import library
-from lapex.estimators.laplace.curvature.diagonal import Diagonal
-from lapex.estimators.laplace.linearised import Linearised
-from lapex.estimators.laplace.links import LINKS
-from lapex.estimators.laplace.posterior import Batches, Posterior
-from lapex.estimators.laplace.sampled import SampledNetworks
-from lapex.estimators.laplace.softmax import SoftmaxPosterior
-from lapex.estimators.laplace.subset import Subset
+from lapex.estimators.base import Estimator
+from lapex.estimators.calibration import Calibration, HeldOutRows, calibrate
+from lapex.estimators.laplace.approximation import LaplaceApproximation
+from lapex.estimators.laplace.likelihoods import Gaussian, Likelihood, Softmax
+from lapex.estimators.laplace.posterior import Labelled
 from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads
+from lapex.networks.validation import HeldOut
 from lapex.runtime import Runtime
 from lapex.settings.estimator import EstimatorSettings
 
 MOST_CHANGED_LABELS = 0.1
+ENOUGH_HELD_OUT_ROWS = 1000
+"""Each fold needs a posterior of its own, so calibration takes folds only until it has these."""
 
 
-class Laplace(Estimator):
-    saved = (
-        *Estimator.saved,
-        "rows",
-        "indices",
-        "factors",
-        "deviations",
-        "prior_precision",
-        "noise",
-        "updates",
-    )
-    sampled = False
-    subsets, sampled_networks = Subset, SampledNetworks
-    """These two are replaced when the network is a user's module."""
+class Laplace(LaplaceApproximation, Estimator):
+    covering: ClassVar[str]
+    is_sampled: ClassVar[bool] = False
 
     def __init__(
         self, inputs: int, outputs: int, settings: EstimatorSettings, runtime: Runtime
     ) -> None:
-        super().__init__(inputs, outputs, settings, runtime)
+        Estimator.__init__(self, inputs, outputs, settings, runtime)
         # `prior_scale` applies once, to the prior that the evidence picks.
         self.trainer.settings = settings.model_copy(update={"prior_scale": 1.0})
-        self.rows = 0
-        self.factors: list[Tensor] = []
-        self.updates: list[Tensor] = []
-        """What `update` has added to the fitted posterior. See `Linearised`."""
-        self.indices, self.deviations = torch.empty(0), torch.empty(0)
-        self.prior_precision, self.noise = torch.empty(0), torch.empty(0)
-        self.log_evidence = torch.tensor(torch.nan)
-
-    @abstractmethod
-    def choose(self, data: Batches | None = None) -> Subset:
-        """Select the weights to be Bayesian. Without data, any subset of the right size will do."""
+        likelihood: Likelihood = Softmax()
+        if isinstance(self.heads, GaussianHeads):
+            likelihood = Gaussian(self.heads, settings.curvature_weighted)
+        LaplaceApproximation.__init__(
+            self, self.network, outputs, likelihood, settings, runtime, *self.way
+        )
 
     @property
-    def weighting(self) -> GaussianHeads | None:
-        is_weighted = self.settings.curvature_weighted
-        return self.heads if is_weighted and isinstance(self.heads, GaussianHeads) else None
-
-    def _posterior(self, subset: Subset, rows: int) -> Posterior:
-        settings = self.settings
-        if settings.classifies:
-            return SoftmaxPosterior(subset, settings.curvature, rows=rows)
-        if settings.backend == "laplace_torch":
-            return library.LibraryPosterior(subset)
-        return Posterior(
-            subset, settings.curvature, settings.noise_per_output, self.weighting, rows
-        )
+    def way(self) -> tuple[str, bool]:
+        """Which weights the posterior covers, and whether they are sampled."""
+        return self.covering, self.is_sampled
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
         if loops.first("check memory"):  # fail before any time is spent on training
-            self._posterior(self.choose(), len(x)).curvature.check_memory()
+            self.unfitted_posterior(self.choose(), len(x)).curvature.check_memory()
         super().fit(x, y, loops)
         for _ in loops.range("posterior", 1):
             self.fit_posterior(x, y)
 
     def fit_posterior(self, x: Tensor, y: Tensor) -> None:
-        self.fit_batches([(x, y)], len(x))
+        self.fit_batches([Labelled(x, y, self.rows_of(x).counts)], len(x))
 
-    def fit_batches(self, batches: Batches, rows: int) -> None:
-        """Fit the posterior around the network's weights as they are."""
-        self.rows, self.updates = rows, []
-        posterior = self._posterior(self.choose(batches), rows)
-        posterior.fit_batches(batches)
-        settings = self.settings
-        fixed_prior = None if settings.tune_by_evidence else settings.prior_counted_for(rows)
-        try:
-            self.prior_precision, self.noise = posterior.tune(
-                settings.evidence_steps, settings.prior_scale, settings.temperature, fixed_prior
+    def calibration(self, x: Tensor, y: Tensor) -> Calibration | None:
+        needs_pilots = self.sampled or self.settings.classifies
+        if not (self.held_out and self.settings.calibrate and needs_pilots):
+            return super().calibration(x, y)
+        return calibrate(self._on_folds(x, y, self.held_out), self.settings.task)
+
+    def _on_folds(self, x: Tensor, y: Tensor, held_out: HeldOut) -> list[HeldOutRows]:
+        """Fit a posterior around one pilot network of each fold, and predict that fold."""
+        rows, found = self.rows_of(x), list[HeldOutRows]()
+        for fold in reversed(held_out.folds()):  # in time, the last fold is most like the future
+            network = self.network.with_weights(fold.weights[:1])
+            pilot = LaplaceApproximation(
+                network, self.outputs, self.likelihood, self.settings, self.runtime, *self.way
             )
-        except torch.linalg.LinAlgError as error:
-            raise Diverged("The network's curvature isn't finite.") from error
-        self.log_evidence = posterior.log_evidence(self.prior_precision, self.noise).detach()
-        self.indices, self.factors = posterior.subset.indices, posterior.curvature.factors
-        if self.sampled:
-            self.deviations = posterior.curvature.sample(self.settings.members, self.runtime)
-        self.restored()
-
-    def restored(self) -> None:
-        """Build the predictor from the saved state alone, which frees the curvature's sums."""
-        if self.factors:
-            self.posterior = self._posterior(self.subsets(self.network, self.indices), self.rows)
-            self.posterior.curvature.factors = self.factors
-            if self.sampled:
-                self.samples = self.sampled_networks(self.posterior.subset, self.deviations)
-
-    @property
-    def linearised(self) -> Linearised:
-        return Linearised(self.posterior, self.updates)
-
-    def update(self, x: Tensor, y: Tensor, noise: Tensor | None) -> Tensor:
-        """Take in new rows without training. See `Linearised.update`."""
-        linearised = self.linearised
-        log_probability = linearised.update(x, y, noise)
-        self.updates = [linearised.shift, linearised.observed]
-        if self.sampled:
-            drawn = linearised.deviations(self.settings.members, self.runtime)
-            self.deviations = linearised.mean_deviation + drawn
-            self.restored()
-        return log_probability
+            trained = Labelled(x[fold.trained], y[fold.trained], rows.counts_of(fold.trained))
+            pilot.fit_batches([trained], len(trained.x))
+            forecast = pilot.forecast(x[fold.scored])
+            found.append(HeldOutRows(forecast, y[fold.scored], rows.counts_of(fold.scored)))
+            if sum(len(part.y) for part in found) >= ENOUGH_HELD_OUT_ROWS:
+                break
+        return found
 
     def left_out_epistemic(self, x: Tensor) -> Tensor:
         """In a linear model, leaving a row out divides its variance by 1 − its leverage."""
         output, variance = self.posterior.linearised(x)
-        noise = self.noise**2 * (self.heads.moments(output)[1][0] if self.weighting else 1)
         variance = variance / self.settings.temperature  # else the noise correction undoes it
-        return variance / (1 - variance / noise).clamp(min=0.01).to(variance.dtype)
+        leverage = variance / self.noise_variance(output)
+        return variance / (1 - leverage).clamp(min=0.01).to(variance.dtype)
 
     def _fit_warning(self, x: Tensor, y: Tensor) -> str | None:
         """Warn if the bridge changes many labels, as it favours classes of low logit variance."""
@@ -147,50 +93,26 @@ class Laplace(Estimator):
             "Use another `link`, or a posterior over more weights."
         )
 
-    def predict(self, x: Tensor) -> Predictive:
-        if self.sampled:
-            return Predictive(*self.heads.moments(self.samples(x)))
-        posterior: Any = self.linearised if self.updates else self.posterior
-        if self.settings.classifies:
-            mean, covariance = posterior.logits(x)
-            return LINKS[self.settings.link](mean, covariance, self.runtime)
-        output, variance = posterior.linearised(x)
-        return Predictive(*self.heads.moments(output), analytic_variance=variance)
-
 
 class Full(Laplace):
-    def choose(self, data: Batches | None = None) -> Subset:
-        return self.subsets.everything(self.network)
+    covering = "full"
 
 
 class LastLayer(Laplace):
-    def choose(self, data: Batches | None = None) -> Subset:
-        return self.subsets.last_layer(self.network)
+    covering = "last"
 
 
 class Subnet(Laplace):
-    def choose(self, data: Batches | None = None) -> Subset:
-        scores = self.subsets.all_weights(self.network).abs()
-        if data and self.settings.subnet_selection == "random":
-            scores = self.runtime.uniform(len(scores))
-        elif data and self.settings.subnet_selection == "variance":
-            # The variance 1 / (Gᵢᵢ + δ) of a diagonal posterior is largest where Gᵢᵢ is least.
-            kind = SoftmaxPosterior if self.settings.classifies else Posterior
-            diagonal = kind(
-                self.subsets.everything(self.network), "diagonal", False, self.weighting
-            )
-            diagonal.fit_batches(data)
-            scores = -cast(Diagonal, diagonal.curvature).sums[0]
-        return self.subsets.largest(self.network, scores, self.settings.subnet_size)
+    covering = "subnet"
 
 
 class FullSampled(Full):
-    sampled = True
+    is_sampled = True
 
 
 class LastLayerSampled(LastLayer):
-    sampled = True
+    is_sampled = True
 
 
 class SubnetSampled(Subnet):
-    sampled = True
+    is_sampled = True

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
+from lapex.errors import LapexError
 from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.posterior import Batches, Posterior
 from lapex.estimators.laplace.subset import Subset, mean_sizes, mean_weights
@@ -64,7 +65,9 @@ class LibraryPosterior(Posterior):
         self.curvature = Dense(subset, noises=1, weighted=False)
 
     def fit_batches(self, data: Batches) -> None:
-        ((x, y),) = data
+        ((x, y, counts),) = data
+        if counts is not None:
+            raise LapexError("`backend: laplace_torch` takes no `sample_weight`.")
         self.curvature.check_memory()
         # In float64, because rounding can make a float32 curvature's determinant negative.
         precise = self.network.with_weights(self.network.weights.double())

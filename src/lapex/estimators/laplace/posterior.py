@@ -1,7 +1,10 @@
-"""The Gaussian N(θ_MAP, H⁻¹) over a subset of a network's weights (thesis equation 3.3)."""
+"""The Gaussian N(θ_MAP, H⁻¹) over a subset of a network's weights (thesis equation 3.3).
 
-import math
-from collections.abc import Iterable
+A posterior holds a subset of a network, a likelihood and a curvature. It knows nothing of training.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,19 +13,49 @@ from lapex.estimators.laplace import evidence
 from lapex.estimators.laplace.curvature.base import Curvature, blocks
 from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.curvature.diagonal import Diagonal, DiagonalOfJacobian
+from lapex.estimators.laplace.curvature.head_kronecker import HeadKronecker
 from lapex.estimators.laplace.curvature.kronecker import Kronecker
+from lapex.estimators.laplace.curvature.kronecker_of_jacobian import KroneckerOfJacobian
 from lapex.estimators.laplace.curvature.last_layer import LastLayerBlocks
 from lapex.estimators.laplace.curvature.low_rank import LowRank
+from lapex.estimators.laplace.likelihoods import DataFit, Gaussian, Likelihood
+from lapex.estimators.laplace.logits import LogitCovariance
 from lapex.estimators.laplace.subset import Subset
-from lapex.networks.heads import GaussianHeads
+from lapex.networks.mlp import Trace
 
 CHUNK_VALUES = 5_000_000
 """Rows are processed in chunks whose largest temporary has about this many values."""
 
-Batches = Iterable[tuple[Tensor, Tensor]]
-"""Pairs of x (rows, inputs) and y (rows, k)."""
-
 SHAPES: dict[str, type[Curvature]] = {"full": Dense, "kronecker": Kronecker, "diagonal": Diagonal}
+CONSTANT_NOISE = Gaussian()
+
+
+class Labelled(NamedTuple):
+    """A batch of training rows. A row with a target at each position has one more axis."""
+
+    x: Any
+    y: Tensor
+    """(rows, k), or (rows, positions, k)"""
+    counts: Tensor | None = None
+    """How many times each target counts, if not once: (rows,), or (rows, positions)."""
+
+
+Batches = Iterable[Labelled]
+
+
+def _structure(
+    name: str, subset: Subset, likelihood: Likelihood, has_few_rows: bool
+) -> type[Curvature]:
+    """The cheapest form that a curvature of this name can take."""
+    if name == "full":
+        if subset.is_last_layer and not likelihood.couples_outputs:
+            return LastLayerBlocks
+        return LowRank if has_few_rows else Dense
+    if subset.has_layers:
+        return SHAPES[name]
+    if name == "diagonal":
+        return DiagonalOfJacobian
+    return HeadKronecker if subset.is_last_layer else KroneckerOfJacobian
 
 
 class Posterior:
@@ -30,71 +63,62 @@ class Posterior:
         self,
         subset: Subset,
         curvature: str = "full",
+        likelihood: Likelihood = CONSTANT_NOISE,
         noise_per_output: bool = False,
-        weighting: GaussianHeads | None = None,
         rows: int | None = None,
     ) -> None:
-        """`rows` is the number of training rows. If there are few, a low-rank form is used.
+        """`rows` is the number of training rows. If there are few, a low-rank form is used."""
+        self.subset, self.network, self.likelihood = subset, subset.network, likelihood
+        noises = subset.outputs if noise_per_output and likelihood.has_noise else 1
+        has_few_rows = noises == 1 and 0 < 2 * (rows or 0) * subset.outputs <= subset.size
+        structure = _structure(curvature, subset, likelihood, has_few_rows)
+        self.curvature = structure(subset, noises, likelihood.weights_rows, rows or 0)
 
-        With `weighting`, the noise variance is σ² times the variance head's output, not σ² alone.
-        """
-        self.subset, self.network, self.weighting = subset, subset.network, weighting
-        has_blocks = curvature == "full" and subset.is_last_layer and self.network.heads > 1
-        shape = LastLayerBlocks if has_blocks else SHAPES[curvature]
-        noises = subset.outputs if noise_per_output else 1
-        if shape is Dense and noises == 1 and rows and 2 * rows * subset.outputs <= subset.size:
-            shape = LowRank
-        if shape is Diagonal and not subset.has_layers:
-            shape = DiagonalOfJacobian
-        self.curvature = shape(subset, noises, weighting is not None, rows or 0)
+    def restore(self, factors: list[Tensor]) -> None:
+        """Take the factors of an earlier fit. They say themselves whether their rank is low."""
+        if isinstance(self.curvature, Dense):
+            structure = Dense if len(factors) == 1 else LowRank
+            self.curvature = structure(self.subset, self.curvature.noises, self.curvature.weighted)
+        self.curvature.factors = factors
 
     @property
     def chunk_rows(self) -> int:
         return max(1, CHUNK_VALUES // self.curvature.values_per_row)
 
     def fit(self, x: Tensor, y: Tensor) -> None:
-        self.fit_batches([(x, y)])
+        self.fit_batches([Labelled(x, y)])
 
     def fit_batches(self, batches: Batches) -> None:
         """Accumulate the terms of the evidence in one pass over the data."""
-        self.curvature.check_memory()
-        self.curvature.start()
-        self.rows = 0
+        curvature = self.curvature
+        curvature.check_memory()
+        curvature.start()
         weights = self.subset.all_weights(self.network)[self.subset.indices]
         self.squared_norm = weights.double().square().sum()
-        self.squared_errors = self.curvature.zeros(self.subset.outputs)
-        self.log_root_weights = self.curvature.zeros()
-        for x, y in batches:
-            self.rows += len(x)
+        self.data_fit = DataFit(curvature.zeros(self.subset.outputs), curvature.zeros())
+        for x, y, counts in batches:
             for chunk in blocks(len(x), self.chunk_rows):
                 trace = self.network.trace(x[chunk])
-                self.curvature.add(trace, self.observe(trace.output[0], y[chunk]))
-
-    def observe(self, output: Tensor, y: Tensor) -> Tensor | None:
-        """Add rows to the likelihood. Return the square roots of their GGN weights, (k, rows)."""
-        errors, root_weights = (output[:, : self.subset.outputs] - y).T.double(), None
-        if self.weighting:
-            root_weights = self.weighting.moments(output)[1].rsqrt().T
-            errors = errors * root_weights
-            self.log_root_weights += root_weights.double().log().sum()
-        self.squared_errors += errors.square().sum(1)
-        return root_weights
-
-    def log_likelihood(self, noise: Tensor) -> Tensor:
-        per_output = self.squared_errors / (2 * noise**2)
-        per_output = per_output + self.rows * (noise * math.sqrt(2 * math.pi)).log()
-        return self.log_root_weights - per_output.sum()
+                output = trace.output[0]
+                times = None if counts is None else counts[chunk].flatten().to(output)
+                self.likelihood.observe(self.data_fit, output, y[chunk].flatten(0, -2), times)
+                curvature.add(trace, self.likelihood.curvature(output).counted(times))
 
     def log_evidence(self, prior_precision: Tensor, noise: Tensor) -> Tensor:
         """log p(D | θ_MAP) + log p(θ_MAP) − ½ log det(H / 2π). The thesis omits the second term."""
-        log_likelihood = self.log_likelihood(noise)
+        log_likelihood = self.likelihood.log_likelihood(self.data_fit, noise)
         log_prior = self.subset.size * prior_precision.log() - prior_precision * self.squared_norm
         log_determinant = self.curvature.log_determinant(prior_precision, noise**-2)
         return log_likelihood + (log_prior.sum() - log_determinant) / 2
 
     def maximise_evidence(self, steps: int | None) -> tuple[Tensor, Tensor]:
-        start = self.curvature.zeros(1 + self.curvature.noises)
-        return evidence.maximise(self.log_evidence, steps, start)
+        if self.likelihood.has_noise:
+            start = self.curvature.zeros(1 + self.curvature.noises)
+            return evidence.maximise(self.log_evidence, steps, start)
+        start = self.curvature.zeros(1)
+        one = start + 1
+        best, _ = evidence.maximise(lambda prior, _: self.log_evidence(prior, one), steps, start)
+        return best, one
 
     def tune(
         self,
@@ -121,11 +145,24 @@ class Posterior:
         """Fix the hyperparameters, after which the posterior can predict and be sampled."""
         self.curvature.factors = self.curvature.factorise(prior_precision, noise**-2)
 
-    def linearised(self, x: Tensor) -> tuple[Tensor, Tensor]:
+    def _traces(self, x: Any) -> Iterator[Trace]:
+        if len(x) <= (chunk_rows := self.chunk_rows):
+            yield self.network.trace(x)
+        else:
+            yield from (self.network.trace(x[rows]) for rows in blocks(len(x), chunk_rows))
+
+    def linearised(self, x: Any) -> tuple[Tensor, Tensor]:
         """Equation 3.6: the network's output (1, rows, 2k), and the mean's variance (rows, k)."""
         outputs, variances = [], []
-        for chunk in x.split(self.chunk_rows):
-            trace = self.network.trace(chunk)
+        for trace in self._traces(x):
             outputs.append(trace.output)
             variances.append(self.curvature.variance(trace))
         return torch.cat(outputs, 1), torch.cat(variances)
+
+    def logits(self, x: Any) -> tuple[Tensor, LogitCovariance]:
+        """The mean (rows, classes) and the covariance of the linearised network's logits."""
+        means, parts = [], []
+        for trace in self._traces(x):
+            means.append(trace.output[0])
+            parts.append(self.curvature.covariance(trace))
+        return torch.cat(means), self.curvature.of_logits(torch.cat(parts))

@@ -4,13 +4,14 @@ The posterior covers the *mean network*: the two-headed network without the last
 the variance head. Indices count its weights as `torch.nn.utils.parameters_to_vector` does.
 """
 
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from lapex.estimators.laplace.jacobians import jacobian
+from lapex.estimators.laplace.jacobians import inputs_with_bias, jacobian
 from lapex.networks.mlp import MLP, Trace, weight_count
 
 
@@ -34,13 +35,32 @@ class Part(NamedTuple):
     """A bias is the weight of one more input, which is always 1."""
 
 
+class Jacobian:
+    """The Jacobian of some rows' k outputs with respect to a subset."""
+
+    def __init__(self, subset: "Subset", trace: Trace) -> None:
+        self.subset, self.trace = subset, trace
+
+    @cached_property
+    def dense(self) -> Tensor:
+        """(size, k, rows)"""
+        return self.subset.jacobian(self.trace)
+
+    def times(self, changes: Tensor) -> Tensor:
+        """The outputs' changes (n, k, rows) for these changes (n, size) of the weights."""
+        return torch.tensordot(changes, self.dense, 1)
+
+
 class Subset:
     has_layers = True
     """Whether the network is an MLP, whose layers' inputs and signals a curvature may use."""
+    positions = 1
+    """At how many positions, such as pixels, each row has k outputs."""
 
     def __init__(self, network: MLP, indices: Tensor) -> None:
         self.network, self.indices = network, indices.sort().values
         self.size, self.outputs = len(indices), mean_sizes(network)[-1]
+        self.dtype = network.weights.dtype
         self.parts: dict[int, Part] = {}
         """By layer index. Layers without a Bayesian weight are absent."""
         offset = start = 0
@@ -84,10 +104,26 @@ class Subset:
         """(size, k, rows)"""
         return jacobian(self, trace)
 
+    def linearise(self, trace: Trace) -> Jacobian:
+        return Jacobian(self, trace)
+
+    def features(self, trace: Trace) -> Tensor:
+        """The last layer's inputs, with a row of ones for its bias: (features, rows)."""
+        return inputs_with_bias(trace, -1)
+
+    def in_order(self, by_output: Tensor) -> Tensor:
+        """Put values (k, features, n) for the last layer's weights in the subset's order."""
+        (part,) = self.parts.values()
+        return by_output[part.units, part.inputs]
+
+    @property
+    def widest_layer(self) -> int:
+        return max(self.network.sizes)
+
     @property
     def values_per_row(self) -> int:
         """The size of the largest temporary that a row adds to the backward sweep."""
-        return self.outputs * max(self.network.sizes)
+        return self.outputs * self.widest_layer
 
     @property
     def is_last_layer(self) -> bool:

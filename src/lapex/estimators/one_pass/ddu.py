@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lapex.estimators.base import Predictive
+from lapex.estimators.predictive import Predictive
 from lapex.estimators.weight_set import WeightSet
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy

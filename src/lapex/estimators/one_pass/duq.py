@@ -10,10 +10,10 @@ The probabilities are the normalised K_c, and the epistemic score is −log max 
 import torch
 from torch import Tensor
 
-from lapex.estimators.base import Estimator, Predictive
+from lapex.estimators.base import Estimator
+from lapex.estimators.predictive import Predictive
 from lapex.loops import Loops
 from lapex.networks.descent import minimising
-from lapex.networks.energy import Energy
 from lapex.networks.training import check_finite
 
 CENTROID_RATE = 0.01
@@ -42,7 +42,7 @@ class DUQ(Estimator):
         return (penalty - (y * near + (1 - y) * far).sum(1)).mean(), embedded.detach()
 
     def fit(self, x: Tensor, y: Tensor, loops: Loops) -> None:
-        energy = Energy(self.network, self.heads, self.settings, self.runtime, x, y)
+        energy = self.energy(x, y)
         weights = self.network.weights.clone()
         # The centroids start at random points, each with the weight of one row per batch.
         sums = self.runtime.normal(self.outputs, self.units_per_output, dtype=self.dtype)
@@ -50,7 +50,7 @@ class DUQ(Estimator):
         for _ in minimising(energy, [weights], self.settings.steps_for(len(x))):
             (inputs,), (targets,) = energy.batch(1)
             loss, embedded = self.loss(weights, inputs, targets)
-            (len(x) * loss + energy.prior_energy(weights).sum()).backward()
+            (energy.counted_rows * loss + energy.prior_energy(weights).sum()).backward()
             is_seen = CENTROID_RATE * targets.any(0)[:, None].to(self.dtype)
             sums.lerp_((targets[..., None] * embedded).sum(0), is_seen)
             counts.lerp_(targets.sum(0)[:, None], is_seen)

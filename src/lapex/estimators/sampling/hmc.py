@@ -75,7 +75,10 @@ class HMC(SGLD):
         seed = int(runtime.integers(2**62))
         devices = [runtime.device] if runtime.device.type == "cuda" else []
         with torch.random.fork_rng(devices), torch.enable_grad():  # Pyro draws on the global stream
-            torch.manual_seed(seed)
+            torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would seed every GPU
+            for device in devices:
+                with torch.cuda.device(device):
+                    torch.cuda.manual_seed(seed)
             kernel.setup(iterations)
             for iteration in range(-iterations, iterations):  # the warm-up is as long as the run
                 point = kernel.sample(point)

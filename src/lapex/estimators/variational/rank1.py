@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.ensembles.batch import BatchEnsemble, first_vectors, member_weights
+from lapex.estimators.variational.base import Variational
 from lapex.estimators.variational.gaussian import DiagonalGaussian
-from lapex.estimators.weight_set import Bayesian
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 
@@ -17,7 +17,7 @@ PRIOR_DEVIATION = 0.3
 """The prior standard deviation of each entry of r and s. The prior mean is 1."""
 
 
-class Rank1(Bayesian, BatchEnsemble):
+class Rank1(Variational, BatchEnsemble):
     saved = (*BatchEnsemble.saved, "q_parameters")
     q_parameters = torch.empty(0)
     """The parameters of q, kept for a warm start."""

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.averaging.swa import iterates
+from lapex.estimators.variational.base import Variational
 from lapex.estimators.variational.gaussian import SPEED
-from lapex.estimators.weight_set import Bayesian
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 
@@ -17,7 +17,7 @@ DRAWS_PER_STEP = 4
 FIRST_LOG_DEVIATION = -2.0
 
 
-class Subspace(Bayesian):
+class Subspace(Variational):
     def find(self, energy: Energy, steps: int) -> Tensor:
         visited = iterates(self.network.weights, energy, steps)[:, 0]
         centre = visited.mean(0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from lapex.estimators.base import Predictive
+from lapex.estimators.predictive import Predictive
 from lapex.exploration.dynamics import Dynamics
 
 

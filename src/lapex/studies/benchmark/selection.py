@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from lapex.api import fit
+from lapex.api.fitting import fit
 from lapex.pipeline.hardware import use_cpu
 from lapex.studies.benchmark import timing
 from lapex.studies.benchmark.timing import Measurement

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lapex import records
-from lapex.api import Model, load
+from lapex.api.loading import load
+from lapex.api.model import Model
 from lapex.errors import Diverged, LapexError, Overflow
 from lapex.pipeline.job import Job, log
 from lapex.records import Arrays, Record

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from lapex.api import load
+from lapex.api.loading import load
 from lapex.errors import Diverged
 from lapex.pipeline.job import log
 from lapex.records import Record

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from lapex.metrics import log_normal, regression
+from lapex.metrics import log_normal
 from lapex.metrics.classification import class_scores
 from lapex.records import Arrays, Record
 from lapex.reporting import scores as per_seed
@@ -38,10 +38,8 @@ def intervals(arrays: Arrays, is_logged: list[bool]) -> tuple[np.ndarray, np.nda
 def _quality(saved: Arrays, column: int, is_logged: list[bool]) -> dict[str, float]:
     if "probabilities" in saved:
         return class_scores(saved["y_test"][:, 0], saved["probabilities"])
-    variance, (low, high) = saved["aleatoric"] + saved["epistemic"], intervals(saved, is_logged)
-    score = log_normal.all_scores if is_logged[column] else regression.all_scores
-    found = score(*(values[:, column] for values in (saved["y_test"], saved["mean"], variance)))
-    return found | {"width": float((high - low)[:, column].mean())}
+    arrays = saved["y_test"], saved["mean"], saved["aleatoric"] + saved["epistemic"]
+    return log_normal.target_scores(*(values[:, column] for values in arrays), is_logged[column])
 
 
 def _scores(run: Record) -> Iterator[Score]:

@@ -19,7 +19,7 @@ from lapex.studies.own_table.cross_validation import surviving_failure
 from lapex.studies.own_table.splitting import for_inner_folds
 from lapex.user_data.user_table import UserTable
 
-HELD_OUT = ("rows", "errors", "variances")
+HELD_OUT = ("rows", "errors", "variances", "pilots", "trained", "fold_of")
 
 
 def start_fitting(settings: dict[str, Any], table: UserTable, seed: int) -> Fitting:
@@ -52,5 +52,5 @@ def take_over(estimator: Estimator, trained: Arrays) -> None:
     estimator.network.weights.copy_(state["weights"])
     estimator.runtime.generator.set_state(state["random"])
     if "rows" in state:
-        estimator.held_out = HeldOut(state["rows"], state["errors"], state["variances"])
+        estimator.held_out = HeldOut(*(state[name] for name in HELD_OUT))
     estimator._is_trained = True

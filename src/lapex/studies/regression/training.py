@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from lapex.api import fit
+from lapex.api.fitting import fit
 from lapex.pipeline.job import Job
 from lapex.pipeline.seeds import for_each_seed
 from lapex.records import Arrays, Record, grouped

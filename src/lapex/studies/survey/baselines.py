@@ -9,7 +9,8 @@ from scipy.special import softmax
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
-from lapex import api
+from lapex.api.fitting import fit
+from lapex.api.predictions import ClassPrediction, Prediction
 from lapex.estimators.baselines.base import fit_temperature, log_frequencies
 from lapex.estimators.baselines.gaussian_process import GaussianProcess
 from lapex.metrics.classification import entropies
@@ -26,10 +27,10 @@ def _one_hot(labels: np.ndarray) -> np.ndarray:
     return np.eye(labels.max() + 1)[labels]
 
 
-def from_logits(logits: np.ndarray) -> api.ClassPrediction:
+def from_logits(logits: np.ndarray) -> ClassPrediction:
     probabilities, (rows, classes) = softmax(logits, axis=1), logits.shape
     parts = entropies(probabilities), np.zeros(rows)
-    return api.ClassPrediction(probabilities, *parts, np.arange(classes))
+    return ClassPrediction(probabilities, *parts, np.arange(classes))
 
 
 def constant(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
@@ -38,7 +39,7 @@ def constant(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
     if settings["task"] == "classification":
         logits = log_frequencies(_one_hot(y))
         return Fitted(lambda x: from_logits(np.tile(logits, (len(x), 1))))
-    return Fitted(lambda x: api.Prediction(*np.outer([y.mean(), y.var(), 0], np.ones(len(x)))))
+    return Fitted(lambda x: Prediction(*np.outer([y.mean(), y.var(), 0], np.ones(len(x)))))
 
 
 def gaussian_process(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
@@ -48,9 +49,9 @@ def gaussian_process(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitte
     targets = ((y - y.mean()) / y.std())[:, None]
     process = GaussianProcess(False, seed).fit(scaler.transform(x), targets, folds)
 
-    def predict(rows: np.ndarray) -> api.Prediction:
+    def predict(rows: np.ndarray) -> Prediction:
         mean, aleatoric, epistemic = process.moments(scaler.transform(rows))
-        return api.Prediction(mean * y.std() + y.mean(), aleatoric * y.var(), epistemic * y.var())
+        return Prediction(mean * y.std() + y.mean(), aleatoric * y.var(), epistemic * y.var())
 
     return Fitted(predict)
 
@@ -63,6 +64,6 @@ def with_temperature(logits_of: Callable[[np.ndarray], np.ndarray], data: Arrays
 
 
 def temperature_scaling(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
-    model = api.fit("map", data["x_train"], data["y_train"], seed=seed, **settings)
+    model = fit("map", data["x_train"], data["y_train"], seed=seed, **settings)
     smallest = np.finfo(np.float32).tiny
     return with_temperature(lambda x: np.log(model.predict(x).probabilities + smallest), data)

@@ -17,7 +17,7 @@ class LeaderboardEntry:
     def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
         self.method, self.candidates = settings["method"], settings["candidates"]
         self.held_back, self.shared_prior = settings.get("held_back", 0), settings.get(SHARED_PRIOR)
-        self.splits = splits
+        self.splits, self.is_calibrated = splits, settings.get("calibrated", False)
         self.rounds = rounds(self.candidates, seeds)
         self.outcomes: dict[str, dict[str, Any]] = {}
         """The outcome of each round by name, in types that JSON can store."""
@@ -41,7 +41,7 @@ class LeaderboardEntry:
         arguments = self.method, data, seed, self.candidates[problem]
         if problem == "moons":
             return map_uncertainty(*arguments)
-        return tune_and_test(*arguments, self.held_back, self.shared_prior)
+        return tune_and_test(*arguments, self.held_back, self.shared_prior, self.is_calibrated)
 
     def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
         """Returns the finished rounds, the diverged rounds, and the arrays of the finished ones."""

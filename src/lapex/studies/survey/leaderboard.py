@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lapex import api
+from lapex.api.fitting import fit
+from lapex.api.predictions import ClassPrediction
 from lapex.datasets.digits import SHIFTS
 from lapex.errors import Diverged, LapexError
 from lapex.metrics import regression
@@ -35,11 +36,11 @@ def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> An
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables show poor mixing
         if method in SURVEY_BASELINES:
             return SURVEY_BASELINES[method].load()(data, seed, settings)
-        return api.fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+        return fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
 
 
 def _scores(prediction: Any, y: np.ndarray, rows: Any = slice(None)) -> dict[str, float]:
-    if isinstance(prediction, api.ClassPrediction):
+    if isinstance(prediction, ClassPrediction):
         return class_scores(y, prediction.probabilities)
     variance = prediction.aleatoric + prediction.epistemic
     width = 2 * HALF_WIDTH * float(np.sqrt(variance[rows]).mean())
@@ -85,11 +86,13 @@ def tune_and_test(
     candidates: list[dict[str, Any]],
     held_back: int = 0,
     shared_prior: dict[str, Any] | None = None,
+    is_calibrated: bool = False,
 ) -> Result:
     """Search the candidates for the lowest validation NLL, and score that one on the test rows.
 
     Candidates that diverge are skipped. If they all do, this raises `Diverged`. `shared_prior` has
     the settings of the fit that is compared with HMC's, on a problem that has a grid of inputs.
+    If `is_calibrated`, each candidate is also calibrated on the validation rows, but that fit isn't.
     """
     models: dict[int, Any] = {}
     seconds = []
@@ -97,7 +100,10 @@ def tune_and_test(
     def validation_loss(index: int) -> float:
         try:
             with (watch := Stopwatch()).running():
-                models[index] = fitted(method, data, seed, candidates[index])
+                model = fitted(method, data, seed, candidates[index])
+                if is_calibrated:
+                    model.calibrate(data["x_validation"], data["y_validation"])
+            models[index] = model
         except Diverged:
             return math.inf
         except LapexError:
@@ -116,7 +122,8 @@ def tune_and_test(
     scores["fit_seconds"], scores["fits"] = median(seconds), len(models)
     scores["predict_ms"] = 1e3 * typical_seconds(lambda: model.predict(timed))
     if shared_prior and "x_grid" in data:
-        same = next((models[i] for i in models if candidates[i] == shared_prior), None)
+        reusable = {} if is_calibrated else models
+        same = next((models[i] for i in reusable if candidates[i] == shared_prior), None)
         with suppress(Diverged):  # the tuned fit still counts
             shared = same or fitted(method, data, seed, shared_prior)
             arrays |= grouped(SHARED_PRIOR, _band(shared, data))

@@ -21,6 +21,8 @@ TASKS_OF = {
 }
 TEST_SHARES = {"boston": 25 / 85, "digits": 1 / 3}
 """The test rows' share, without the validation rows, where the seeds' splits overlap."""
+CONVERGED_TEST_SHARE = 0.2
+"""In the experiment `converged`, the share of a table that tests. As many rows are held out."""
 UNTUNED = ("constant", "gaussian_process")
 """The entries that have no setting to choose on the validation rows."""
 OWN_PRIOR = ("variational_dropout", "rank1_bnn", "hyper_ensemble")
@@ -29,7 +31,14 @@ SHARED_PRIOR = "shared_prior"
 """The name, in a run's settings and arrays, of the fit that has HMC's prior."""
 
 Experiment = Literal[
-    "diversity", "ensemble_size", "connectivity", "sweeps", "width", "blends", "architectures"
+    "diversity",
+    "ensemble_size",
+    "connectivity",
+    "sweeps",
+    "width",
+    "blends",
+    "architectures",
+    "converged",
 ]
 
 
@@ -39,6 +48,7 @@ class SurveySettings(Settings):
     without_further_seeds: tuple[str, ...] = ()
     split_jobs: Distinct[str] = ()
     entries: Distinct[str]
+    calibrated: Distinct[str] = ()
     experiments: Distinct[Experiment]
     digit_rows: Annotated[int, Field(ge=100, le=2000)]
     estimator: EstimatorSettings
@@ -61,6 +71,9 @@ class SurveySettings(Settings):
         for key in ("without_further_seeds", "split_jobs"):
             if unknown_names := {*getattr(self, key)} - {*names}:
                 raise unknown(f"entry in survey.{key}:", min(unknown_names), names)
+        for entry in self.calibrated:
+            if (method := split_explorer(entry)[0]) not in METHODS:
+                raise unknown("method in survey.calibrated:", method, METHODS)
         for entry in self.entries:
             method, option = split_explorer(entry)
             if option and method in UNTUNED:

@@ -17,7 +17,7 @@ from lapex.studies.survey.settings import (
 
 SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
 """The rows, inputs and outputs that the estimate of cost assumes."""
-TRAININGS = {"sweeps": 60, "width": 25, "architectures": 150}
+TRAININGS = {"sweeps": 60, "width": 25, "architectures": 150, "converged": 30}
 """Roughly how many plain trainings each experiment costs. Those not listed cost six."""
 
 
@@ -55,11 +55,16 @@ class EnterSurvey(SurveyStage):
 
     def settings(self) -> dict[str, Any]:
         survey, entry = self.survey, self.file.explorer
-        return super().settings() | {
-            "candidates": self.candidates(),
-            "held_back": survey.held_back(entry),
-            SHARED_PRIOR: survey.with_shared_prior(entry),
-        }
+        calibrated = {"calibrated": True} if entry in survey.calibrated else {}
+        return (
+            super().settings()
+            | calibrated
+            | {
+                "candidates": self.candidates(),
+                "held_back": survey.held_back(entry),
+                SHARED_PRIOR: survey.with_shared_prior(entry),
+            }
+        )
 
     def candidates(self) -> dict[str, list[dict[str, Any]]]:
         return self.survey.by_problem(self.file.explorer)

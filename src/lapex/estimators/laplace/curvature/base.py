@@ -11,6 +11,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from lapex.estimators.laplace.likelihoods import OutputCurvature
+from lapex.estimators.laplace.logits import DenseCovariance, LogitCovariance
 from lapex.estimators.laplace.subset import Subset
 from lapex.memory import require_memory
 from lapex.networks.mlp import Trace
@@ -25,7 +27,7 @@ class Curvature(ABC):
         """`noises` is 1 if the outputs share a noise scale, and k if they don't."""
         self.subset, self.noises, self.weighted = subset, noises, weighted
         self.expected_rows = rows
-        self.device, self.dtype = subset.network.weights.device, subset.network.weights.dtype
+        self.device, self.dtype = subset.indices.device, subset.dtype
         self.factors: list[Tensor] = []
         """The posterior covariance, in the form that this structure's methods need."""
 
@@ -44,8 +46,8 @@ class Curvature(ABC):
         """Allocate empty sums."""
 
     @abstractmethod
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        """Add the traced rows. `root_weights` is √w, (k, rows)."""
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
+        """Add the traced rows, given the loss's curvature at their outputs."""
 
     @abstractmethod
     def log_determinant(self, prior_precision: Tensor, noise_precision: Tensor) -> Tensor:
@@ -63,6 +65,10 @@ class Curvature(ABC):
         """The whole of Jᵀ H⁻¹ J: (rows, k, k). Only structures used by classifiers need it."""
         raise NotImplementedError
 
+    def of_logits(self, covariance: Tensor) -> LogitCovariance:
+        """Wrap what `covariance` returned, once its chunks are joined."""
+        return DenseCovariance(covariance)
+
     @abstractmethod
     def colour(self, noise: Tensor) -> Tensor:
         """Turn draws (count, subset size) from N(0, I) into draws from N(0, H⁻¹)."""
@@ -73,22 +79,15 @@ class Curvature(ABC):
     def zeros(self, *shape: int) -> Tensor:
         return torch.zeros(shape, dtype=torch.float64, device=self.device)
 
-    def by_noise(self, values: Tensor, root_weights: Tensor | None) -> Tensor:
-        """Weight (n, k, rows) values, and group them by noise scale: (noises, n, columns).
-
-        A softmax's weights are its probabilities p. Its Hessian is diag(p) − ppᵀ, which equals
-        Σₖ pₖ (eₖ − p)(eₖ − p)ᵀ, so the values are first centred on their mean under p.
-        """
-        if root_weights is not None:
-            if self.subset.network.heads == 1:
-                values = values - (values * root_weights.square()).sum(1, keepdim=True)
-            values = values * root_weights
+    def by_noise(self, values: Tensor, curvature: OutputCurvature) -> Tensor:
+        """Weight (n, k, rows) values, and group them by noise scale: (noises, n, columns)."""
+        values = curvature.applied_to(values)
         return values.flatten(1)[None] if self.noises == 1 else values.transpose(0, 1)
 
     def check_memory(self) -> None:
         subject = f"This posterior over {self.subset.size:,} weights"
         remedy = "Use laplace_subnet with a smaller `subnet_size`, laplace_last, or `curvature` "
-        remedy += "'kronecker' or 'diagonal'." if self.subset.has_layers else "'diagonal'."
+        remedy += "'kronecker' or 'diagonal'."
         require_memory(8 * self.peak_values, self.device, subject, remedy)
 
 

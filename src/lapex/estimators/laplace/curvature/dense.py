@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import Curvature, Spectrum, blocks, gram
+from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.networks.mlp import Trace
 from lapex.networks.products import batched_product
 
@@ -20,13 +21,14 @@ class Dense(Curvature):
 
     @property
     def values_per_row(self) -> int:
-        return max(super().values_per_row, self.subset.outputs * self.subset.size)
+        jacobian = self.subset.positions * self.subset.outputs * self.subset.size
+        return max(super().values_per_row, jacobian)
 
     def start(self) -> None:
         self.spectrum = Spectrum(self.zeros(self.noises, self.subset.size, self.subset.size))
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        columns = self.by_noise(self.subset.jacobian(trace), root_weights)
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
+        columns = self.by_noise(self.subset.jacobian(trace), curvature)
         for strip in blocks(self.subset.size, BLOCK):
             product = batched_product(columns[:, strip], columns[:, : strip.stop].mT)
             self.spectrum.sums[:, strip, : strip.stop] += product
@@ -62,7 +64,7 @@ class Dense(Curvature):
         return total.view(self.subset.outputs, -1).T
 
     def covariance(self, trace: Trace) -> Tensor:
-        return gram(torch.tensordot(self.factors[0], self.subset.jacobian(trace), 1))
+        return gram(self.subset.linearise(trace).times(self.factors[0]))
 
     def colour(self, noise: Tensor) -> Tensor:
         return noise @ self.factors[0]

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import Layerwise
 from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
+from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.networks.mlp import Trace
 
 
@@ -19,10 +20,10 @@ class Diagonal(Layerwise):
     def start(self) -> None:
         self.sums = self.zeros(self.noises, self.subset.size)
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
         for layer, signal in signals(self.subset, trace):
             if part := self.subset.parts.get(layer):
-                squares = self.by_noise(signal, root_weights).square()
+                squares = self.by_noise(signal, curvature).square()
                 per_row = squares.unflatten(2, (-1, signal.shape[2])).sum(2)
                 products = per_row @ inputs_with_bias(trace, layer).square().T
                 self.sums[:, part.span] += products[:, part.units, part.inputs]
@@ -54,10 +55,11 @@ class DiagonalOfJacobian(Diagonal):
 
     @property
     def values_per_row(self) -> int:
-        return max(super().values_per_row, self.subset.outputs * self.subset.size)
+        jacobian = self.subset.positions * self.subset.outputs * self.subset.size
+        return max(super().values_per_row, jacobian)
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        self.sums += self.by_noise(self.subset.jacobian(trace), root_weights).square().sum(2)
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
+        self.sums += self.by_noise(self.subset.jacobian(trace), curvature).square().sum(2)
 
     def independent_parts(self, trace: Trace) -> Iterator[tuple[Tensor, Tensor]]:
         yield self.subset.jacobian(trace), self.factors[0][:, None]

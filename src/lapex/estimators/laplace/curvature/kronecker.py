@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from lapex.estimators.laplace.curvature.base import Layerwise, Spectrum
 from lapex.estimators.laplace.jacobians import inputs_with_bias, signals
+from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.estimators.laplace.subset import mean_sizes
 from lapex.networks.mlp import Trace
 from lapex.networks.products import batched_product
@@ -38,10 +39,10 @@ class Kronecker(Layerwise):
             for layer, (i, u) in self.shapes.items()
         }
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
         self.rows += trace.output.shape[1]
         for layer, signal in signals(self.subset, trace):
-            columns, inputs = self.by_noise(signal, root_weights), trace.inputs[layer]
+            columns, inputs = self.by_noise(signal, curvature), trace.inputs[layer]
             of_signals, of_inputs = self.spectra[layer]
             of_signals.sums += batched_product(columns, columns.mT)
             of_inputs.sums += batched_product(inputs, inputs.mT)

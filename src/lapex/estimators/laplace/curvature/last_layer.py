@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import Curvature, decompose
-from lapex.estimators.laplace.jacobians import inputs_with_bias
+from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.networks.mlp import Trace
 
 
@@ -26,16 +26,16 @@ class LastLayerBlocks(Curvature):
 
     @property
     def values_per_row(self) -> int:
-        return 2 * self.shape[0] * max(self.subset.network.sizes)
+        return 2 * self.shape[0] * self.subset.widest_layer
 
     def start(self) -> None:
         self.sums = self.zeros(*self.shape)
         self._decomposed: tuple[Tensor, Tensor] | None = None
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        features = inputs_with_bias(trace, -1).double()[None]
-        if root_weights is not None:
-            features = features * root_weights[:, None]
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
+        features = self.subset.features(trace).double()[None]
+        if curvature.root_weights is not None:
+            features = features * curvature.root_weights[:, None]
         self.sums.baddbmm_(features, features.mT)
 
     def _precisions(
@@ -55,11 +55,10 @@ class LastLayerBlocks(Curvature):
 
     def variance(self, trace: Trace) -> Tensor:
         vectors, variances = self.factors
-        squares = (vectors.mT @ inputs_with_bias(trace, -1)).square_()
+        squares = (vectors.mT @ self.subset.features(trace)).square_()
         return (variances[:, None] @ squares)[:, 0].T
 
     def colour(self, noise: Tensor) -> Tensor:
         vectors, variances = self.factors
         draws = vectors @ (variances.sqrt()[..., None] * noise.T.unflatten(0, variances.shape))
-        (part,) = self.subset.parts.values()
-        return draws[part.units, part.inputs].T
+        return self.subset.in_order(draws).T

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from lapex.estimators.laplace.curvature.base import decompose, gram
 from lapex.estimators.laplace.curvature.dense import Dense
+from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.networks.mlp import Trace
 
 
@@ -26,8 +27,8 @@ class LowRank(Dense):
         self.columns: list[Tensor] = []
         self.__dict__.pop("eigen", None)
 
-    def add(self, trace: Trace, root_weights: Tensor | None) -> None:
-        self.columns.append(self.by_noise(self.subset.jacobian(trace), root_weights)[0])
+    def add(self, trace: Trace, curvature: OutputCurvature) -> None:
+        self.columns.append(self.by_noise(self.subset.jacobian(trace), curvature)[0])
 
     @cached_property
     def eigen(self) -> tuple[Tensor, Tensor]:

@@ -6,6 +6,7 @@ import torch
 from laplace.curvature import CurvlinopsGGN, GGNInterface
 from torch import Tensor
 
+from lapex.estimators.laplace.modules.exactness import exact_on
 from lapex.estimators.laplace.modules.jacobians import choose, jacobian
 
 
@@ -22,7 +23,15 @@ class FastGGN(CurvlinopsGGN):
         indices: Tensor | None = self.subnetwork_indices
         if indices is None:
             indices = torch.arange(sum(parameter.numel() for parameter in self.params))
-        return jacobian(self.model, x, choose(self.params, indices))
+        frozen = [parameter for parameter in self.params if not parameter.requires_grad]
+        try:
+            for parameter in frozen:  # the network may have been frozen since the fit
+                parameter.requires_grad_()
+            with exact_on(self.params[0].device, self.model):
+                return jacobian(self.model, x, choose(self.params, indices))
+        finally:
+            for parameter in frozen:
+                parameter.requires_grad_(False)
 
     def full(self, x: Any, y: Tensor, **kwargs: Any) -> tuple[Tensor, Tensor]:
         """Build the matrix from Jacobians. The parent class takes one pass for each weight."""

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.layers import Use, Watcher
 
 Entries = dict[Tensor, Tensor]
@@ -40,7 +41,7 @@ def jacobian(module: Callable[[Any], Tensor], x: Any, chosen: Chosen) -> tuple[T
     """Return the Jacobian (*output shape, chosen indices), and the module's output."""
     with torch.inference_mode(False), torch.enable_grad():
         with Watcher(chosen.entries) as watcher:
-            output = module(x.clone() if isinstance(x, Tensor) else x)  # it may change x in place
+            output = module(_copy(x))
         flat = output.reshape(len(output) if output.ndim else 1, -1)
         probe = torch.randn(flat.shape, generator=torch.Generator().manual_seed(0)).to(flat)
         columns = _fast_columns(flat, probe, chosen.entries, watcher.uses)
@@ -48,6 +49,11 @@ def jacobian(module: Callable[[Any], Tensor], x: Any, chosen: Chosen) -> tuple[T
             columns |= _slow_columns(module, x, flat, probe, left)
     ordered = _gather(torch.cat([columns[p] for p in chosen.entries], 2), chosen.order)
     return ordered.view(*output.shape, -1), output.detach()
+
+
+def _copy(x: Any) -> Any:
+    """A module may change its input in place. The runner of `Arguments` copies them itself."""
+    return x.clone() if isinstance(x, Tensor) else x
 
 
 def graph_edges(output: Tensor, sources: Callable[[Any], Any]) -> Iterator[Any]:
@@ -130,11 +136,9 @@ def _slow_columns(
     module: Callable[[Any], Tensor], x: Any, output: Tensor, probe: Tensor, entries: Entries
 ) -> Entries:
     """Differentiate each row alone, unless that fails to give the probe's gradient."""
-    if isinstance(x, Tensor) and len(x) == len(output) > 1:
+    if isinstance(x, Tensor | Arguments) and len(x) == len(output) > 1:
         with suppress(RuntimeError, ValueError):  # some modules refuse a single row
-            alone = (
-                _by_autograd(module(row.clone()).reshape(1, -1), entries) for row in x.split(1)
-            )
+            alone = (_by_autograd(module(_copy(row)).reshape(1, -1), entries) for row in x.split(1))
             columns = [torch.cat(parts) for parts in zip(*alone, strict=True)]
             terms = torch.cat(columns, 2).flatten(0, 1)
             errors = probe.flatten() @ terms - torch.cat(_picked(output, entries, probe))

@@ -1,9 +1,9 @@
 """Calibration against the architecture and its size (Minderer et al. 2021).
 
-Each network is scored as it was trained, with last-layer Laplace, and with temperature scaling.
+Each network is scored as it was trained, with last-layer Laplace, and with temperature scaling. The
+last two are fitted to the same validation rows.
 """
 
-import warnings
 from itertools import product
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from lapex import api
+from lapex.api.wrapping import from_torch
 from lapex.errors import Diverged
 from lapex.randomness import stream_seed
 from lapex.records import Arrays
@@ -48,11 +48,15 @@ def predictors(network: nn.Module, data: Arrays, seed: int) -> dict[str, Any]:
         with torch.no_grad():
             return network(torch.tensor(x).float()).double().numpy()
 
-    x, y = data["x_train"], data["y_train"]
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the table shows the fit
-        laplace = api.from_torch(
-            network, x, y, method="laplace_last", task="classification", seed=seed
-        )
+    laplace = from_torch(
+        network,
+        data["x_train"],
+        data["y_train"],
+        validation=(data["x_validation"], data["y_validation"]),
+        method="laplace_last",
+        task="classification",
+        seed=seed,
+    )
     return {
         "map": Fitted(lambda x: from_logits(logits_of(x))),
         "laplace_last": laplace,

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lapex import api
+from lapex.api.model import Model
 from lapex.estimators.ensemble import Ensemble
 from lapex.metrics.classification import class_scores
 from lapex.networks.energy import Energy
@@ -25,7 +25,7 @@ class ExperimentSetup:
     seed: int
     settings: dict[str, Any]
 
-    def fit(self, method: str, **changes: Any) -> api.Model:
+    def fit(self, method: str, **changes: Any) -> Model:
         return fitted(method, self.data, self.seed, self.settings | changes)
 
     def scores(self, probabilities: Any) -> dict[str, float]:

@@ -8,7 +8,8 @@ from lapex.studies.survey.settings import SURVEY
 TITLE = "Four architectures at three sizes"
 CAPTION = (
     "Not in the thesis. Each network is trained once on the digits, and scored as it is, with "
-    "last-layer Laplace through from_torch, and with temperature scaling on validation rows. A "
+    "last-layer Laplace through from_torch, and with temperature scaling. Both of those use the "
+    "same validation rows. A "
     "shifted score is the mean over five levels. Means over seeds with 95% intervals, which are "
     "widened because the splits share rows."
 )
