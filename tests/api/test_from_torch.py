@@ -24,6 +24,11 @@ def problem(name="mlp", rows=20, task="regression", dtype=torch.float64):
     return module, x, noisy if task == "regression" else noisy.argmax(1)
 
 
+def by_evidence(*arguments, **options):
+    """The posterior as the evidence gives it, which is what the closed forms describe."""
+    return lapex.from_torch(*arguments, calibrate=False, noise_per_output=False, **options)
+
+
 def moments(model, x):
     return np.concatenate([np.ravel(values) for values in vars(model.predict(x)).values()])
 
@@ -33,11 +38,12 @@ def moments(model, x):
 @pytest.mark.parametrize("name", ["mlp", "residual", "cnn", "transformer", "embedding"])
 def test_variances_and_evidence_equal_the_closed_form(name, method, curvature):
     module, x, y = problem(name, rows=12)
-    model = lapex.from_torch(
-        module, x[:9], y[:9], method=method, curvature=curvature, subnet_size=25
-    )
+    model = by_evidence(module, x[:9], y[:9], method=method, curvature=curvature, subnet_size=25)
     laplace = model._scaled.estimator
     prior, noise, indices = laplace.prior_precision, laplace.noise, laplace.indices
+    if model._header.head:  # its indices count only its own weights
+        names = [name for name, p in module.named_parameters() for _ in range(p.numel())]
+        indices = torch.tensor([i for i, name in enumerate(names) if name in model._header.head])
     jacobian = modules.by_brute_force(module, x)[..., indices]
     seen = jacobian[:9].flatten(0, -2)
     precision = seen.T @ seen / noise**2 + prior * torch.eye(len(indices))
@@ -54,15 +60,22 @@ def test_variances_and_evidence_equal_the_closed_form(name, method, curvature):
 
 def test_the_last_layer_is_the_one_that_runs_last():
     module = modules.Wired(lambda m, x: m.z(m.y(x).tanh()), z=nn.Linear(4, 2), y=nn.Linear(3, 4))
-    model = lapex.from_torch(module, torch.randn(9, 3), torch.randn(9, 2), method="laplace_last")
-    assert model._scaled.estimator.indices.tolist() == list(range(10))
+    model = by_evidence(module, torch.randn(9, 3), torch.randn(9, 2), method="laplace_last")
+    assert model._header.head == ("z.weight", "z.bias")
 
 
 @pytest.mark.parametrize("name", ["mlp", "cnn"])
 def test_a_classifier_equals_laplace_torchs_at_the_prior_of_highest_evidence(name):
     module, x, y = problem(name, task="classification")
     loader = DataLoader(TensorDataset(x, y), batch_size=7, shuffle=True)
-    model = lapex.from_torch(module, loader, task="classification", subnet_size=30, link="probit")
+    model = by_evidence(
+        module,
+        loader,
+        task="classification",
+        method="laplace_subnet",
+        subnet_size=30,
+        link="probit",
+    )
     ours = model._scaled.estimator
     library = Laplace(
         module, "classification", "subnetwork", "full", subnetwork_indices=ours.indices
@@ -77,26 +90,26 @@ def test_a_classifier_equals_laplace_torchs_at_the_prior_of_highest_evidence(nam
 
 def test_a_single_logit_gives_two_classes():
     module, x = nn.Linear(2, 1), torch.randn(30, 2)
-    model = lapex.from_torch(module, x, x[:, 0] > 0, task="classification", prior_scale=1e-4)
+    model = by_evidence(module, x, x[:, 0] > 0, task="classification", prior_scale=1e-4)
     assert_allclose(model.predict(x).probabilities[:, 1], module(x).sigmoid()[:, 0].detach(), 1e-3)
 
 
 def test_sampled_networks_of_a_linear_module_have_the_linearised_variance():
     module, x = nn.Linear(3, 1), torch.randn(8, 3)
     y = module(x).detach()[:, 0] + torch.randn(8)
-    exact = lapex.from_torch(module, x, y, method="laplace_full").predict(x)
-    sampled = lapex.from_torch(module, x, y, method="laplace_full_mc", members=2000).predict(x)
+    exact = by_evidence(module, x, y, method="laplace_full").predict(x)
+    sampled = by_evidence(module, x, y, method="laplace_full_mc", members=2000).predict(x)
     assert_allclose(sampled.epistemic, exact.epistemic, rtol=0.12)
 
 
 def test_a_module_in_training_mode_gives_the_same_and_is_left_as_it_was():
     module, x, y = problem("cnn")
     module = nn.Sequential(module, nn.Dropout(0.5)).eval()
-    expected = moments(lapex.from_torch(module, x, y, subnet_size=20), x)
+    expected = moments(by_evidence(module, x, y, subnet_size=20), x)
     module.train().requires_grad_(False)
     before, random_state = copy.deepcopy(module.state_dict()), torch.get_rng_state()
     with torch.inference_mode():
-        model = lapex.from_torch(module, x.numpy(), y.numpy(), subnet_size=20)
+        model = by_evidence(module, x.numpy(), y.numpy(), subnet_size=20)
     torch.testing.assert_close(module.state_dict(), before, rtol=0, atol=0)
     assert all(part.training for part in module.modules())
     assert not any(parameter.requires_grad for parameter in module.parameters())
@@ -109,7 +122,7 @@ def test_a_module_in_training_mode_gives_the_same_and_is_left_as_it_was():
 @pytest.mark.parametrize("method", LAPLACE_METHODS)
 def test_an_updated_model_is_the_same_after_saving_and_after_pickling(method, task, tmp_path):
     module, x, y = problem("cnn", task=task, dtype=torch.float32)
-    model = lapex.from_torch(module, x[:15], y[:15], method=method, task=task, subnet_size=20)
+    model = by_evidence(module, x[:15], y[:15], method=method, task=task, subnet_size=20)
     model.update(x[15:], y[15:]).save(tmp_path / "model.npz")
     opened = lapex.load(tmp_path / "model.npz", module=modules.cnn())  # with other weights
     for other in (opened, pickle.loads(pickle.dumps(model))):
@@ -121,13 +134,13 @@ def test_an_updated_model_is_the_same_after_saving_and_after_pickling(method, ta
 @pytest.mark.parametrize("name", ["weight norm", "scripted", "recurrent"])
 def test_unusual_modules_can_be_fitted(name):
     module, x, y = problem(name, rows=6)
-    found = lapex.from_torch(module, x, y, subnet_size=10).predict(x)
+    found = by_evidence(module, x, y, subnet_size=10).predict(x)
     assert_allclose(found.mean, module(x).detach())
 
 
 def test_loading_needs_the_same_architecture(tmp_path):
     module, x, y = problem()
-    lapex.from_torch(module, x, y).save(path := tmp_path / "model.npz")
+    by_evidence(module, x, y).save(path := tmp_path / "model.npz")
     module[1] = nn.ReLU()
     cases = {"module=": None, r"0.weight \(8, 4\)": modules.cnn(), "activations": module}
     for message, other in cases.items():
@@ -138,7 +151,7 @@ def test_loading_needs_the_same_architecture(tmp_path):
 def test_a_frames_columns_are_matched_by_name():
     module, x, y = problem()
     frame = pd.DataFrame(x.numpy(), columns=list("abcd"))
-    model = lapex.from_torch(module, frame, y)
+    model = by_evidence(module, frame, y)
     assert_array_equal(moments(model, frame[list("dcba")]), moments(model, x))
 
 
@@ -164,14 +177,14 @@ def wired(function):
         ("DataLoader", lambda m, x, y: (m, x)),
         ("more than once", lambda m, x, y: (m, iter([(x, y)]))),
         ("not OrderedDict", lambda m, x, y: (m.state_dict(), x, y)),
-        ("returns tuple", lambda _, x, y: (wired(lambda m, x: (m.out(x), x)), x, y)),
+        ("returns dict", lambda _, x, y: (wired(lambda m, x: {"a": m.out(x), "b": x}), x, y)),
         ("other rows", lambda _, x, y: (wired(lambda m, x: m.out(x - x.mean(0))), x, y)),
         ("no gradient", lambda _, x, y: (wired(lambda m, x: m.out(x).detach()), x, y)),
     ],
 )
 def test_bad_input_is_named(message, change):
     with pytest.raises(ValueError, match=message):
-        lapex.from_torch(*change(*problem()))
+        by_evidence(*change(*problem()))
 
 
 @pytest.mark.parametrize(
@@ -179,20 +192,20 @@ def test_bad_input_is_named(message, change):
     [
         ("choices are laplace_full", {"method": "ensemble"}),
         ("Unknown setting of `from_torch` 'epochs'", {"epochs": 3}),
-        ("not 'kronecker'", {"curvature": "kronecker"}),
+        ("laplace_subnet can't have `curvature: kronecker`", {"curvature": "kronecker"}),
         ("can't use the device 'cuda:99'", {"device": "cuda:99"}),
-        ("one label for each", {"task": "classification"}),
+        ("soft labels must sum to 1", {"task": "classification"}),
     ],
 )
 def test_bad_options_are_named(message, options):
     with pytest.raises(ValueError, match=message):
-        lapex.from_torch(*problem(), **options)
+        by_evidence(*problem(), **options)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_gpu_gives_the_cpus_result(tmp_path):
     module, x, y = problem("cnn")
-    here, there = (lapex.from_torch(module, x[:9], y[:9], device=d) for d in ("cpu", "cuda"))
+    here, there = (by_evidence(module, x[:9], y[:9], device=d) for d in ("cpu", "cuda"))
     there.update(x[9:], y[9:]).save(tmp_path / "model.npz")
     opened = lapex.load(tmp_path / "model.npz", module=module)
     assert_allclose(moments(opened, x), moments(here.update(x[9:], y[9:]), x), rtol=1e-4)
@@ -210,24 +223,24 @@ def test_the_last_layer_covers_every_head_and_nothing_below():
         a=nn.Linear(2, 4),
         **heads,
     )
-    model = lapex.from_torch(module, torch.randn(9, 2), torch.randn(9, 2), method="laplace_last")
+    model = by_evidence(module, torch.randn(9, 2), torch.randn(9, 2), method="laplace_last")
     assert model._scaled.estimator.indices.tolist() == list(range(12, 12 + 5 + 6))
 
 
 def test_a_squeezed_output_gives_the_same_in_inference_mode_after_loading(tmp_path):
     layer, x, y = nn.Linear(2, 1), torch.randn(9, 2), torch.randn(9)
     squeezed = modules.Wired(lambda m, x: m.a(x).squeeze(), a=layer)
-    lapex.from_torch(squeezed, x, y).save(tmp_path / "model.npz")
+    by_evidence(squeezed, x, y).save(tmp_path / "model.npz")
     with torch.inference_mode():
         opened = lapex.load(tmp_path / "model.npz", module=squeezed)
         found = moments(opened.update(x, y), x[:1])
-    assert_allclose(found, moments(lapex.from_torch(layer, x, y).update(x, y), x[:1]), rtol=1e-5)
+    assert_allclose(found, moments(by_evidence(layer, x, y).update(x, y), x[:1]), rtol=1e-5)
 
 
 def test_another_activation_is_noticed_beneath_a_large_offset(tmp_path):
     module, x, y = problem()
     module[-1].bias.data += 300
-    lapex.from_torch(module, x, y + 300).save(tmp_path / "model.npz")
+    by_evidence(module, x, y + 300).save(tmp_path / "model.npz")
     module[1] = nn.ReLU()
     with pytest.raises(ValueError, match="activations"):
         lapex.load(tmp_path / "model.npz", module=module)
@@ -242,10 +255,4 @@ def test_a_loader_that_can_be_read_only_once_is_refused():
             return rows
 
     with pytest.raises(ValueError, match="more than once"):
-        lapex.from_torch(module, DataLoader(Once(), batch_size=4))
-
-
-def test_a_classifier_that_returns_probabilities_gets_a_warning():
-    module, x, y = problem(task="classification")
-    with pytest.warns(UserWarning, match="seems to return probabilities"):
-        lapex.from_torch(nn.Sequential(module, nn.Softmax(1)), x, y, task="classification")
+        by_evidence(module, DataLoader(Once(), batch_size=4))

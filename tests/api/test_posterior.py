@@ -64,7 +64,7 @@ def test_draws_have_the_covariance_whose_diagonal_is_the_epistemic_variance(mode
     assert (model.sample(NEW, 2, seed=1) != model.sample(NEW, 2, seed=2)).all()
 
 
-@pytest.mark.parametrize("steps", [[8], [1, 3, 8]])
+@pytest.mark.parametrize("steps", [[8], [1, 3, 8], range(1, 9)])
 def test_an_update_is_gaussian_conditioning(model, steps):
     before, covariance, seen = model.predict(NEW), square(model, NEW), slice(16)
     marginal = covariance[seen, seen] + np.diag(before.aleatoric.ravel()[seen])
@@ -101,17 +101,20 @@ def test_a_classifiers_update_finds_the_mode_of_the_linear_model():
         return (weights - start) @ precision @ (weights - start) / 2 - logs.sum()
 
     mode = optimize.minimize(loss, start, tol=1e-10).x
-    logits, covariance = model.update(x[6:], labels[6:])._scaled.estimator.linearised.logits(x[:1])
+    model.update(x[6:], labels[6:])
+    logits, covariance = laplace.linearised().logits(model._all_rows(x[:1]).values)
     jacobian = np.kron(np.eye(3), NEW[:1])
     expected = jacobian @ np.linalg.solve(precision + hessian(mode, NEW[6:]), jacobian.T)
     assert_allclose(logits[0], jacobian @ mode, atol=1e-5)
-    assert_allclose(covariance[0], expected, atol=1e-5)
+    assert_allclose(covariance.matrices[0], expected, atol=1e-5)
 
 
 def test_sampled_networks_follow_an_update():
     layer, x = torch.nn.Linear(2, 2).double(), torch.tensor(X)
     exact, sampled = (
-        lapex.from_torch(layer, x[:5], x[:5], method=method, members=1500).update(NEW, NEW)
+        lapex.from_torch(layer, x[:5], x[:5], method=method, members=1500, calibrate=False).update(
+            NEW, NEW
+        )
         for method in ("laplace_full", "laplace_full_mc")
     )
     exact, sampled = exact.predict(X), sampled.predict(X)
@@ -147,7 +150,7 @@ def test_random_projections_pick_nearly_as_well_as_exact_features(monkeypatch):
     assert variance_left(model.select(pool, 10)) < 1.05 * variance_left(exact) < variance_left(top)
 
 
-@pytest.mark.filterwarnings("ignore:hmc hasn't mixed", "ignore:variational_dropout may")
+@pytest.mark.filterwarnings("ignore:hmc hasn't mixed")
 @pytest.mark.parametrize("method", lapex.methods())
 def test_every_method_is_joint_over_rows_or_names_those_that_are(method):
     task = METHODS[method].tasks[-1]

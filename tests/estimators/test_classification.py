@@ -6,12 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from scipy import special, stats
 
 import lapex
 from lapex.errors import LapexError
-from lapex.estimators.laplace import library, links
+from lapex.estimators.forecast import UNADJUSTED
+from lapex.estimators.laplace import library
+from lapex.estimators.laplace.forecasts import SoftmaxForecast
+from lapex.estimators.laplace.likelihoods import Softmax
+from lapex.estimators.laplace.logits import DenseCovariance
+from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.subset import Subset
 from lapex.estimators.predictive import Categorical
 from lapex.networks.mlp import OneHeadedMLP
@@ -61,7 +65,7 @@ def test_evidence_and_predictives_are_laplace_torchs(weights, curvature, rows):
         "subnetwork": Subset(network, torch.arange(1, 45, 2)),
     }[weights]
     x, y, new = torch.tensor(X[:rows]), torch.tensor(CODES[:rows]), torch.tensor(-X[:7])
-    ours = SoftmaxPosterior(subset, curvature, rows=rows)
+    ours = Posterior(subset, curvature, Softmax(), rows=rows)
     ours.fit(x, torch.eye(3, dtype=x.dtype)[y])
     prior, one = ours.tune(None)
 
@@ -76,13 +80,19 @@ def test_evidence_and_predictives_are_laplace_torchs(weights, curvature, rows):
     ours.factorise(one, one)
     for link, tolerance in (("probit", 1e-6), ("bridge", 1e-6), ("mc", 0.04)):
         expected = theirs(new, pred_type="glm", link_approx=link, n_samples=20_000)
-        found = links.LINKS[link](*ours.logits(new), Runtime(0)).mean
+        found = SoftmaxForecast(*ours.logits(new), link, Runtime(0)).predictive(UNADJUSTED).mean
         torch.testing.assert_close(found, expected.detach(), atol=tolerance, rtol=0)
+
+
+def through(link, mean, covariance):
+    return SoftmaxForecast(mean, DenseCovariance(covariance), link, Runtime(0)).predictive(
+        UNADJUSTED
+    )
 
 
 def test_the_centred_probit_is_mackays_formula_for_two_classes():
     mean, covariance = torch.tensor([[0.5, 2.0]]), torch.tensor([[[3.0, 1], [1, 5]]])
-    found = links.centred_probit(mean, covariance, Runtime(0)).mean[0, 1]
+    found = through("centred_probit", mean, covariance).mean[0, 1]
     assert found == pytest.approx(special.expit(1.5 / np.sqrt(1 + np.pi / 8 * (3 + 5 - 2))))
 
 
@@ -95,7 +105,7 @@ def test_the_centred_probit_ignores_what_the_logits_share_as_the_softmax_does():
 
     def linked(link, mean, root):
         moments = torch.tensor(mean[None]), torch.tensor((root @ root.T)[None])
-        return links.LINKS[link](*moments, Runtime(0)).mean[0].numpy()
+        return through(link, *moments).mean[0].numpy()
 
     centred = linked("centred_probit", mean + 7, shared)
     np.testing.assert_allclose(centred, linked("centred_probit", mean, root), rtol=1e-9)
@@ -122,7 +132,7 @@ def test_the_bridge_recovers_a_dirichlet_and_its_mutual_information():
     inverse = 1 / alpha  # Hennig's map from a Dirichlet to its Gaussian
     covariance = np.diag(inverse) - (inverse[:, None] + inverse - inverse.sum() / 3) / 3
     moments = torch.tensor(mean[None]), torch.tensor(covariance[None] + 1)
-    found = Categorical(**vars(links.bridge(*moments, Runtime(0))))
+    found = Categorical(**vars(through("bridge", *moments)))
     np.testing.assert_allclose(found.mean[0], alpha / alpha.sum())
     draws = RANDOM.dirichlet(alpha, 200_000)
     information = stats.entropy(alpha) - stats.entropy(draws, axis=1).mean()

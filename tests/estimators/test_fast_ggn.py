@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 import lapex
 from lapex.estimators.laplace.modules import jacobians
+from lapex.estimators.laplace.modules.exactness import exact_cuda, exact_on
 
 EXACT = {"rtol": 1e-9, "atol": 1e-12}
 
@@ -95,6 +96,28 @@ def test_other_posteriors_equal_the_default_backends_with_a_frozen_layer(kind):
 def test_the_columns_follow_the_module_to_a_gpu(name):
     module, x = modules.made(name)
     expected = modules.by_brute_force(module, x)
-    with torch.backends.cudnn.flags(enabled=name != "recurrent"):  # it can't differentiate in eval
+    with exact_on(torch.device("cuda"), module):
         found = chosen_columns(module.cuda(), x.cuda(), torch.arange(expected.shape[-1]))
     assert_close(found, expected.cuda(), **EXACT)
+
+
+@pytest.mark.parametrize(("name", "has_cudnn"), [("recurrent", False), ("cnn", True)])
+def test_a_gpu_gets_no_tf32_and_no_cudnn_for_a_recurrent_module(name, has_cudnn):
+    def switches():
+        cudnn = torch.backends.cudnn
+        return cudnn.enabled, cudnn.conv.fp32_precision, torch.backends.cuda.matmul.fp32_precision
+
+    before = switches()
+    with exact_cuda(modules.made(name)[0]):
+        assert switches() == (has_cudnn, "ieee", "ieee")
+    assert switches() == before and torch.backends.cudnn.allow_tf32
+
+
+def test_a_network_that_is_frozen_after_the_fit_keeps_its_variance():
+    module, x = modules.made("mlp")
+    posterior = Laplace(module, "regression", "all", "full", backend=lapex.FastGGN)
+    posterior.fit(DataLoader(TensorDataset(x, module(x).detach()), 3))
+    before = posterior(x)[1]
+    module.requires_grad_(False)
+    assert_close(posterior(x)[1], before)
+    assert not any(parameter.requires_grad for parameter in module.parameters())

@@ -7,9 +7,9 @@ import torch
 from helpers import as_module, number, two_headed
 from torch.testing import assert_close
 
+from lapex.estimators.laplace.likelihoods import Gaussian, Softmax
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
-from lapex.estimators.laplace.softmax import SoftmaxPosterior
 from lapex.estimators.laplace.subset import Subset
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.mlp import OneHeadedMLP
@@ -71,7 +71,7 @@ def test_known_noise_variances_weight_the_curvature():
     network.layers[0].weight[0, 1, 1] = math.log(4)
     x = torch.stack([number(1, 0), number(1, 1)])
     subset = Subset(network, torch.tensor([0]))
-    posterior = fitted(subset, x, 0 * x[:, :1], weighting=GaussianHeads(None))
+    posterior = fitted(subset, x, 0 * x[:, :1], likelihood=Gaussian(GaussianHeads(None), True))
     assert covariance(posterior).item() == pytest.approx(4 / 9, abs=1e-12)
 
 
@@ -149,7 +149,7 @@ def test_noise_per_output_and_weighting_equal_brute_force(which, curvature, weig
     }[which]
     prior = number(0.6).requires_grad_()
     noise = (number(0.3, 1, 2) if per_output else number(0.5)).requires_grad_()
-    options = {"noise_per_output": per_output, "weighting": heads if weighted else None}
+    options = {"noise_per_output": per_output, "likelihood": Gaussian(heads, weighted)}
     posterior = fitted(subset, x, y, prior.detach(), noise.detach(), curvature=curvature, **options)
 
     mean, head = heads.moments(network(x)[0])
@@ -178,7 +178,7 @@ def test_kronecker_blocks_are_exact_for_one_row(weighted):
     options = {
         "noise": number(0.3, 2),
         "noise_per_output": True,
-        "weighting": (weighted and heads) or None,
+        "likelihood": Gaussian(heads, weighted),
     }
     kronecker, full = (
         covariance(fitted(Subset.everything(network), x, y, curvature=c, **options)).inverse()
@@ -192,7 +192,7 @@ def test_kronecker_blocks_are_exact_for_one_row(weighted):
 @pytest.mark.parametrize("per_output", [False, True])
 def test_converged_evidence_is_a_maximum(curvature, per_output):
     network, (x, y) = two_headed(2, (5,), 2), data(40, 2, 2)
-    posterior = Posterior(Subset.everything(network), curvature, per_output)
+    posterior = Posterior(Subset.everything(network), curvature, noise_per_output=per_output)
     posterior.fit(x, y * number(0.5, 4))
     prior, noise = posterior.tune(steps=None)
     best = posterior.log_evidence(prior, noise)
@@ -214,12 +214,12 @@ def test_chunks_add_up_to_the_whole(monkeypatch):
 @pytest.mark.parametrize("likelihood", ["plain", "weighted", "softmax"])
 def test_the_evidence_counts_every_chunk(likelihood, monkeypatch):
     network, (x, y) = two_headed(2, (5,), 3), data(12, 2, 3)
-    weighting = GaussianHeads(None) if likelihood == "weighted" else None
-    posterior = Posterior(Subset.everything(network), weighting=weighting)
+    gaussian = Gaussian(GaussianHeads(None), likelihood == "weighted")
+    posterior = Posterior(Subset.everything(network), likelihood=gaussian)
     if likelihood == "softmax":
         network = OneHeadedMLP.random((2, 5, 3), "tanh", 1, Runtime(0), torch.float64)
         posterior, y = (
-            SoftmaxPosterior(Subset.everything(network)),
+            Posterior(Subset.everything(network), likelihood=Softmax()),
             torch.eye(3).double()[y.argmax(1)],
         )
     evidences = []

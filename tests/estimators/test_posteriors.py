@@ -30,6 +30,7 @@ LINEAR = {
     "learning_rate": 0.03,
     "epochs": 1200,
     "samples": 1000,
+    "calibrate": False,
 }
 
 
@@ -116,13 +117,12 @@ def test_hmc_warns_of_a_short_run_keeps_its_diagnostics_and_spares_the_global_st
     assert model.diagnostics["ess"] <= 16
 
 
-def test_a_mean_field_that_ignores_the_data_warns_and_its_advice_works(recwarn):
+def test_a_mean_field_that_would_ignore_the_data_is_cooled():
     x = np.linspace(-3, 3, 100)
     y = np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 100)
-    cold = lapex.fit("mean_field_vi", x, y, temperature=0.1).predict(x)
-    assert np.abs(cold.mean - np.sin(x)).mean() < 0.1 and not recwarn.list
-    with pytest.warns(UserWarning, match="may have underfitted"):
-        assert lapex.fit("mean_field_vi", x, y).predict(x).aleatoric.mean() > y.var()
+    cooled = lapex.fit("mean_field_vi", x, y).predict(x)
+    assert np.abs(cooled.mean - np.sin(x)).mean() < 0.1
+    assert lapex.fit("mean_field_vi", x, y, calibrate=False).predict(x).aleatoric.mean() > y.var()
 
 
 def test_a_random_subnetwork_is_spread_evenly_whatever_the_weights_sizes():

@@ -27,7 +27,7 @@ def test_the_left_out_variance_is_that_of_a_posterior_without_the_row():
     x, y = torch.randn(20, 2).double(), torch.randn(20, 1).double()
     model = Full(2, 1, settings, Runtime(0))
     model.fit(x, y, Loops())
-    without = Posterior(model.posterior.subset, weighting=model.heads)
+    without = Posterior(model.posterior.subset, likelihood=model.likelihood)
     without.fit(x[1:], y[1:])
     without.factorise(model.prior_precision, model.noise)
     torch.testing.assert_close(model.left_out_epistemic(x)[:1], without.linearised(x[:1])[1])

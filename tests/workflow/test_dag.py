@@ -110,7 +110,7 @@ def test_the_benchmark_target_writes_its_table(fresh):
     fresh.snakemake("benchmark", *SMOKE)
     table = pd.read_csv(fresh.path / "results/smoke/benchmark/benchmark.csv")
     assert (
-        set(table.benchmark) == {"laplace", "loops", "modules", "reading"}
+        set(table.benchmark) == {"laplace", "loops", "modules", "wrapping", "reading"}
         and table.value.notna().all()
     )
     assert table.value[table.unit == "relative"].item() < 1e-4

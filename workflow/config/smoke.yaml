@@ -106,4 +106,6 @@ benchmark:
   images: 1
   image_size: 8
   pool_rows: 100
+  large_head: [40, 32, 50]
+  language_model: null
   selecting_methods: [laplace_last]

@@ -511,4 +511,6 @@ benchmark: # at the size that the thesis states for HalfCheetah
   image_size: 64
   pool_rows: 100000
   table_rows: 1000000 # of the CSV files that are read
+  large_head: [1000, 512, 2000] # classes, features and rows
+  language_model: distilbert/distilbert-base-uncased-finetuned-sst-2-english # null leaves it out
   selecting_methods: [laplace_full, laplace_subnet, ensemble]

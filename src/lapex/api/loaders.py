@@ -34,10 +34,9 @@ def each_row_once(source: Any) -> Iterable[Any]:
     changes: dict[str, Any] = {"drop_last": False, "generator": torch.Generator()}
     changes |= {"persistent_workers": False, "_iterator": None}
     if source.batch_sampler is not None and not isinstance(source.dataset, data.IterableDataset):
+        rows = len(source.dataset)  # type: ignore[arg-type]
         with torch.random.fork_rng(devices=[]):
-            changes["batch_sampler"] = _batches_of_indices(
-                source.batch_sampler, len(source.dataset)
-            )  # type: ignore[arg-type]
+            changes["batch_sampler"] = _batches_of_indices(source.batch_sampler, rows)
     # A copy keeps whatever a subclass does to its batches. A loader refuses `setattr` for these.
     twin = copy(source)
     vars(twin).update(changes)

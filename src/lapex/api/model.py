@@ -107,9 +107,9 @@ class Model(ABC):
 
         If both x and the training inputs have column names, columns are matched by name.
         """
-        self._runtime.generator.manual_seed(self._prediction_seed)
         parts, count, positions = list[Moments](), 0, None
         for rows in self._batches(x):
+            self._runtime.generator.manual_seed(self._prediction_seed)
             positions = same_positions(positions, rows)
             for block in blocks(len(rows.values), PREDICTION_ROWS):
                 parts.append(self._moments(rows.values[block]))
@@ -332,7 +332,7 @@ class Model(ABC):
 
 
 def same_positions(earlier: tuple[int, ...] | None, rows: Rows) -> tuple[int, ...]:
-    """The batch's positions, which must be those of any earlier batch for one array to hold both."""
+    """The batch's positions. One array holds all batches, so any earlier one must have the same."""
     if earlier not in (None, rows.positions):
         raise LapexError(
             f"One batch has outputs at {earlier} positions, and another at {rows.positions}. Pad "

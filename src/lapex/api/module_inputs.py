@@ -91,10 +91,10 @@ def split_batch(batch: Any, positional_inputs: int | None = None) -> tuple[Any, 
     """
     if isinstance(batch, Mapping):
         key = next((key for key in TARGET_KEYS if key in batch), None)
-        inputs = {name: value for name, value in batch.items() if name != key}
-        if positional_inputs == 1 and len(inputs) == 1:
-            return *inputs.values(), batch.get(key)
-        return inputs, batch.get(key)
+        keywords = {name: value for name, value in batch.items() if name != key}
+        if positional_inputs == 1 and len(keywords) == 1:
+            return next(iter(keywords.values())), batch.get(key)
+        return keywords, batch.get(key)
     if not isinstance(batch, tuple | list):
         return batch, None
     # Collation turns a tuple of inputs into a list.

@@ -53,7 +53,7 @@ def _refuse(is_bad: np.ndarray, values: np.ndarray, rule: str) -> None:
 def _with_classes_last(
     y: np.ndarray, shape: tuple[int, ...], axis: int | None
 ) -> np.ndarray | None:
-    """y as (rows, *positions, values), if it has the module's shape. `shape` has the classes last."""
+    """y as (rows, *positions, values), if it is shaped like the output. `shape` ends in classes."""
     if axis is None:
         is_match = len(y) == shape[0] and np.prod(y.shape[1:]) == shape[1]
         return y.reshape(shape) if is_match else None
@@ -97,8 +97,8 @@ def label_targets(y: Any, shape: tuple[int, ...], labels: int, class_axis: int |
     values = as_rows(as_pandas(y), "y")
     if (found := _with_classes_last(values, (*shape, labels), class_axis)) is None:
         raise LapexError(
-            f"y must hold {labels} labels for each of {shape[0]} rows, in the shape of the module's "
-            f"output. It is {values.shape}."
+            f"y must hold {labels} labels for each of {shape[0]} rows, in the shape of the "
+            f"module's output. It is {values.shape}."
         )
     _refuse((found < 0) | (found > 1), found, "each label must lie between 0 and 1")
     return torch.tensor(found)

@@ -110,7 +110,7 @@ class ModuleClassPrediction(ClassPrediction):
         return class_targets(y, shape, classes, axis, self.ignored_label).numpy()
 
     def log_prob(self, y: Any) -> np.ndarray:
-        """The log probability of each label, or its mean under a soft label. NaN if it's ignored."""
+        """Each label's log probability, or its mean under a soft label. An ignored one has NaN."""
         targets = self.targets(y)
         terms = xlogy(targets, np.moveaxis(self.probabilities, self.class_axis, -1))
         return np.where(targets.any(-1), terms.sum(-1), np.nan)

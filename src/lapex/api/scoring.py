@@ -40,8 +40,8 @@ class _Target(NamedTuple):
 def score(prediction: Any, y: Any) -> dict[str, Any]:
     """The metrics of `compare`, by name. With several numeric targets, each metric is an array.
 
-    `prediction` is what `Model.predict` returns, an array of probabilities, or a pair of arrays with
-    the means and the variances.
+    `prediction` is what `Model.predict` returns, an array of probabilities, or a pair of arrays
+    with the means and the variances.
     """
     found = _matched(prediction, y)
     if isinstance(found, _Classes):
@@ -148,11 +148,12 @@ def _labels(probabilities: np.ndarray, y: Any) -> _Classes:
 
 
 def _from_probabilities(given: Any, y: Any) -> _Classes:
-    """Probabilities (rows, classes), or (rows,) for the second of two. A frame names its classes."""
+    """They are (rows, classes), or (rows,) for the second of two. A frame names its classes."""
     probabilities = as_rows(given, "The prediction").astype(np.float64)
     if probabilities.ndim > 2 or ((probabilities < 0) | (probabilities > 1)).any():
         raise LapexError(
-            "A plain prediction must be probabilities (rows, classes), or a pair (means, variances)."
+            "A plain prediction must be probabilities (rows, classes), or a pair "
+            "(means, variances)."
         )
     if probabilities.size == len(probabilities):
         probabilities = np.c_[1 - probabilities, probabilities]

@@ -106,8 +106,8 @@ class TorchModel(Model):
         """Each batch's arguments and unchecked targets. Batches without rows are left out."""
         pairs: Iterable[tuple[Any, Any]] = [(x, y)]
         if y is None and (is_labelled or is_loader(x)):
-            inputs = self._header.positional_inputs
-            pairs = (module_inputs.split_batch(batch, inputs) for batch in batches_of(x))
+            count = self._header.positional_inputs
+            pairs = (module_inputs.split_batch(batch, count) for batch in batches_of(x))
         for inputs, targets in pairs:
             if is_labelled and targets is None:
                 raise LapexError(NO_TARGETS)

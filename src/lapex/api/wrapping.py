@@ -30,7 +30,7 @@ SETTINGS = ["subnet_size", "subnet_selection", "curvature", "noise_per_output", 
 SETTINGS += ["prior_scale", "temperature", "link", "members", "calibrate"]
 """The estimator settings that apply to a network that is already trained."""
 OWN_PREDICTIVE = {"prior_scale", "temperature", "link"}
-"""A user who passes one of these asks for the posterior's probabilities, even without validation."""
+"""Passing one of these asks for the posterior's probabilities, even without held-out rows."""
 DEFAULT_METHODS = {
     "regression": "laplace_subnet",
     "heteroscedastic": "laplace_subnet",
@@ -62,8 +62,8 @@ def from_torch(
     inputs or a mapping of keywords. Or x is a Dataset or a loader, which has y too. `validation` is
     a pair (x, y), a Dataset or a loader, with rows that the module wasn't trained on.
 
-    `task` is "regression", "classification", "multilabel" or "heteroscedastic". A classifier returns
-    logits, and its labels count from 0. The module is copied and left as it was.
+    `task` is "regression", "classification", "multilabel" or "heteroscedastic". A classifier
+    returns logits, and its labels count from 0. The module is copied and left as it was.
     """
     if task not in (None, *TASKS):
         raise unknown("task", task, TASKS)
@@ -119,7 +119,11 @@ def _settings(method: str, task: str, given: dict[str, Any]) -> EstimatorSetting
     settings = EstimatorSettings.parse(given | {"task": own_task})
     settings.check_method(method)
     # The outputs are divided by their own noise, after which they share one.
-    return settings.model_copy(update={"noise_per_output": False})
+    changes: dict[str, Any] = {"noise_per_output": False}
+    if settings.calibrate and not OWN_PREDICTIVE & given.keys():
+        # Calibrated, this link has the centred one's NLL, and is less sure of unfamiliar inputs.
+        changes["link"] = "probit"
+    return settings.model_copy(update=changes)
 
 
 def _validation_rows(validation: Any) -> tuple[Any, Any]:
@@ -195,7 +199,7 @@ class _TrainingRows:
 
 
 def _give_each_output_its_noise(model: TorchModel, training: _TrainingRows, rows: int) -> None:
-    """Measure each output in units of its own training error, since the outputs' units may differ."""
+    """Measure each output in units of its own training error, since their units may differ."""
     network: Any = model._network
     squared_errors = sum((network(x)[0] - y).square().sum(0) for x, y, _ in training)
     errors = (torch.as_tensor(squared_errors) / rows).sqrt()

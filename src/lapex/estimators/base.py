@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
-from lapex.estimators.calibration import Calibration, HeldOutRows, calibrate
+from lapex.estimators.calibration import Calibration
 from lapex.estimators.forecast import UNADJUSTED, Forecast, MemberForecast
 from lapex.estimators.predictive import Predictive
 from lapex.loops import Loops
@@ -31,8 +31,6 @@ class Estimator(ABC):
     saved: tuple[str, ...] = ("network",)
     """The attributes that prediction needs, which are stored. See `lapex.state`."""
     units_per_output = 1
-    like_pilots = 0
-    """How many of a fold's pilot networks together predict classes as this method does, if any."""
     training_rows = PLAIN_ROWS
     """Set before `fit` is called."""
     _is_trained = False
@@ -88,26 +86,13 @@ class Estimator(ABC):
 
     def calibration(self, x: Tensor, y: Tensor) -> Calibration | None:
         """What the inner folds say of the finished fit on x and y, if there were any folds."""
-        if not self.held_out:
+        if not self.held_out or self.settings.classifies:
             return None
-        if self.settings.classifies:
-            return self._temperature_from_pilots(x, y, self.held_out)
         rows = self.held_out.rows
         errors, variances, epistemic = self.on_new_rows(x[rows], self.held_out)
         counts = self.rows_of(x).counts_of(rows.repeat(len(errors) // len(rows)))
         correction = fit_correction(errors, variances, epistemic, counts)
         return Calibration(UNADJUSTED, correction, math.nan)
-
-    def _temperature_from_pilots(self, x: Tensor, y: Tensor, pilots: HeldOut) -> Calibration | None:
-        if not (self.like_pilots and self.settings.calibrate):
-            return None
-        held_out = []
-        for fold in pilots.folds():
-            outputs = self.network.with_weights(fold.weights[: self.like_pilots])(x[fold.scored])
-            forecast = MemberForecast(Predictive(*self.heads.moments(outputs)), classifies=True)
-            counts = self.rows_of(x).counts_of(fold.scored)
-            held_out.append(HeldOutRows(forecast, y[fold.scored], counts))
-        return calibrate(held_out, self.settings.task, scales=(1, 1))
 
     def on_new_rows(self, x: Tensor, held_out: HeldOut) -> tuple[Tensor, Tensor, Tensor]:
         """Estimate the errors, aleatoric and epistemic variances (n, k) if x were unseen data."""

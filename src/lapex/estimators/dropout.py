@@ -11,8 +11,6 @@ from lapex.networks.mlp import MLP, Masks
 
 
 class Dropout(Estimator):
-    like_pilots = 1
-
     @property
     def layer(self) -> int:
         """The hidden layer whose outputs are dropped. Of four layers, "middle" is the second."""

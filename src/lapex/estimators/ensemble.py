@@ -10,12 +10,10 @@ from torch import Tensor
 
 from lapex.estimators.base import Estimator
 from lapex.estimators.predictive import Predictive
-from lapex.networks.validation import REPLICAS, HeldOut
+from lapex.networks.validation import HeldOut
 
 
 class Ensemble(Estimator):
-    like_pilots = REPLICAS
-
     @property
     def networks(self) -> int:
         return self.settings.members

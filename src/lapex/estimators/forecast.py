@@ -32,7 +32,7 @@ class Forecast(ABC):
     def predictive(self, adjustment: Adjustment) -> Predictive: ...
 
     def probabilities(self, adjustment: Adjustment) -> Tensor:
-        """A classifier's probabilities (rows, k), which may cost less than the whole prediction."""
+        """A classifier's probabilities (rows, k) for calibration, which may be cheaper to get."""
         return self.predictive(adjustment).mean
 
 

@@ -7,7 +7,5 @@ from lapex.estimators.predictive import Predictive
 
 
 class Point(Estimator):
-    like_pilots = 1
-
     def predict(self, x: Tensor) -> Predictive:
         return Predictive(*self.heads.moments(self.network(x)))

@@ -1,6 +1,7 @@
 """`check_gpu`, with tiny networks and the stand-in for CUDA graphs."""
 
 import pytest
+import torch
 from helpers import ROOT
 from replay import Replaying
 
@@ -52,6 +53,20 @@ def test_a_graph_that_computes_nothing_fails_the_check(recorded_graphs, monkeypa
         check.check(plan, plan.config.compute, "Stand-in", lambda: Replaying(0), [1])
     assert "failed (the results differ)" in check.PAGE.read_text()
     assert not costs.GPU_CHECK.exists()
+
+
+def test_predictions_that_tf32_spoils_fail_the_check(recorded_graphs, monkeypatch):
+    exact = cases._predictions
+
+    def rounded(*arguments):
+        is_on = torch.get_float32_matmul_precision() == "high"
+        return {name: values * (1 + is_on) for name, values in exact(*arguments).items()}
+
+    monkeypatch.setattr(cases, "_predictions", rounded)
+    first = next(cases.cases(make_plan(ROOT, TINY, has_gpu=True).config))
+    assert cases.check(first, lambda: Replaying(0), tf32=False).passed
+    assert not cases.check(first, lambda: Replaying(0), tf32=True).passed
+    assert torch.get_float32_matmul_precision() == "highest"
 
 
 def test_jobs_that_cannot_share_the_card_leave_the_cost_of_one(recorded_graphs, monkeypatch):

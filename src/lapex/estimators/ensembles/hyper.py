@@ -54,9 +54,14 @@ class HyperEnsemble(WeightSet):
         if self.is_warm:
             start = self.found
         else:
-            shape = self.network.sizes, self.settings.activation
-            drawing = self.runtime, self.dtype, self.settings.initialisation
-            start = self.network.random(*shape, len(choices), *drawing).weights
+            start = self.network.random(
+                self.network.sizes,
+                self.settings.activation,
+                len(choices),
+                self.runtime,
+                self.dtype,
+                self.settings.initialisation,
+            ).weights
         return cycles(energy, start, steps, 1, falling)[0]
 
     def search(self, energy: Energy, steps: int) -> Tensor:

@@ -1,7 +1,7 @@
 """The Laplace approximation around a trained network (MacKay 1992; Daxberger et al. 2021).
 
-Choose which weights are Bayesian, accumulate their curvature, tune the prior precision and the noise
-by the evidence, and predict by linearisation or from sampled weights.
+Choose which weights are Bayesian, accumulate their curvature, tune the prior precision and the
+noise by the evidence, and predict by linearisation or from sampled weights.
 """
 
 from collections.abc import Callable
@@ -72,12 +72,12 @@ class LaplaceApproximation:
 
     def choose(self, data: Batches | None = None) -> Subset:
         """Select the weights to be Bayesian. Without data, any subset of the right size will do."""
-        subsets, rule = self.kind.subsets, self.settings.subnet_selection
+        subsets = self.kind.subsets
         if self.covers == "full":
             return subsets.everything(self.network)
         if self.covers == "last":
             return subsets.last_layer(self.network)
-        scores = subsets.all_weights(self.network).abs()
+        scores, rule = subsets.all_weights(self.network).abs(), self.settings.subnet_selection
         if data is not None and rule == "random":
             scores = self.runtime.uniform(len(scores))
         elif data is not None and rule == "variance":

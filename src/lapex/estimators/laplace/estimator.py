@@ -2,13 +2,16 @@
 
 from typing import ClassVar
 
+import torch
 from torch import Tensor
 
 from lapex.estimators.base import Estimator
 from lapex.estimators.calibration import Calibration, HeldOutRows, calibrate
+from lapex.estimators.forecast import MemberForecast
 from lapex.estimators.laplace.approximation import LaplaceApproximation
 from lapex.estimators.laplace.likelihoods import Gaussian, Likelihood, Softmax
 from lapex.estimators.laplace.posterior import Labelled
+from lapex.estimators.predictive import Predictive
 from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.validation import HeldOut
@@ -53,10 +56,22 @@ class Laplace(LaplaceApproximation, Estimator):
         self.fit_batches([Labelled(x, y, self.rows_of(x).counts)], len(x))
 
     def calibration(self, x: Tensor, y: Tensor) -> Calibration | None:
-        needs_pilots = self.sampled or self.settings.classifies
-        if not (self.held_out and self.settings.calibrate and needs_pilots):
+        if not (self.held_out and self.settings.calibrate):
             return super().calibration(x, y)
-        return calibrate(self._on_folds(x, y, self.held_out), self.settings.task)
+        if self.sampled or self.settings.classifies:
+            return calibrate(self._on_folds(x, y, self.held_out), self.settings.task)
+        return calibrate(self._left_out(x, y, self.held_out), self.settings.task)
+
+    def _left_out(self, x: Tensor, y: Tensor, held_out: HeldOut) -> list[HeldOutRows]:
+        """A linearised regressor needs no further posterior. Its own can leave each row out."""
+        rows, replicas = held_out.rows, len(held_out.errors)
+        epistemic, counts = self.left_out_epistemic(x[rows]), self.rows_of(x).counts_of(rows)
+        shares = (torch.ones_like(rows) if counts is None else counts) / replicas
+        found = []
+        for errors, variances in zip(held_out.errors, held_out.variances, strict=True):
+            predictive = Predictive((y[rows] + errors)[None], variances[None], epistemic)
+            found.append(HeldOutRows(MemberForecast(predictive, classifies=False), y[rows], shares))
+        return found
 
     def _on_folds(self, x: Tensor, y: Tensor, held_out: HeldOut) -> list[HeldOutRows]:
         """Fit a posterior around one pilot network of each fold, and predict that fold."""

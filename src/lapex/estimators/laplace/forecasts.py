@@ -42,7 +42,10 @@ class SoftmaxForecast(Forecast):
     def probabilities(self, adjustment: Adjustment) -> Tensor:
         if self.link in links.CLOSED_FORMS:
             return links.CLOSED_FORMS[self.link](self._logits(adjustment))
-        return self.predictive(adjustment).mean
+        if self.link == "bridge":
+            return links.bridge(self._logits(adjustment))[0]
+        fewer_draws = self.noise[: links.DRAWS_FOR_INFORMATION // 2]
+        return links.monte_carlo(self._logits(adjustment), fewer_draws)[0]
 
     def predictive(self, adjustment: Adjustment) -> Predictive:
         logits = self._logits(adjustment)
@@ -94,7 +97,7 @@ def _binary_information(mean: Tensor, deviation: Tensor) -> Tensor:
 
 
 class SampledForecast(Forecast):
-    """The scale applies to the weights, so that narrower samples stay where the network is linear."""
+    """The scale applies to the weights, so narrower samples stay where the network is linear."""
 
     def __init__(
         self, outputs_at: Callable[[float], Tensor], likelihood: Likelihood, noise: Tensor

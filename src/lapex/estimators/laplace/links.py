@@ -67,7 +67,8 @@ def monte_carlo(logits: Logits, noise: Tensor) -> tuple[Tensor, Tensor]:
 def bridge(logits: Logits) -> tuple[Tensor, Tensor]:
     """The mean and the mutual information of the Dirichlet that matches the logits.
 
-    Given that they sum to zero, αₖ = (1 − 2/K + exp μₖ Σₗ exp(−μₗ) / K²) / Σₖₖ (Hobbhahn et al. 2022).
+    Given that they sum to zero, αₖ = (1 − 2/K + exp μₖ Σₗ exp(−μₗ) / K²) / Σₖₖ
+    (Hobbhahn et al. 2022).
     """
     mu, with_sum, classes = logits.mean, logits.covariance.with_sum, logits.mean.shape[1]
     gain = with_sum / with_sum.sum(1, keepdim=True).clamp(min=1e-300)

@@ -72,4 +72,5 @@ class SharedBasisCovariance(LogitCovariance):
         return (self.eigenvalues * basis.sum(0)) @ basis.T
 
     def deviations(self, noise: Tensor, rows: slice) -> Tensor:
-        return ((noise[:, None] * self.eigenvalues[rows].sqrt()) @ self.basis.T).double()
+        scaled = noise.contiguous()[:, None] * self.eigenvalues[rows].sqrt()
+        return (scaled @ self.basis.T).double()

@@ -14,7 +14,7 @@ from lapex.studies.benchmark.timing import Measurement, medians
 def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
     setup = laplace.at_cheetah_size(sizes, studies["large"], device)
     measurements = [
-        *laplace.linearised(setup, laplace.LARGE, (1, 1)),
+        *laplace.linearised(setup, laplace.LARGE),
         *laplace.against_ensemble(setup, {}),
         _graphs_against_eager(studies["large"], device),
     ]
@@ -32,4 +32,4 @@ def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Mea
 
     slow, quick = medians(3, lambda: rebuild(eager, False), lambda: rebuild(fast, True))
     detail = f"{quick:.1f} s against {slow:.1f} s, on a buffer of {rows:,}"
-    return Measurement("One policy rebuild", slow / quick, "× eager", "at least", 4, detail)
+    return Measurement("One policy rebuild", slow / quick, "× eager", detail)

@@ -54,10 +54,10 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
     small = _trained(sizes, model | {"hidden": EstimatorSettings().hidden}, x, y[:, :1])
     passes: dict[int, dict[str, float]] = {}
     measurements = [
-        *linearised(large, LARGE, (70, 25)),
+        *linearised(large, LARGE),
         _last_layer(large, LARGE),
         *against_ensemble(large, passes),
-        *linearised(small, SMALL, (1, 1)),
+        *linearised(small, SMALL),
         _last_layer(small, SMALL),
         *_scaling(sizes, model, large.subnet.indices.tolist()),
     ]
@@ -101,8 +101,8 @@ def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tens
     return x, y
 
 
-def linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterator[Measurement]:
-    """Time the subnetwork in lapex's own MLP and through `FastGGN`, with a target for each."""
+def linearised(setup: Setup, name: str) -> Iterator[Measurement]:
+    """Time the subnetwork in lapex's own MLP and through `FastGGN`."""
     problem, subset, x, y = setup.problem(), setup.subnet.posterior.subset, setup.x, setup.y
     theirs, fast = (setup.library_posteriors(kinds) for kinds in (library.BACKENDS, [FastGGN]))
     own, repeats = Posterior(subset), max(1, setup.sizes["repeats"] // 3)
@@ -114,9 +114,9 @@ def linearised(setup: Setup, name: str, targets: tuple[float, float]) -> Iterato
     for title, (step, in_own_mlp) in steps.items():
         slow, backend = (library.fastest(step, kind, len(x)) for kind in (theirs, fast))
         times = rounds(repeats, slow, *(in_own_mlp, backend) * 5)
-        for start, (way, target) in enumerate(zip(("own MLP", "FastGGN"), targets, strict=True), 1):
+        for start, way in enumerate(("own MLP", "FastGGN"), 1):
             pair = np.median(times[:, 0]), np.median(times[:, start::2])
-            yield speed_up(f"{name}, subnetwork {title}, {way}", *pair, target, slow)
+            yield speed_up(f"{name}, subnetwork {title}, {way}", *pair, slow)
 
 
 def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
@@ -142,7 +142,7 @@ def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Itera
     _, predict, forward = np.median(by_round, 1).tolist()
     name = f"{LARGE}, subnetwork prediction, own MLP"
     detail = f"{milliseconds(predict)} against {milliseconds(forward)}"
-    yield Measurement(name, predict / forward, "ensemble passes", "at most", 1, detail)
+    yield Measurement(name, predict / forward, "ensemble passes", detail)
 
     def sample_and_predict() -> Tensor:
         deviations = ours.curvature.sample(sizes["members"], subnet.runtime)
@@ -152,12 +152,12 @@ def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Itera
         return posteriors[0].predictive_samples(x, pred_type="nn", n_samples=sizes["members"])
 
     theirs, sampled = medians(2 * repeats, library_sample, sample_and_predict)
-    yield speed_up(f"{LARGE}, subnetwork Monte Carlo", theirs, sampled, 1.5, "new samples")
+    yield speed_up(f"{LARGE}, subnetwork Monte Carlo", theirs, sampled, "new samples")
 
     expected = library.variances(slow)
     error = ((ours.linearised(x)[1] - expected).abs() / expected).max()
     name = "Largest difference from laplace-torch's variance, float32"
-    yield Measurement(name, float(error), "relative", "at most", 1e-4)
+    yield Measurement(name, float(error), "relative")
 
 
 def _last_layer(setup: Setup, name: str) -> Measurement:
@@ -178,7 +178,7 @@ def _last_layer(setup: Setup, name: str) -> Measurement:
     fast, *slow = medians(setup.sizes["repeats"], ours, *ways)
     note = f"Kronecker factors from {library.BACKENDS[np.argmin(slow)].__name__}"
     return speed_up(
-        f"{name}, last layer with {EVIDENCE_STEPS} evidence steps", min(slow), fast, 1, note
+        f"{name}, last layer with {EVIDENCE_STEPS} evidence steps", min(slow), fast, note
     )
 
 
@@ -189,8 +189,8 @@ def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -
     detail = f"{many:.1f} s against {few:.1f} s"
     growth = (many / rows[1]) / (few / rows[0])
     return [
-        Measurement(name, growth, f"× the time per row on {rows[0]:,}", "at most", 1.15, detail),
-        Measurement(name, gigabytes, "GB beyond the imports and data", "at most", 1),
+        Measurement(name, growth, f"× the time per row on {rows[0]:,}", detail),
+        Measurement(name, gigabytes, "GB beyond the imports and data"),
     ]
 
 

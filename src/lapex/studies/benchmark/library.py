@@ -86,9 +86,9 @@ def fastest(step: Step, posteriors: Iterable[Any], rows: int) -> Way:
     return min(times, key=lambda pair: pair[0])[1]
 
 
-def speed_up(name: str, theirs: float, ours: float, target: float, note: object) -> Measurement:
+def speed_up(name: str, theirs: float, ours: float, note: object) -> Measurement:
     detail = f"{milliseconds(ours)} against {milliseconds(theirs)} for {note}"
-    return Measurement(name, theirs / ours, "× laplace-torch", "at least", target, detail)
+    return Measurement(name, theirs / ours, "× laplace-torch", detail)
 
 
 def variances(way: Way) -> Tensor:

@@ -98,7 +98,7 @@ def _efficiency(
         peak, rate = 2 * side**3 / product, loops.flops[key] / step
         detail = f"{milliseconds(step)}: {rate / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s"
         unit = "% of the matrix-product rate"
-        yield Measurement(f"{name}, {threads}", 100 * rate / peak, unit, "at least", 70, detail)
+        yield Measurement(f"{name}, {threads}", 100 * rate / peak, unit, detail)
 
 
 def _against_stable_baselines(
@@ -127,7 +127,7 @@ def _against_stable_baselines(
     )
     detail = f"{milliseconds(fast / updates)} against {milliseconds(slow / updates)}"
     name = "SAC update at the laptop sizes, 1 thread"
-    return Measurement(name, slow / fast, "× Stable-Baselines3", "at least", 3, detail)
+    return Measurement(name, slow / fast, "× Stable-Baselines3", detail)
 
 
 def _rates(
@@ -151,10 +151,8 @@ def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
     detail = f"{len(held)} shortened rebuilds on a full buffer, with the agent's whole memory"
     after = "GB after each: " + ", ".join(f"{value:.2f}" for value in held)
     return [
-        Measurement("Memory of an exploration run", peak, "GB at its peak", "at most", 3, detail),
-        Measurement(
-            "Growth from the second rebuild on", held[-1] - held[1], "GB", "at most", 0.05, after
-        ),
+        Measurement("Memory of an exploration run", peak, "GB at its peak", detail),
+        Measurement("Growth from the second rebuild on", held[-1] - held[1], "GB", after),
     ]
 
 

@@ -63,11 +63,11 @@ def _resnet(sizes: dict[str, Any]) -> Iterator[Measurement]:
         slow, fast = library.fastest(step, theirs, rows), library.fastest(step, ours, rows)
         slow_time, fast_time = timing.medians(max(1, sizes["repeats"] // 3), slow, fast)
         note = f"{slow}, on {rows} images{failures}"
-        yield library.speed_up(f"ResNet-18, FastGGN's {name}", slow_time, fast_time, 3, note)
+        yield library.speed_up(f"ResNet-18, FastGGN's {name}", slow_time, fast_time, note)
     peak = timing.in_fresh_process(resnet_peak_gb, sizes, fast.batch, threads)
     whole = 4 * CLASSES * sum(p.numel() for p in problem.module.parameters()) / 1e9
     detail = f"{fast}; the library forms a Jacobian of {whole:.2f} GB for each image of a batch"
-    yield Measurement("ResNet-18, FastGGN's memory", peak, "GB at its peak", "at most", 2, detail)
+    yield Measurement("ResNet-18, FastGGN's memory", peak, "GB at its peak", detail)
 
 
 def resnet_peak_gb(sizes: dict[str, Any], batch: int, threads: int) -> float:

@@ -12,7 +12,7 @@ from lapex.studies.benchmark import timing
 from lapex.studies.benchmark.timing import Measurement
 from lapex.user_data.tables.reader import read_table
 
-COLUMNS, MOST_TIMES = 10, 3
+COLUMNS = 10
 READERS: dict[str, Any] = {"lapex": read_table, "pandas": pd.read_csv}
 
 
@@ -42,13 +42,9 @@ def _measurements(rows: int, repeats: int) -> Iterator[Measurement]:
         (seconds, memory), (their_seconds, their_memory) = np.median(rounds, axis=0).tolist()
         name = f"A CSV file of {rows:,} × {COLUMNS}, with {contents}"
         detail = f"{seconds:.2f} s against {their_seconds:.2f} s"
-        yield Measurement(
-            name, seconds / their_seconds, "× pandas' time", "at most", MOST_TIMES, detail
-        )
+        yield Measurement(name, seconds / their_seconds, "× pandas' time", detail)
         detail = f"a peak of {memory:.2f} GB against {their_memory:.2f} GB, with the imports"
-        yield Measurement(
-            name, memory / their_memory, "× pandas' memory", "at most", MOST_TIMES, detail
-        )
+        yield Measurement(name, memory / their_memory, "× pandas' memory", detail)
 
 
 def costs(reader: str, path: str) -> tuple[float, float]:

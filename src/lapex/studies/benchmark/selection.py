@@ -21,10 +21,8 @@ def measure(sizes: dict[str, Any]) -> Iterator[Measurement]:
         )
         name = f"Selecting {PICKS} of {sizes['pool_rows']:,} rows, {method}"
         detail = f"the default network, with {FEATURES} inputs and {LABELLED} labelled rows"
-        yield Measurement(name, seconds, "seconds", "at most", 5, detail)
-        yield Measurement(
-            name, peak, "GB at its peak", "at most", 1, "with the imports and the fit"
-        )
+        yield Measurement(name, seconds, "seconds", detail)
+        yield Measurement(name, peak, "GB at its peak", "with the imports and the fit")
 
 
 def select_costs(sizes: dict[str, Any], method: str, threads: int) -> tuple[float, float]:

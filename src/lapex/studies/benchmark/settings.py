@@ -23,10 +23,13 @@ class BenchmarkSettings(Settings):
     pool_rows: Annotated[int, Field(ge=64)] = 100_000
     selecting_methods: tuple[Method, ...] = ("laplace_full",)
     table_rows: Count = 1_000_000
+    large_head: tuple[Count, Count, Count] = (1000, 512, 2000)
+    language_model: str | None = None
 
 
 OWN_KEYS = {
     "modules": {"resnet_weights", "images", "image_size", "pool_rows", "selecting_methods"},
+    "wrapping": {"large_head", "language_model"},
     "reading": {"table_rows"},
 }
 """The settings that only one of the benchmarks reads."""

@@ -48,7 +48,7 @@ class MeasureSpeed(Stage):
 
 
 def grid(call: Call, selection: Selection) -> list[RunFile]:
-    names = "laplace", "loops", "modules", "reading", *["gpu"] * call.has_gpu
+    names = "laplace", "loops", "modules", "wrapping", "reading", *["gpu"] * call.has_gpu
     return [RunFile(call.scale, "benchmark", name, "seed_0", "benchmark") for name in names]
 
 

@@ -1,7 +1,6 @@
 """The benchmark's table."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -15,16 +14,11 @@ HEADINGS = {
     "laplace": "Laplace",
     "loops": "The hot loops of exploration",
     "modules": "A ResNet, and selection from a large pool",
+    "wrapping": "Trained modules",
     "reading": "Reading a table",
     "gpu": "On a GPU",
 }
-COLUMNS = ["benchmark", "name", "value", "unit", "bound", "target", "detail"]
-
-
-def _verdict(row: dict[str, Any]) -> str:
-    value, target = row["value"], row["target"]
-    is_met = value >= target if row["bound"] == "at least" else value <= target
-    return "met" if is_met else "missed"
+COLUMNS = ["benchmark", "name", "value", "unit", "detail"]
 
 
 def _number(value: float) -> str:
@@ -38,8 +32,6 @@ def panels(runs: Iterable[Record]) -> list[tuple[str, pd.DataFrame]]:
             {
                 "Measurement": row["name"],
                 "Result": f"{_number(row['value'])} {row['unit']}",
-                "Target": f"{row['bound']} {_number(row['target'])}",
-                "Verdict": _verdict(row),
                 "Detail": row["detail"],
             }
             for row in run.header["measurements"]

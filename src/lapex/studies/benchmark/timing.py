@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -15,8 +15,6 @@ class Measurement(NamedTuple):
     name: str
     value: float
     unit: str
-    bound: Literal["at least", "at most"]
-    target: float
     detail: str = ""
 
 

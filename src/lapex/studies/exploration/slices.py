@@ -34,7 +34,7 @@ def exploration(config: Config, problem: str, explorer: str) -> Slice:
 
 def variant(config: Config, name: str, explorer: str) -> Slice:
     found, (method, utility) = variants(config)[name], split_explorer(explorer)
-    identity = {"problem": found.environment, "method": method, "utility": utility}
+    identity: Slice = {"problem": found.environment, "method": method, "utility": utility}
     identity |= {"variant": name, "simulator": found.simulator.model_dump()}
     return identity | found.exploration.used_by(method, utility)
 

@@ -38,8 +38,9 @@ def intervals(arrays: Arrays, is_logged: list[bool]) -> tuple[np.ndarray, np.nda
 def _quality(saved: Arrays, column: int, is_logged: list[bool]) -> dict[str, float]:
     if "probabilities" in saved:
         return class_scores(saved["y_test"][:, 0], saved["probabilities"])
-    arrays = saved["y_test"], saved["mean"], saved["aleatoric"] + saved["epistemic"]
-    return log_normal.target_scores(*(values[:, column] for values in arrays), is_logged[column])
+    y, mean = saved["y_test"][:, column], saved["mean"][:, column]
+    variance = (saved["aleatoric"] + saved["epistemic"])[:, column]
+    return log_normal.target_scores(y, mean, variance, is_logged[column])
 
 
 def _scores(run: Record) -> Iterator[Score]:

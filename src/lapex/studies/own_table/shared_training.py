@@ -52,5 +52,6 @@ def take_over(estimator: Estimator, trained: Arrays) -> None:
     estimator.network.weights.copy_(state["weights"])
     estimator.runtime.generator.set_state(state["random"])
     if "rows" in state:
-        estimator.held_out = HeldOut(*(state[name] for name in HELD_OUT))
+        fields: dict[str, Any] = {name: state[name] for name in HELD_OUT}
+        estimator.held_out = HeldOut(**fields)
     estimator._is_trained = True

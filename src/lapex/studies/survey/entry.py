@@ -50,7 +50,7 @@ class LeaderboardEntry:
         arrays: records.Arrays = {}
         for problem, seed in self.rounds:
             name = f"{problem}.{seed}"
-            outcome = {"problem": problem, "seed": seed} | self.outcomes[name]
+            outcome: dict[str, Any] = {"problem": problem, "seed": seed} | self.outcomes[name]
             stored = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
             arrays |= records.grouped(name, stored)
             (diverged if "reason" in outcome else finished).append(outcome)

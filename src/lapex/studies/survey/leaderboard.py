@@ -92,7 +92,7 @@ def tune_and_test(
 
     Candidates that diverge are skipped. If they all do, this raises `Diverged`. `shared_prior` has
     the settings of the fit that is compared with HMC's, on a problem that has a grid of inputs.
-    If `is_calibrated`, each candidate is also calibrated on the validation rows, but that fit isn't.
+    If `is_calibrated`, the candidates are calibrated on the validation rows.
     """
     models: dict[int, Any] = {}
     seconds = []

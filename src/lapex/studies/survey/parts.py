@@ -1,6 +1,7 @@
 """Joins the parts of a run that is too long for one job."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from lapex import records
 from lapex.pipeline.job import Job
@@ -17,7 +18,7 @@ def joined(job: Job, kind: str, paths: Sequence[str]) -> Record:
     arrays: Arrays = {}
     for part in parts:
         arrays |= part.arrays
-    lists = {
+    lists: dict[str, Any] = {
         field: [item for part in parts for item in part.header[field]]
         for field in LISTED
         if field in parts[0].header

@@ -25,8 +25,8 @@ SECTIONS = [
     Section(
         "experiments",
         "The survey's experiments",
-        "figure_s_22 table_s_6 table_s_13 figure_s_11 figure_s_12 figure_s_13 figure_s_14 figure_s_15 "
-        "figure_s_16 table_s_7",
+        "figure_s_22 table_s_6 table_s_13 figure_s_11 figure_s_12 figure_s_13 figure_s_14 "
+        "figure_s_15 figure_s_16 table_s_7",
         "The slides report results on large image classifiers. Here the networks have at most "
         "45,000 weights and train on 2,000 digits, so a verdict says whether a claim carries over "
         "to that size. It doesn't show that the original result is right or wrong.",

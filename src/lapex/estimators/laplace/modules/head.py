@@ -2,8 +2,8 @@
 
 One forward pass then gives all that the posterior needs, at each pixel or token too. For that pass,
 the head's weights get the rows of an identity matrix below them, so that the module returns its
-features beside its outputs. That also works in a scripted module, and through linear steps after the
-head, such as upsampling.
+features beside its outputs. That also works in a scripted module, and through linear steps after
+the head, such as upsampling.
 """
 
 from collections.abc import Iterator
@@ -44,7 +44,8 @@ class HeadNetwork(ModuleState):
         self, runner: Runner, facts: Facts, layout: Layout, units: Scaler, head: Head
     ) -> None:
         super().__init__(runner, facts, layout, units)
-        runner.module.requires_grad_(False)
+        for parameter in runner.module.parameters():  # a scripted module has no requires_grad_
+            parameter.requires_grad_(False)
         self.parameters = [self.named[name] for name in head if name]
         self.head_units = len(self.parameters[0])
         """The head's outputs. That is one less than `outputs` if a single logit is padded."""

@@ -7,7 +7,7 @@ the probe, a random weighted sum of all the outputs. Any other parameter is left
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -17,6 +17,9 @@ from torch import Tensor
 
 from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.layers import Use, Watcher
+
+BATCHED_VALUES = 2_000_000
+"""If all the outputs' signals have fewer values than this, one backward pass gives them all."""
 
 Entries = dict[Tensor, Tensor]
 """The chosen positions in each flattened parameter."""
@@ -83,15 +86,33 @@ def _signals(
     output: Tensor, probe: Tensor, uses: list[Use]
 ) -> Iterator[tuple[Use, Tensor, Tensor]]:
     """Yield each use that the output depends on, its signals for all outputs, and the probe's."""
-    pairs = zip(uses, _gradients(output, [use.output for use in uses], probe), strict=True)
+    pairs = list(zip(uses, _gradients(output, [use.output for use in uses], probe), strict=True))
     probed = [(use, use.read_signal(gradient)) for use, gradient in pairs if gradient is not None]
     signals = [signal.new_empty(output.shape[1], *signal.shape) for _, signal in probed]
-    for index, unit in enumerate(torch.eye(output.shape[1]).to(output)):
-        gradients = _gradients(output, [use.output for use, _ in probed], unit.expand_as(output))
+    values = sum(gradient.numel() for _, gradient in pairs if gradient is not None)
+    is_small = output.shape[1] * values <= BATCHED_VALUES
+    by_output = _gradients_by_output(output, [use.output for use, _ in probed], is_small)
+    for index, gradients in enumerate(by_output):
         for (use, _), signal, gradient in zip(probed, signals, gradients, strict=True):
             signal[index] = use.read_signal(gradient)
     for (use, of_probe), signal in zip(probed, signals, strict=True):
         yield use, signal, of_probe
+
+
+def _gradients_by_output(
+    output: Tensor, sources: Sequence[Any], at_once: bool
+) -> Iterable[Sequence[Tensor]]:
+    """The sources' gradients for each of the k outputs, summed over the rows.
+
+    With few rows, a backward pass mostly waits for the weights to be read. One batched pass for all
+    the outputs reads them once.
+    """
+    units = torch.eye(output.shape[1]).to(output)[:, None].expand(-1, *output.shape)
+    if at_once and sources and len(units) > 1:
+        with suppress(RuntimeError):  # some operations have no batched form
+            options = {"retain_graph": True, "is_grads_batched": True}
+            return zip(*torch.autograd.grad(output, sources, units, **options), strict=True)
+    return (_gradients(output, sources, unit) for unit in units)
 
 
 def _layout(signal: Tensor, of_probe: Tensor, probe: Tensor) -> Callable[[Tensor], Tensor] | None:

@@ -79,7 +79,7 @@ class Layout(NamedTuple):
         variance = self.by_position(variance, rows) if variance.numel() > 1 else variance.flatten()
         if (variance <= 0).any():
             raise LapexError(
-                "With task='heteroscedastic', the module's second output must be a variance, and it "
-                "isn't positive. If it is a logarithm, return its exponential."
+                "With task='heteroscedastic', the module's second output must be a variance, and "
+                "it isn't positive. If it is a logarithm, return its exponential."
             )
         return variance.log().expand_as(mean)

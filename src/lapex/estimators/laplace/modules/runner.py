@@ -1,5 +1,7 @@
 """Runs lapex's copy of a user's module as its owner would."""
 
+import io
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
@@ -29,14 +31,28 @@ def uncompiled(module: nn.Module) -> nn.Module:
     return dict(module.named_children()).get("_orig_mod", module)
 
 
+def _reloaded_scripts(module: nn.Module) -> dict[int, Any]:
+    """Copies of the scripted parts, by the originals' ids.
+
+    A plain copy would share the optimised code of earlier calls, which hides its layers.
+    """
+    if isinstance(module, torch.jit.ScriptModule):
+        with warnings.catch_warnings(action="ignore"):  # of TorchScript's deprecation
+            return {id(module): torch.jit.load(io.BytesIO(module.save_to_buffer()))}
+    return {
+        key: copy for child in module.children() for key, copy in _reloaded_scripts(child).items()
+    }
+
+
+@torch.inference_mode(False)
 @torch.no_grad()
 def copied(module: nn.Module, device: torch.device) -> nn.Module:
-    """Copy a module to a device: uncompiled, in evaluation mode and in at least single precision."""
+    """Copy a module to a device: uncompiled, in evaluation mode and in at least float32."""
     module = uncompiled(module)
     # deepcopy refuses tensors that have a graph, which hooks such as weight_norm's leave behind.
     values = tree_leaves([vars(part) for part in module.modules()])
     detached = {id(v): v.detach() for v in values if isinstance(v, Tensor) and not v.is_leaf}
-    copy = deepcopy(module, detached)
+    copy = deepcopy(module, detached | _reloaded_scripts(module))
     for parent in list(copy.modules()):
         for name, child in parent.named_children():
             if uncompiled(child) is not child:

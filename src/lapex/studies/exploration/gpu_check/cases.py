@@ -18,6 +18,7 @@ from lapex.exploration.explore import Exploration
 from lapex.exploration.task_error import TaskError
 from lapex.exploration.trial import Trial
 from lapex.loops import Loops
+from lapex.pipeline import hardware
 from lapex.pipeline.config import merge
 from lapex.pipeline.gpu.probe import error_of
 from lapex.records import Arrays
@@ -33,6 +34,8 @@ SHORT_POLICY = {"episodes": 2, "warmup_episodes": 1, "horizon": STEPS, "real_upd
 COMPARED_ROWS = 16
 MOST_FROM_EAGER, MOST_FROM_CPU = 0.01, 0.01
 """The relative differences allowed. A graph that fails to train is about 20 times as far off."""
+MOST_WITH_TF32 = 0.05
+"""TF32 keeps about three digits, and a variance among members is a difference of close values."""
 
 
 class Case(NamedTuple):
@@ -49,11 +52,13 @@ class Outcome(NamedTuple):
     from_cpu: float | None
     """None for model-free SAC, which has no dynamics model."""
     peak_gb: float
+    with_tf32: float | None = None
+    """The difference from the CPU when TF32 is on."""
 
     @property
     def passed(self) -> bool:
         is_close = self.from_eager <= MOST_FROM_EAGER and (self.from_cpu or 0) <= MOST_FROM_CPU
-        return not self.error and is_close
+        return not self.error and is_close and (self.with_tf32 or 0) <= MOST_WITH_TF32
 
 
 def cases(config: Config) -> Iterator[Case]:
@@ -99,8 +104,11 @@ def _scoring_cases(config: Config, problem: str) -> Iterator[Case]:
         yield Case(f"{problem}: task error", settings, build)
 
 
-def check(case: Case, fast: Callable[[], Runtime]) -> Outcome:
-    """Run the case eagerly and with the `fast` runtime, and repeat its prediction on the CPU."""
+def check(case: Case, fast: Callable[[], Runtime], tf32: bool = False) -> Outcome:
+    """Run the case eagerly and with the `fast` runtime, and repeat its prediction on the CPU.
+
+    If real runs have `tf32` on, the prediction is also compared with that on.
+    """
     device, found = fast().device, dict[str, Any](from_eager=np.nan, from_cpu=None)
 
     def compare() -> None:
@@ -112,6 +120,8 @@ def check(case: Case, fast: Callable[[], Runtime]) -> Outcome:
                 _predictions(case, work, model, place) for place in (device, torch.device("cpu"))
             )
             found["from_cpu"] = _difference(on_device, on_cpu)
+            if tf32:
+                found["with_tf32"] = _difference(_predictions_with_tf32(case, work, model), on_cpu)
 
     if device.type == "cuda":
         torch.cuda.reset_peak_memory_stats(device)
@@ -158,6 +168,14 @@ class _SameMasks(Runtime):
 
     def uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=torch.Generator().manual_seed(0)).to(self.device)
+
+
+def _predictions_with_tf32(case: Case, work: Any, model: Dynamics) -> Arrays:
+    hardware.use_tf32(True)
+    try:
+        return _predictions(case, work, model, model.runtime.device)
+    finally:
+        hardware.use_tf32(False)
 
 
 def _predictions(case: Case, work: Any, model: Dynamics, device: torch.device) -> Arrays:

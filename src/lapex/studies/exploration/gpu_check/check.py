@@ -47,7 +47,7 @@ def check(
         earlier.unlink(missing_ok=True)
     outcomes = []
     for case in cases.cases(plan.config):
-        outcomes.append(cases.check(case, fast))
+        outcomes.append(cases.check(case, fast, compute.tf32))
         log.info("%s: %s.", case.name, _result(outcomes[-1]))
     opening = [f"# GPU check: {card}", _conditions(compute), *_jobs_section(outcomes)]
     if failed := sum(not outcome.passed for outcome in outcomes):
@@ -100,6 +100,7 @@ def _jobs_section(outcomes: Sequence[cases.Outcome]) -> list[str]:
             "Result": _result(outcome).replace("|", "/"),
             "From eager mode": f"{outcome.from_eager:.1e}",
             "From the CPU": "" if outcome.from_cpu is None else f"{outcome.from_cpu:.1e}",
+            "With TF32": "" if outcome.with_tf32 is None else f"{outcome.with_tf32:.1e}",
             "Peak memory, GB": f"{outcome.peak_gb:.2f}",
         }
         for outcome in outcomes
@@ -110,8 +111,9 @@ def _jobs_section(outcomes: Sequence[cases.Outcome]) -> list[str]:
         "explorer was rebuilt twice, and model-free SAC made one update for each real step.",
         "The weights and the real actions are compared with eager mode's. The trained model's "
         "predictions are compared with those of a copy on the CPU. The differences are relative, "
-        f"and may be up to {cases.MOST_FROM_EAGER} and {cases.MOST_FROM_CPU}. The memory counts "
-        "only tensors.",
+        f"and may be up to {cases.MOST_FROM_EAGER} and {cases.MOST_FROM_CPU}. If real runs have "
+        f"TF32 on, the predictions are also compared with it, and may differ by "
+        f"{cases.MOST_WITH_TF32}. The memory counts only tensors.",
         pd.DataFrame(rows).to_markdown(index=False, disable_numparse=True),
     ]
 

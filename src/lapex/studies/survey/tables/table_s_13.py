@@ -13,8 +13,9 @@ from lapex.studies.survey.settings import CONVERGED_TEST_SHARE, SURVEY, TEST_SHA
 TITLE = "Converged networks, calibrated on held-out rows"
 CAPTION = (
     "Not in the thesis. A plain MLP is trained until it nearly memorises its rows, and then gets "
-    "each Laplace method through from_torch with validation rows. The last row of each panel uses them "
-    "in the simplest way, and the difference is from its NLL on the same seed. The targets are "
+    "each Laplace method through from_torch with validation rows. The last row of each panel "
+    "uses them in the simplest way, and the difference is from its NLL on the same seed. "
+    "The targets are "
     "standardised. Means over seeds with 95% intervals, which are widened where splits share rows. "
     "A star marks a difference whose interval includes zero."
 )
