@@ -98,7 +98,7 @@ def test_without_them_it_is_refused_even_if_its_layers_are_frozen(regressor):
     frozen = copy.deepcopy(network)
     frozen[0].requires_grad_(False)
     for module in (network, frozen):
-        with pytest.raises(ValueError, match=r"memorised its 100 .* validation="):
+        with pytest.raises(ValueError, match=r"100 distinct .* memorised .* validation="):
             lapex.from_torch(module, x[:100], y[:100], method="laplace_last")
 
 

@@ -61,7 +61,7 @@ def test_variances_and_evidence_equal_the_closed_form(name, method, curvature):
 def test_the_last_layer_is_the_one_that_runs_last():
     module = modules.Wired(lambda m, x: m.z(m.y(x).tanh()), z=nn.Linear(4, 2), y=nn.Linear(3, 4))
     model = by_evidence(module, torch.randn(9, 3), torch.randn(9, 2), method="laplace_last")
-    assert model._header.head == ("z.weight", "z.bias")
+    assert model._header.head[:2] == ("z.weight", "z.bias")
 
 
 @pytest.mark.parametrize("name", ["mlp", "cnn"])

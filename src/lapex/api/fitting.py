@@ -68,6 +68,8 @@ def fit(
     """
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
+    if "validation" in settings:
+        raise LapexError("fit has inner folds in place of validation=. See `model.calibrate`.")
     seed, place = whole_number(seed, "The seed"), usable_device(device)
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)

@@ -145,9 +145,11 @@ class Model(ABC):
             return self._of_labels(moments, rows)
         shape = self._header.target_shape
         mean, aleatoric, epistemic = (part.reshape(rows.length, *shape) for part in moments)
+        names = self._header.target_names
         if self._header.logged_targets:
-            return LogNormalPrediction(mean, aleatoric, epistemic, self._is_logged.reshape(shape))
-        return Prediction(mean, aleatoric, epistemic)
+            is_logged = self._is_logged.reshape(shape)
+            return LogNormalPrediction(mean, aleatoric, epistemic, is_logged)._with_names(names)
+        return Prediction(mean, aleatoric, epistemic)._with_names(names)
 
     @one_at_a_time
     def calibrate(self, x: Any, y: Any = None) -> Self:
@@ -158,7 +160,9 @@ class Model(ABC):
         """
         self._runtime.generator.manual_seed(self._prediction_seed)
         held_out = self._held_out(self._labelled(x, y))
-        if (rows := sum(len(part.y) for part in held_out)) < 2:
+        is_classifier = self._scaled.task == "classification"  # whose ignored labels are zeros
+        rows = sum(int(part.y.any(1).sum()) if is_classifier else len(part.y) for part in held_out)
+        if rows < 2:
             raise LapexError(f"Calibration needs at least two held-out rows, and it has {rows}.")
         self._scaled.use(calibrate(held_out, self._scaled.task))
         return self

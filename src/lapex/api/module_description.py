@@ -19,6 +19,7 @@ from lapex.user_data.arrays import as_array, as_pandas, column_names
 
 MOST_JACOBIAN_OUTPUTS = 4096
 """Without a linear head, each of a row's outputs takes a backward pass."""
+END_IN_A_HEAD = "Let the module end in an nn.Linear, or in a convolution that isn't transposed."
 
 
 def describe(runner: Runner, x: Any, y: Any, task: str, wants_head: bool) -> dict[str, Any]:
@@ -65,6 +66,16 @@ def _first_arguments(runner: Runner, x: Any) -> tuple[Arguments, dict[str, Any]]
 
 
 @torch.no_grad()
+def runs_on(runner: Runner, x: Any) -> bool:
+    """Whether the module accepts the first row of these positional or keyword inputs."""
+    try:
+        runner(module_inputs.several_inputs(x)[:1])
+    except LapexError:
+        return False
+    return True
+
+
+@torch.no_grad()
 def _takes_a_vector(runner: Runner, inputs: torch.Tensor) -> bool:
     """Whether the module takes one number for each row as (rows,), and not only as (rows, 1)."""
     try:
@@ -100,7 +111,7 @@ def _layout(
 
 def _check_few_outputs(facts: Facts, has_head: bool) -> None:
     if (outputs := facts.positions * facts.outputs) > MOST_JACOBIAN_OUTPUTS:
-        remedy = "Use laplace_last." if has_head else "Let the module end in one linear layer."
+        remedy = "Use laplace_last." if has_head else END_IN_A_HEAD
         raise LapexError(
             f"Each row has {outputs:,} outputs, and each of those would take a backward pass. "
             f"{remedy}"

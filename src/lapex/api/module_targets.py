@@ -14,6 +14,8 @@ from lapex.user_data.arrays import as_array, as_pandas, as_rows
 TASKS = ("regression", "classification", "multilabel", "heteroscedastic")
 SUM_TOLERANCE = 0.01
 """Soft labels may miss a sum of 1 by this much, as rounded or half-precision ones do."""
+LEAST_COPIED_TOKENS = 8
+"""Fewer labels may equal their tokens by chance."""
 
 
 def possible_layouts(task: str, output: tuple[int, ...], y: np.ndarray) -> list[Layout]:
@@ -28,14 +30,31 @@ def possible_layouts(task: str, output: tuple[int, ...], y: np.ndarray) -> list[
     for axis in (1, -1):
         positions = tuple(np.delete(output, axis))[1:]
         is_soft = y.shape[1:] == output[1:] and (output[axis] == 1 or _sum_to_one(y, axis).all())
-        if y.shape[1:] == positions or is_soft:
+        is_column = y.ndim == len(output) and y.shape[axis] == 1
+        given = tuple(np.delete(y.shape, axis))[1:] if is_column else y.shape[1:]
+        if given == positions or is_soft:
             layouts.append(Layout(task, axis))
     if not layouts:
         raise LapexError(
             f"The module's output has the shape {output}, and y has {y.shape}. y must have that "
-            "shape without the classes, which are on the second axis or on the last."
+            "shape without the classes, which are on the second axis or on the last. A single "
+            "logit needs such an axis too, of size 1."
         )
     return layouts
+
+
+def refuse_unshifted(tokens: Tensor, y: Any, ignored_label: int) -> None:
+    """Hugging Face's causal language models take their inputs as labels, and shift them inside."""
+    inputs, labels = as_array(tokens, "x"), as_array(as_pandas(y), "y")
+    if tokens.is_floating_point() or inputs.shape != labels.shape:
+        return
+    is_counted = labels != ignored_label
+    if is_counted.sum() >= LEAST_COPIED_TOKENS and (labels == inputs)[is_counted].all():
+        raise LapexError(
+            "The labels are the input's own tokens. lapex scores each position's logits against "
+            "that position's label, so a model of the next token needs them shifted: "
+            f"torch.nn.functional.pad(labels[:, 1:], (0, 1), value={ignored_label})."
+        )
 
 
 def _sum_to_one(shares: np.ndarray, axis: int) -> np.ndarray:

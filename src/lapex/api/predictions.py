@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import xlog1py, xlogy
@@ -10,7 +10,7 @@ from scipy.special import xlog1py, xlogy
 from lapex.api.module_targets import class_targets
 from lapex.errors import LapexError
 from lapex.metrics import log_normal
-from lapex.user_data.arrays import as_targets, class_positions
+from lapex.user_data.arrays import as_pandas, as_targets, class_positions, select_targets
 
 
 def _deviations(level: float) -> float:
@@ -19,8 +19,23 @@ def _deviations(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
+class _OfTargets:
+    target_names: list[str] | None = None
+    """The names that several targets had in training. It isn't a field, as those are the arrays."""
+
+    def _with_names(self, names: list[str] | None) -> Self:
+        if names and len(names) > 1:
+            object.__setattr__(self, "target_names", names)
+        return self
+
+    def _matched(self, y: Any, shape: tuple[int, ...]) -> np.ndarray:
+        """y in this shape. Its columns are matched by name, if both sides have names."""
+        y = select_targets(as_pandas(y), self.target_names)
+        return as_targets(y, shape[0], shape[1:]).reshape(shape)
+
+
 @dataclass(frozen=True)
-class Prediction:
+class Prediction(_OfTargets):
     """Arrays with the targets' shape and units. `aleatoric` and `epistemic` are variances.
 
     `std`, `interval` and `log_prob` are those of one Gaussian with the sum of the two variances.
@@ -41,7 +56,7 @@ class Prediction:
 
     def log_prob(self, y: Any) -> np.ndarray:
         """The log density of each value of y."""
-        targets = as_targets(y, len(self.mean), self.mean.shape[1:]).reshape(self.mean.shape)
+        targets = self._matched(y, self.mean.shape)
         return -(((targets - self.mean) / self.std) ** 2) / 2 - np.log(
             np.sqrt(2 * np.pi) * self.std
         )
@@ -58,7 +73,7 @@ class LogNormalPrediction(Prediction):
         return log_normal.interval(self.mean, self.std**2, self.is_logged, _deviations(level))
 
     def log_prob(self, y: Any) -> np.ndarray:
-        targets = as_targets(y, len(self.mean), self.mean.shape[1:]).reshape(self.mean.shape)
+        targets = self._matched(y, self.mean.shape)
         is_impossible = self.is_logged & (targets <= 0)
         logarithms = np.log(np.where(self.is_logged & ~is_impossible, targets, 1))
         mean, variance = log_normal.as_gaussian(self.mean, self.std**2, self.is_logged)
@@ -117,7 +132,7 @@ class ModuleClassPrediction(ClassPrediction):
 
 
 @dataclass(frozen=True)
-class MultilabelPrediction:
+class MultilabelPrediction(_OfTargets):
     """Arrays in the shape of the module's logits. `aleatoric` and `epistemic` are in nats."""
 
     probabilities: np.ndarray
@@ -131,6 +146,5 @@ class MultilabelPrediction:
 
     def log_prob(self, y: Any) -> np.ndarray:
         """The log probability of each value of y."""
-        shape = self.probabilities.shape
-        targets = as_targets(y, shape[0], shape[1:]).reshape(shape)
+        targets = self._matched(y, self.probabilities.shape)
         return xlogy(targets, self.probabilities) + xlog1py(1 - targets, -self.probabilities)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lapex.api.headers import IGNORED_LABEL
 from lapex.api.predictions import (
     ClassPrediction,
     LogNormalPrediction,
@@ -17,7 +18,15 @@ from lapex.errors import LapexError
 from lapex.metrics import log_normal
 from lapex.metrics.classification import class_scores, reliability
 from lapex.metrics.intervals import LEVELS, coverage
-from lapex.user_data.arrays import as_array, as_pandas, as_rows, as_targets, class_positions
+from lapex.user_data.arrays import (
+    as_array,
+    as_pandas,
+    as_rows,
+    as_targets,
+    class_positions,
+    column_names,
+    select_targets,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -89,7 +98,12 @@ def _coverages(target: _Target) -> np.ndarray:
 
 def _matched(prediction: Any, y: Any) -> _Classes | list[_Target]:
     if isinstance(prediction, tuple) and len(prediction) == 2:
+        y = select_targets(as_pandas(y), column_names(as_pandas(prediction[0])))
         prediction = _from_moments(*prediction)
+    elif len(getattr(prediction, "shape", ())) > 2:
+        prediction = _at_positions(as_rows(prediction, "The prediction"), y)
+    if isinstance(prediction, Prediction | MultilabelPrediction):
+        y = select_targets(as_pandas(y), prediction.target_names)
     if isinstance(prediction, Prediction):
         found: Any = _targets(prediction, y)
     elif isinstance(prediction, MultilabelPrediction):
@@ -112,14 +126,27 @@ def _matched(prediction: Any, y: Any) -> _Classes | list[_Target]:
 
 
 def _from_moments(means: Any, variances: Any) -> Prediction:
-    mean = as_rows(as_pandas(means), "The means")
-    given = as_array(as_pandas(variances), "The variances")
-    variance = as_rows(np.full(mean.shape, given) if given.size == 1 else given, "The variances")
+    mean = as_rows(as_pandas(means), "The mean")
+    given = as_array(as_pandas(variances), "The variance")
+    variance = as_rows(np.full(mean.shape, given) if given.size == 1 else given, "The variance")
     if variance.size != mean.size or len(variance) != len(mean):
         raise LapexError(f"The means have the shape {mean.shape}, and the variances {given.shape}.")
     if (variance <= 0).any():
         raise LapexError("The variances must be positive.")
     return Prediction(mean, variance.reshape(mean.shape), np.zeros_like(mean))
+
+
+def _at_positions(probabilities: np.ndarray, y: Any) -> Any:
+    """Plain probabilities for each pixel or token, with the classes on the second axis or last."""
+    for axis in (1, -1):
+        if np.allclose(probabilities.sum(axis), 1, atol=0.01):
+            unknown, classes = np.zeros_like(probabilities.sum(axis)), probabilities.shape[axis]
+            return ModuleClassPrediction(
+                probabilities, unknown, unknown, np.arange(classes), axis, IGNORED_LABEL
+            )
+    if np.shape(y) != probabilities.shape or ((probabilities < 0) | (probabilities > 1)).any():
+        raise LapexError("The probabilities must sum to 1 over the second axis or over the last.")
+    return MultilabelPrediction(probabilities, *np.zeros((2, *probabilities.shape)))
 
 
 def _targets(prediction: Prediction, y: Any) -> list[_Target]:
@@ -160,11 +187,14 @@ def _from_probabilities(given: Any, y: Any) -> _Classes:
     has_a_column_for_each = np.shape(y) == probabilities.shape
     sum_to_one = np.allclose(probabilities.sum(1), 1, atol=0.01)
     if has_a_column_for_each:
+        y = select_targets(as_pandas(y), column_names(given))
         labels = as_rows(as_pandas(y), "y")
         is_one_hot = sum_to_one and (labels.sum(1) == 1).all()
         return _Classes(_hard(labels), probabilities) if is_one_hot else _labels(probabilities, y)
     if not sum_to_one:
-        raise LapexError("Each row's probabilities must sum to 1.")
+        raise LapexError(
+            "Each row's probabilities must sum to 1. Means and variances go in a tuple."
+        )
     is_named = isinstance(given, pd.DataFrame) and given.shape[1] > 1
     classes = given.columns if is_named else range(probabilities.shape[1])
     return _Classes(class_positions(y, len(probabilities), classes), probabilities)

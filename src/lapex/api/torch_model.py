@@ -1,7 +1,7 @@
 """A Laplace posterior around a user's trained module."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, Self
 
@@ -82,7 +82,9 @@ class TorchModel(Model):
         self._scaled.targets = units
 
     def _arguments(self, header: dict[str, Any]) -> tuple[Any, ...]:
-        return *super()._arguments(header), self._network.runner.module
+        # The module is pickled after the lock is released, when another thread may be using it.
+        module = copied(self._network.runner.module, self._runtime.device)
+        return *super()._arguments(header), module
 
     def __repr__(self) -> str:
         module = self._network.runner.module
@@ -134,6 +136,9 @@ class TorchModel(Model):
         try:
             for arguments, given in self._pairs(x, y, True):
                 values, positions = network.encode(arguments)
+                if positions and not start and self._header.module.outputs > 2:
+                    tokens = arguments.keywords.get("input_ids", arguments.tensors()[0])
+                    module_targets.refuse_unshifted(tokens, given, self._header.ignored_label)
                 targets = self._targets(given, (len(arguments), *positions))
                 counts = targets.sum(-1) if self._scaled.task == "classification" else None
                 if not isinstance(values, Tensor):
@@ -182,7 +187,8 @@ class TorchModel(Model):
 
     def _of_labels(self, moments: Moments, rows: Rows) -> Any:
         if self._scaled.task == "multilabel":
-            return MultilabelPrediction(*(self._shaped(part, rows) for part in moments))
+            arrays = (self._shaped(part, rows) for part in moments)
+            return MultilabelPrediction(*arrays)._with_names(self._header.target_names)
         header, shape = self._header, (rows.length, *rows.positions)
         return ModuleClassPrediction(
             self._shaped(moments.mean, rows),
@@ -242,9 +248,11 @@ NO_TARGETS = (
 
 
 def batches_of(source: Any) -> Iterable[Any]:
-    """The batches of a Dataset, a loader or a list of pairs."""
+    """The batches of a Dataset, a loader or a list. A mapping is one batch."""
+    if isinstance(source, Mapping):
+        return [source]
     is_list_of_batches = isinstance(source, list | tuple) and all(
-        isinstance(batch, tuple | list | dict) for batch in source
+        isinstance(batch, tuple | list | Mapping) for batch in source
     )
     if not (is_loader(source) or is_list_of_batches):
         raise LapexError(NO_TARGETS)

@@ -1,7 +1,9 @@
 """`from_torch`, which fits a Laplace posterior to a user's trained module."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -10,10 +12,11 @@ from torch import nn
 from lapex.api import module_inputs
 from lapex.api.arguments import Device, device_for, refuse_zeros_and_ones, whole_number
 from lapex.api.headers import IGNORED_LABEL, ModuleHeader
-from lapex.api.loaders import is_loader
+from lapex.api.loaders import is_batch, is_loader
 from lapex.api.model import Model
-from lapex.api.module_description import describe
+from lapex.api.module_description import describe, runs_on
 from lapex.api.module_targets import TASKS
+from lapex.api.repeated_rows import count_rows, refuse_shared_rows
 from lapex.api.torch_model import NO_TARGETS, TorchModel, batches_of
 from lapex.errors import LapexError, unknown
 from lapex.estimators import calibration
@@ -74,7 +77,7 @@ def from_torch(
         raise LapexError("validation= is for calibration, and calibrate=False declines that.")
     held_out = None if validation is None else _validation_rows(validation)
     runner = Runner(copied(net, place))
-    described = describe(runner, *_first_batch(x, y), task, wants_head="_last" in method)
+    described = describe(runner, *_first_batch(runner, x, y), task, wants_head="_last" in method)
     header = ModuleHeader(
         method=method,
         seed=whole_number(seed, "The seed"),
@@ -100,7 +103,7 @@ def from_torch(
     laplace.fit_batches(training, rows * header.module.positions)
     model._note_evidence(rows)
     if held_out:
-        _calibrate(model, *held_out)
+        _calibrate(model, training, *held_out)
     elif error_factor:
         scales = (0, 1) if laplace.sampled else (1, 1)
         on_training_rows = model._held_out(iter(training))
@@ -128,21 +131,25 @@ def _settings(method: str, task: str, given: dict[str, Any]) -> EstimatorSetting
 
 def _validation_rows(validation: Any) -> tuple[Any, Any]:
     is_pair = isinstance(validation, tuple | list) and len(validation) == 2
-    if is_pair and not isinstance(validation[1], tuple | dict):
+    if is_pair and not all(map(is_batch, validation)):
         return validation[0], validation[1]
-    if not (is_loader(validation) or isinstance(validation, list)):
+    if not (is_loader(validation) or isinstance(validation, list | Mapping)):
         raise LapexError("validation= must be a pair (x, y), a Dataset or a DataLoader.")
     return validation, None
 
 
-def _calibrate(model: TorchModel, x: Any, y: Any) -> None:
+def _calibrate(model: TorchModel, training: "_TrainingRows", x: Any, y: Any) -> None:
     try:
+        if not isinstance(x, Iterator):  # which can be read only once
+            refuse_shared_rows(training.occurrences, count_rows(model._pairs(x, y, True)))
         model.calibrate(x, y)
     except LapexError as error:
         raise LapexError(f"In validation=: {error}") from None
 
 
-def _first_batch(x: Any, y: Any) -> tuple[Any, Any]:
+def _first_batch(runner: Runner, x: Any, y: Any) -> tuple[Any, Any]:
+    if y is not None and is_loader(x):
+        raise LapexError("x is a Dataset or a loader, so its batches must hold y. Leave y out.")
     if y is not None:
         return x, y
     if isinstance(x, Iterator):
@@ -152,6 +159,8 @@ def _first_batch(x: Any, y: Any) -> tuple[Any, Any]:
     inputs, targets = module_inputs.split_batch(batch)
     if targets is None:
         raise LapexError(NO_TARGETS)
+    if isinstance(batch, Mapping) and len(inputs) == 1 and not runs_on(runner, inputs):
+        (inputs,) = inputs.values()  # its key, such as "image", isn't the module's name for it
     return inputs, targets
 
 
@@ -186,6 +195,10 @@ class _TrainingRows:
             raise LapexError(READ_AGAIN)
         refuse_zeros_and_ones(targets, "'classification', 'multilabel' or 'regression'")
         return rows
+
+    @cached_property
+    def occurrences(self) -> Counter[int]:
+        return count_rows(self.model._pairs(self.x, self.y, True))
 
     def __iter__(self) -> Iterator[Labelled]:
         has_targets = False
@@ -223,14 +236,15 @@ def _error_factor(model: TorchModel, training: _TrainingRows, rows: int) -> floa
         sampled=False,
         kind=WHOLE_MODULE,
     )
-    found = leverage.mean_leverage(
-        whole, _TrainingRows(model, training.x, training.y, network), rows
-    )
+    batches = _TrainingRows(model, training.x, training.y, network)
+    distinct = len(training.occurrences)
+    found = leverage.mean_leverage(whole, batches, rows, distinct)
     for parameter, is_trainable in trainable:
         parameter.requires_grad_(is_trainable)
     if not found <= leverage.MOST:
         raise LapexError(
-            f"The module may have memorised its {rows:,} training rows, so their errors can't tell "
+            f"The module has {len(network.weights):,} weights for {distinct:,} distinct training "
+            "rows, and lapex can't rule out that it has memorised them. So their errors can't tell "
             "how wide its intervals must be. Pass rows that it wasn't trained on as "
             "validation=(x, y). With calibrate=False you get the evidence's intervals, unchecked."
         )

@@ -18,25 +18,7 @@ from lapex.studies.benchmark.timing import Measurement, medians, milliseconds
 
 SIDE, CLASSES, TRAINING_ROWS, CALLS = 28, 10, 500, 50
 FEW_ROWS = 16
-WORDS = [
-    "a",
-    "the",
-    "film",
-    "story",
-    "was",
-    "is",
-    "not",
-    "very",
-    "quite",
-    "good",
-    "bad",
-    "dull",
-    "moving",
-    "funny",
-    "long",
-    "and",
-    "but",
-]
+WORDS = "a the film story was is not very quite good bad dull moving funny long and but"
 SENTENCES, SENTENCE_WORDS, BATCH_ROWS = 256, 14, 32
 
 
@@ -66,7 +48,7 @@ def _one_row(sizes: dict[str, Any]) -> Iterator[Measurement]:
     x, y = torch.rand(TRAINING_ROWS, 1, SIDE, SIDE), torch.randint(CLASSES, (TRAINING_ROWS,))
     for name, network in _digit_networks().items():
         network.eval().requires_grad_(False)
-        model = from_torch(network, x, y, task="classification", validation=(x, y))
+        model = from_torch(network, x, y, task="classification", validation=(x.flip(2), y))
         calls = (timing.repeated(CALLS, partial(run, x[:1])) for run in (model.predict, network))
         ours, bare = (seconds / CALLS for seconds in medians(sizes["repeats"], *calls))
         detail = f"{milliseconds(ours)} against {milliseconds(bare)}"
@@ -108,7 +90,7 @@ def _language_model(sizes: dict[str, Any]) -> Iterator[Measurement]:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer  # it takes seconds
 
     model = AutoModelForSequenceClassification.from_pretrained(sizes["language_model"]).eval()
-    words = np.random.default_rng(0).choice(WORDS, (SENTENCES, SENTENCE_WORDS))
+    words = np.random.default_rng(0).choice(WORDS.split(), (SENTENCES, SENTENCE_WORDS))
     tokenizer = AutoTokenizer.from_pretrained(sizes["language_model"])
     x = tokenizer([" ".join(sentence) for sentence in words], padding=True, return_tensors="pt")
     with torch.no_grad():

@@ -35,6 +35,8 @@ class Head(NamedTuple):
 
     weight: str
     bias: str | None = None
+    has_log_softmax: bool = False
+    """Whether a log-softmax follows, which subtracts one number from all of a row's values."""
 
 
 class HeadNetwork(ModuleState):
@@ -46,7 +48,8 @@ class HeadNetwork(ModuleState):
         super().__init__(runner, facts, layout, units)
         for parameter in runner.module.parameters():  # a scripted module has no requires_grad_
             parameter.requires_grad_(False)
-        self.parameters = [self.named[name] for name in head if name]
+        self.parameters = [self.named[name] for name in (head.weight, head.bias) if name]
+        self.has_log_softmax = head.has_log_softmax
         self.head_units = len(self.parameters[0])
         """The head's outputs. That is one less than `outputs` if a single logit is padded."""
         self.features = sum(parameter[0].numel() for parameter in self.parameters)
@@ -94,6 +97,8 @@ class HeadNetwork(ModuleState):
                 for part in batch.split(1 + FORWARD_VALUES // per_row)
             ]
         both = parts[0] if len(parts) == 1 else torch.cat(parts)
+        if self.has_log_softmax:  # the bias's feature is 1, which shows what was subtracted
+            both = both + (1 - both[..., -1:])
         return both.detach().flatten(0, -2).to(self.runner.dtype), tuple(both.shape[1:-1])
 
     @staticmethod
@@ -120,20 +125,32 @@ def find_head(runner: Runner, facts: Facts, layout: Layout, x: Arguments) -> Hea
     if layout.task == "heteroscedastic" or not is_one_layer or weight[0].numel() > MOST_FEATURES:
         return None
     expected = layout.by_position(main_tensor(runner(x)), len(x)).flatten(0, -2)
-    network = HeadNetwork(runner, facts, layout, Scaler(1, runner.device), Head(*names))
+    heads = [Head(names[0], names[1] if bias else None)]
+    if layout.task == "classification" and bias and len(weight) > 1:
+        heads.append(heads[0]._replace(has_log_softmax=True))
+    for head in heads:
+        network = HeadNetwork(runner, facts, layout, Scaler(1, runner.device), head)
+        if _explains(network, x, expected):
+            return head
+    return None
+
+
+def _explains(network: HeadNetwork, x: Arguments, expected: Tensor) -> bool:
+    """Whether the head's output, and its features times its weights, are the module's output."""
     try:
         both = network.encode(x)[0]
     except LapexError:
-        return None
+        return False
     units = network.head_units
     if expected.shape[1] != units or both.shape != (len(expected), units + network.features):
-        return None
+        return False
     output, features = both.split([units, network.features], 1)
     tolerance = 1e-4 * (features.abs() @ network.matrix.abs().T) + 1e-30
-    candidates = output, features @ network.matrix.T
-    return (
-        Head(*names) if all(((c - expected).abs() <= tolerance).all() for c in candidates) else None
-    )
+    candidates = [output, features @ network.matrix.T]
+    if network.has_log_softmax:
+        candidates = [logits.log_softmax(1) for logits in candidates]
+        tolerance = tolerance.amax(1, keepdim=True) + 1e-5
+    return all(((found - expected).abs() <= tolerance).all() for found in candidates)
 
 
 class HeadJacobian(Jacobian):
