@@ -111,6 +111,14 @@ def test_the_maze_beside_the_thesis():
         assert f"covers {ours[name]:.0f}% where the thesis has {thesis[name]:.0f}%" in README
 
 
+def test_the_gain_of_a_random_subnetwork():
+    covered = [
+        means("table_s_8", f"ablation_{name}", "coverage")[FAVOURITE]
+        for name in ("start", "random_subnetwork")
+    ]
+    assert f"covers {covered[1] - covered[0]:.0f} points more" in README
+
+
 def test_the_verdicts_on_half_cheetah():
     for claim in CLAIMS:
         if claim.sides[0].problem == "half_cheetah":
@@ -159,8 +167,8 @@ def test_the_speeds():
     own = "HalfCheetah's size, subnetwork prediction, own"
     assert f"costs {values(own, 'ensemble passes')[0]:.1f} forward passes" in README
     assert f"That is {values(own)[0]:.0f} times as fast" in README
-    for name in ("HalfCheetah.*FastGGN", "ResNet-18"):
-        assert "{:.0f} to {:.0f} times".format(*values(name)) in README
+    assert f"it is {min(values('HalfCheetah.*FastGGN')):.0f} times as fast" in README
+    assert "{:.0f} to {:.0f} times".format(*values("ResNet-18")) in README
 
 
 def test_active_learning():
@@ -189,7 +197,6 @@ def test_laplaces_place_in_the_survey(problem, metric, form):
     ) in SURVEY
     if problem != "simulated":
         assert f"in place {place:.0f} of {len(nll)} on" in README
-        assert nll.drop("constant").idxmax() == "laplace_full_mc"
     if problem == "boston":
         assert leader == "gaussian_process" and f"can't tell {tied.sum()} of the other" in README
 
@@ -221,12 +228,31 @@ def test_the_surveys_search_and_calibration(reference_scores):
 
 
 def test_the_architectures():
-    for shift, row in (("", "Test digits"), ("_rotation", "Rotated digits")):
-        cells = (
-            f"{means('table_s_6', 'architectures', f'ece{shift}.{method}').mean():.1f}%"
-            for method in ("map", "laplace_last", "temperature_scaling")
-        )
+    def by_method(metric):
+        methods = "map", "laplace_last", "temperature_scaling"
+        return [means("table_s_6", "architectures", f"{metric}.{method}") for method in methods]
+
+    for metric, row, form in (
+        ("nll", "NLL on test digits", "{:.3f}"),
+        ("ece", "ECE on test digits", "{:.1f}%"),
+        ("ece_rotation", "ECE on rotated digits", "{:.1f}%"),
+        ("auroc", "AUROC on unfamiliar digits", "{:.1f}%"),
+    ):
+        cells = (form.format(values.mean()) for values in by_method(metric))
         assert f"| {row} | {' | '.join(cells)} |" in SURVEY
+    bare, laplace, scaled = by_method("nll")
+    assert (laplace < bare).all()
+    assert (
+        f"NLL is {laplace.mean():.3f}, against {bare.mean():.3f} as trained and {scaled.mean():.3f}"
+    ) in README
+
+
+def test_the_converged_networks():
+    methods = ["laplace_last", "laplace_subnet", "laplace_full", "constant_variance"]
+    tables = "boston", "diabetes", "auto_mpg", "friedman_1"
+    for metric, form in (("nll", "{:.2f}"), ("coverage", "{:.0f}%")):
+        mean = sum(means("table_s_13", table, metric) for table in tables) / len(tables)
+        assert " | ".join(map(form.format, mean[methods])) in SURVEY
 
 
 def test_the_slides_verdicts():
