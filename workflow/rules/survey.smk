@@ -3,13 +3,11 @@
 from lapex.studies.survey.stages import EnterRound, EnterSurvey, PrepareSurvey, RunExperiment
 from lapex.studies.survey.study import STUDY
 
-PART = "results/{scale}/parts/{problem}/{explorer}/{seeds}/{stage}.npz"
 SPLIT = "|".join(plan.config.survey.split_jobs) or "(?!)"
 """A pattern for the entries and the experiments whose runs are joined from parts."""
 
 
-def parts_of(stage):
-    return ask(stage, lambda job: [PART.format(**vars(part.file)) for part in job.parts()])
+include: "functions/survey.smk"
 
 
 ruleorder: join_survey > enter_survey
