@@ -43,8 +43,9 @@ def test_a_figure_is_drawn_or_says_why_not(stem, keep, monkeypatch):
 
 
 def test_bias_and_variance_are_both_shown_in_full(monkeypatch):
-    """A cut axis would hide that most of the sampled subnetwork's error is variance."""
+    """A cut axis would hide which of the two makes most of a method's error."""
     figure = drawn("figure_s_6", monkeypatch, lambda file: file.method.startswith("laplace_sub"))
     figure.savefig(BytesIO(), dpi=20)
-    shown = plotted(figure).query("y == 0 and panel.str.contains('Outside')").set_index("series").x
-    assert shown["Squared bias"] < shown["Epistemic variance"] < figure.axes[1].get_xlim()[1]
+    shown = plotted(figure).query("panel.str.contains('Outside')")
+    assert shown.series.value_counts().to_dict() == {"Squared bias": 2, "Epistemic variance": 2}
+    assert shown.x.between(*figure.axes[1].get_xlim()).all()

@@ -18,6 +18,8 @@ HEADINGS = {
     "reading": "Reading a table",
     "gpu": "On a GPU",
 }
+LEFT_OUT_OF_LATEX = ("loops", "reading")
+"""The table would otherwise be longer than a page."""
 COLUMNS = ["benchmark", "name", "value", "unit", "detail"]
 
 
@@ -69,5 +71,6 @@ def write(paths: Sequence[str], runs: list[Record]) -> None:
     ]
     text = pd.DataFrame(rows, columns=COLUMNS).to_csv(index=False, float_format="%.4g")
     records.write_text(paths[0], text)
-    for_paper = [(heading, frame.drop(columns="Detail")) for heading, frame in panels(runs)]
+    main_runs = [run for run in runs if run.header["method"] not in LEFT_OUT_OF_LATEX] or runs
+    for_paper = [(heading, frame.drop(columns="Detail")) for heading, frame in panels(main_runs)]
     write_pages(paths[1:], TITLE, caption(runs), panels(runs), for_paper=for_paper)

@@ -7,11 +7,11 @@ from lapex.studies.survey.settings import SURVEY
 
 TITLE = "The leaderboard"
 CAPTION = (
-    "Not in the thesis. On each problem every network has the same size, and each method gets the "
-    "same search of one setting on validation rows. The excess is the NLL minus that of the best "
-    "entry with all the seeds, on the same split. A star marks an entry that can't be told from "
-    "that one. Means over seeds with 95% intervals, which are widened where splits share rows. "
-    "They aren't corrected for the number of entries, so a narrow loss may still be chance. "
+    "Not in the thesis. On each problem the networks have one size, and each method tunes one "
+    "setting on validation rows. Laplace is also calibrated on them. The excess is the NLL minus "
+    "that of the best entry with all the seeds, on the same split. A star marks an entry that "
+    "can't be told from that one. Means over seeds with 95% intervals, which are widened where "
+    "splits share rows, but not for the number of entries. "
     "Lower is better, except for accuracy and AUROC, and coverage should be near 95. Away from the "
     "training data a low NLL can come from width alone, so compare with the constant. Costs are "
     "processor time on one core, for one fit and for 250 rows."
