@@ -1,0 +1,69 @@
+"""Today's code, at a committed run's settings, gives that run's results again.
+
+The runs were made on other processors, so the tolerances allow for their rounding. The last test of
+each pair shows that a small change to a formula is outside those tolerances.
+"""
+
+import numpy as np
+import pytest
+from helpers import ROOT
+
+import lapex
+from lapex import records
+from lapex.datasets import boston
+from lapex.exploration.explore import Exploration
+from lapex.exploration.utilities import renyi
+from lapex.loops import Loops
+from lapex.networks.heads import GaussianHeads
+from lapex.randomness import stream_seed
+from lapex.runtime import Runtime
+from lapex.user_data.awkward_values import no_column_advice
+
+RUNS = ROOT / "results/reference/runs/laptop"
+BOSTON_TOLERANCE = 0.003
+"""The largest relative difference of a mean or a variance, as a median over the test rows."""
+CAR_STEPS, CAR_TOLERANCE = 300, 0.003
+"""Positions span 1.8, and are stored to about 0.0005. The steps include two rebuilds."""
+
+
+def boston_difference(method):
+    run = records.read(RUNS / f"boston/{method}/seeds_0-9/predictions.npz")
+    data, settings = boston.split(), run.header["settings"]["estimator"]
+    with no_column_advice():
+        model = lapex.fit(method, data["x_train"], data["y_train"], seed=0, **settings)
+    found, stored = model.predict(data["x_test"]), run.group(0)
+    parts = ("mean", "aleatoric", "epistemic")
+    return max(np.median(np.abs(getattr(found, part) / stored[part] - 1)) for part in parts)
+
+
+def car_difference(explorer):
+    run = records.read(RUNS / f"mountain_car/{explorer}/seed_0/exploration.npz")
+    settings = run.header["settings"]
+    settings["schedule"]["steps"] = CAR_STEPS
+    exploration = Exploration(settings, Runtime(stream_seed(0, "exploration")))
+    exploration.run(Loops())
+    return np.abs(exploration.poses[:, :2] - run["positions"][:CAR_STEPS]).max()
+
+
+@pytest.mark.parametrize("method", ["ensemble", "dropout", "laplace_subnet"])
+def test_a_seed_on_boston_gives_the_committed_predictions(method):
+    assert boston_difference(method) < BOSTON_TOLERANCE
+
+
+def test_another_loss_would_be_noticed(monkeypatch):
+    original = GaussianHeads.__init__
+    monkeypatch.setattr(
+        GaussianHeads, "__init__", lambda self, limits, beta: original(self, limits, beta + 0.02)
+    )
+    assert boston_difference("dropout") > BOSTON_TOLERANCE
+
+
+@pytest.mark.parametrize("explorer", ["ensemble-renyi", "laplace_last_mc-entropy"])
+def test_the_start_of_an_exploration_takes_the_committed_route(explorer):
+    assert car_difference(explorer) < CAR_TOLERANCE
+
+
+def test_another_utility_would_be_noticed(monkeypatch):
+    original = renyi.divergence
+    monkeypatch.setattr(renyi, "divergence", lambda *moments: original(*moments).square())
+    assert car_difference("ensemble-renyi") > CAR_TOLERANCE
