@@ -2,12 +2,14 @@
 
 from snakemake.utils import min_version
 
-from lapex.workflow.rules import complete_rules
-from lapex.workflow.start import announce, begin, finish, start
+from lapex.app.help_texts import target_names
+from lapex.app.rules import refuse_unknown_target
+from lapex.app.start import Invocation
 
 min_version("9.27")
 
-plan = start(workflow, config)
+invocation = Invocation(workflow, config)
+plan = invocation.plan
 
 
 report: "workflow/report/workflow.rst"
@@ -16,7 +18,7 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 
 
-for study in plan.studies:
+for study in plan.catalogue.studies:
     if study.user_target in (None, plan.user_target):
 
         include: f"workflow/rules/{study.name}.smk"
@@ -44,13 +46,24 @@ rule all:
         ),
 
 
-complete_rules(workflow)
-announce(workflow, plan)
+# Snakemake takes a misspelt target for the name of a file, which this rule then matches.
+rule unknown_target:
+    input:
+        lambda wildcards: refuse_unknown_target(wildcards.word, target_names()),
+    output:
+        r"{word,\w+}",
+
+
+invocation.complete_rules()
 
 
 onstart:
-    begin(workflow, plan)
+    invocation.begin()
 
 
 onsuccess:
-    finish(workflow, plan)
+    invocation.finish()
+
+
+onerror:
+    invocation.explain_failures()

@@ -17,11 +17,10 @@ SMOKE = ("--config", "scale=smoke")
 class Checkout:
     def __init__(self, path):
         self.path = path
-        for name in ("src", "workflow", "profiles", "results/reference/runs"):
-            if (ROOT / name).exists():
-                shutil.copytree(ROOT / name, path / name)
+        for name in ("src", "workflow", "profiles"):
+            shutil.copytree(ROOT / name, path / name)
         shutil.copy(ROOT / "Snakefile", path)
-        hidden = ("DISPLAY", "WAYLAND_DISPLAY")
+        hidden = ("DISPLAY", "WAYLAND_DISPLAY", "PYTHONDONTWRITEBYTECODE")
         self.environment = {key: value for key, value in os.environ.items() if key not in hidden}
         self.environment |= {
             "PYTHONPATH": str(path / "src"),
@@ -29,6 +28,12 @@ class Checkout:
             "CUDA_VISIBLE_DEVICES": "",
             "MUJOCO_GL": "osmesa",  # whether or not it is installed
         }
+
+    def with_reference(self):
+        """Link the committed runs, which no rule writes to."""
+        (self.path / "results/reference").mkdir(parents=True)
+        (self.path / "results/reference/runs").symlink_to(ROOT / "results/reference/runs")
+        return self
 
     def start(self, *arguments, cores=2, program=("-m", "snakemake"), **options):
         cores = ["--cores", str(cores)] if cores else []
@@ -47,7 +52,7 @@ class Checkout:
         return output
 
     def lapex(self, *arguments, **options):
-        program = "-c", "from lapex.cli import main; main()"
+        program = "-c", "from lapex.app.command import main; main()"
         return self.snakemake(*arguments, program=program, **options)
 
     def on_slurm(self, *arguments):

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from helpers import study
 
-from lapex import state
-from lapex.exploration.explore import Exploration
-from lapex.loops import Loops
-from lapex.runtime import Runtime
-from lapex.studies.exploration import slices
+from lapex.rl.explore import Exploration
+from lapex.studies.exploration import specs
+from lapex.support import state
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 CPU = torch.device("cpu")
 SHORT = {"steps": 70, "warmup_steps": 20, "rebuild_every": 25, "snapshot_every": 35}
@@ -53,7 +53,7 @@ def short_study(departures=False, **more):
 
 
 def exploration(problem, explorer, departures=False, runtime=None):
-    settings = slices.exploration(short_study(departures), problem, explorer)
+    settings = specs.exploration(short_study(departures), problem, explorer)
     return Exploration(settings, runtime or Runtime(0))
 
 

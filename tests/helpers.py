@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from lapex.app.catalogue import CATALOGUE
 from lapex.estimators.laplace.library import SharpSwish
 from lapex.networks.mlp import MLP
 from lapex.pipeline.config import load_config
-from lapex.runtime import Runtime
-from lapex.workflow.catalogue import Config
+from lapex.support.runtime import Runtime
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "workflow/config"
@@ -26,7 +26,7 @@ GOOD_GPU = {
 
 
 def study(scale="smoke", **overrides):
-    return load_config(Config, CONFIG, scale, overrides)
+    return load_config(CATALOGUE.schema, CONFIG, scale, overrides)
 
 
 def two_headed(inputs, hidden, outputs, activation="tanh", seed=0, dtype=torch.float64):

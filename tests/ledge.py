@@ -5,10 +5,10 @@ import numpy as np
 from gymnasium.spaces import Box
 from helpers import study
 
-from lapex.loops import Loops
-from lapex.pipeline.config import merge
-from lapex.runtime import Runtime
+from lapex.rl.specs import EnvironmentSpec, exploration_spec
 from lapex.studies.own_environment.exploring import OwnExploration
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 LIMIT = 20
 SETTINGS = study("laptop").explore
@@ -41,18 +41,16 @@ class Ledge(gymnasium.Env):
 gymnasium.register("Ledge-v0", Ledge, max_episode_steps=LIMIT)
 
 
-def job_settings(explorer="random", steps=400, **changes):
+def spec_of(explorer="random", steps=400, env_kwargs=(), **changes):
     method, _, utility = explorer.partition("-")
-    settings = SETTINGS.exploration.used_by(method, utility) | {
-        "problem": "Ledge-v0",
-        "method": method,
-        "utility": utility,
-        "simulator": SETTINGS.simulator.model_dump(),
-    }
-    return merge(merge(settings, {"schedule": {"steps": steps}}), changes)
+    place = EnvironmentSpec(
+        problem="Ledge-v0", method=method, simulator=SETTINGS.simulator, env_kwargs=dict(env_kwargs)
+    )
+    spec = exploration_spec(place, utility, SETTINGS.exploration).changed(schedule={"steps": steps})
+    return spec.changed(**{key: value for key, value in changes.items() if hasattr(spec, key)})
 
 
 def explored(explorer="random", steps=400, **changes):
-    run = OwnExploration(job_settings(explorer, steps, **changes), Runtime(0))
+    run = OwnExploration(spec_of(explorer, steps, **changes), Runtime(0))
     run.run(Loops())
     return run

@@ -1,7 +1,7 @@
 """Per-seed scores with given values, for the tests of intervals and verdicts."""
 
-from lapex.reporting import scores
-from lapex.settings.names import split_explorer
+from lapex.report import scores
+from lapex.support.setting_types import split_explorer
 
 
 def runs_of(problem="p", metric="x", step=None, **by_explorer):

@@ -3,12 +3,13 @@ import sys
 import pytest
 from helpers import ROOT
 
-from lapex import cli
-from lapex.cli import help_texts
-from lapex.errors import suggest
+from lapex.app import command as cli
+from lapex.app.catalogue import CATALOGUE
+from lapex.estimators.settings import EstimatorSettings
 from lapex.pipeline.console_mode import BRIEF
-from lapex.settings.estimator import EstimatorSettings
-from lapex.workflow.catalogue import STUDIES
+from lapex.support.errors import suggest
+from lapex.user_data.options import TableOptions
+from lapex.user_data.roles import Roles
 
 
 @pytest.fixture
@@ -67,14 +68,31 @@ def test_snakemakes_own_option_for_groups_passes(lapex):
     assert "cross_validate=one" in lapex("--groups", "cross_validate=one")[0]
 
 
-@pytest.mark.parametrize("target", [s.user_target for s in STUDIES if s.user_target])
+@pytest.mark.parametrize("target", CATALOGUE.user_targets)
 def test_a_targets_help_has_all_its_keys_and_nothing_of_the_thesis(lapex, capsys, target):
     lapex(target.name, "--help")
     text = capsys.readouterr().out
-    assert text.startswith(help_texts.BY_TARGET[target.name]) and "table_3_1" not in text
+    assert (
+        text.startswith(f"usage: lapex {target.name} {target.keys[0]}=") and "table_3_1" not in text
+    )
     assert [key for key in target.keys if f"{key}=" not in text] == []
 
 
 def test_only_a_close_name_is_suggested():
     assert suggest("device", EstimatorSettings.model_fields) == ""
     assert suggest("PRIZE", ["Price", "size"]) == "Did you mean 'Price'?"
+
+
+def test_compare_takes_every_option_of_the_table_reader():
+    compare = next(target for target in CATALOGUE.user_targets if target.name == "compare")
+    assert {*TableOptions.model_fields, *Roles.model_fields} <= set(compare.keys)
+
+
+def test_a_read_only_folder_gets_one_line(lapex, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "figures").mkdir()
+    monkeypatch.setattr(
+        "os.access", lambda path, mode: path.name != "figures"
+    )  # root ignores modes
+    with pytest.raises(SystemExit, match=r"^lapex: \S+figures is read-only.*write to\.$"):
+        lapex("table_3_1")

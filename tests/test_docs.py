@@ -3,7 +3,7 @@ import re
 import pytest
 from helpers import ROOT
 
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [code for p in PAGES for code in re.findall(r"```python\n(.*?)```", p.read_text(), re.S)]

@@ -65,3 +65,10 @@ def test_cuda_is_locked_only_for_linux():
 
     assert cuda(sys_platform="darwin", platform_machine="arm64") == []
     assert "nvidia-cublas" in cuda(sys_platform="linux", platform_machine="x86_64")
+
+
+@pytest.mark.parametrize("name", ["snakemake", "torch", "mujoco"])
+def test_a_library_that_a_minor_release_can_break_is_capped_at_the_tested_one(name):
+    major, minor = versions()[name].split(".")[:2]
+    (requirement,) = (requirement for requirement in DIRECT if requirement.name == name)
+    assert f"{major}.{int(minor) + 1}.0" not in requirement.specifier

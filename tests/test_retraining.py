@@ -11,12 +11,14 @@ from helpers import ROOT
 import lapex
 from lapex import records
 from lapex.datasets import boston
-from lapex.exploration.explore import Exploration
-from lapex.exploration.utilities import renyi
-from lapex.loops import Loops
 from lapex.networks.heads import GaussianHeads
-from lapex.randomness import stream_seed
-from lapex.runtime import Runtime
+from lapex.rl.explore import Exploration
+from lapex.rl.specs import ExplorationSpec
+from lapex.rl.utilities import renyi
+from lapex.studies.regression.specs import TrainingSpec
+from lapex.support.loops import Loops
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
 from lapex.user_data.awkward_values import no_column_advice
 
 RUNS = ROOT / "results/reference/runs/laptop"
@@ -28,7 +30,10 @@ CAR_STEPS, CAR_TOLERANCE = 300, 0.003
 
 def boston_difference(method):
     run = records.read(RUNS / f"boston/{method}/seeds_0-9/predictions.npz")
-    data, settings = boston.split(), run.header["settings"]["estimator"]
+    data, settings = (
+        boston.split(),
+        dict(TrainingSpec.from_stored(run.header["settings"]).estimator),
+    )
     with no_column_advice():
         model = lapex.fit(method, data["x_train"], data["y_train"], seed=0, **settings)
     found, stored = model.predict(data["x_test"]), run.group(0)
@@ -38,9 +43,10 @@ def boston_difference(method):
 
 def car_difference(explorer):
     run = records.read(RUNS / f"mountain_car/{explorer}/seed_0/exploration.npz")
-    settings = run.header["settings"]
-    settings["schedule"]["steps"] = CAR_STEPS
-    exploration = Exploration(settings, Runtime(stream_seed(0, "exploration")))
+    spec = ExplorationSpec.from_stored(run.header["settings"]).changed(
+        schedule={"steps": CAR_STEPS}
+    )
+    exploration = Exploration(spec, Runtime(stream_seed(0, "exploration")))
     exploration.run(Loops())
     return np.abs(exploration.poses[:, :2] - run["positions"][:CAR_STEPS]).max()
 

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import TypeVar
 
 import lapex
-from lapex.errors import LapexError
-from lapex.registry import (
+from lapex.support.errors import LapexError
+from lapex.support.registry import (
     BASELINES,
     METHODS,
     TASKS,

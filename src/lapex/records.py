@@ -6,6 +6,7 @@ checksums expose a torn file.
 
 import json
 import os
+import re
 import threading
 import zipfile
 import zlib
@@ -16,22 +17,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
-from lapex.errors import LapexError
+from lapex.support.errors import Damaged, LapexError
 
 FORMAT_VERSION = 2
 """Version 2 added fields to the headers of models. A header of version 1 gets their defaults."""
 FAILURE = "failure"
 """The kind of record that stands in for a model whose fit failed. Its header has the `reason`."""
+DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError
+"""What reading a damaged archive can raise."""
 
 Arrays = dict[str, np.ndarray]
+Header = dict[str, Any]
+"""A record's JSON fields. Which ones it has depends on its kind."""
 PathLike = str | os.PathLike[str]
 
 
 @dataclass
 class Record:
     kind: str
-    header: dict[str, Any]
+    header: Header
     arrays: Arrays = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> np.ndarray:
@@ -48,11 +54,20 @@ def grouped(prefix: object, arrays: Arrays) -> Arrays:
     return {f"{prefix}.{name}": values for name, values in arrays.items()}
 
 
+def _remove_abandoned_scratch_files(target: Path) -> None:
+    """A process that is killed while it saves can't clean up, so the next save of its file does."""
+    pattern = re.compile(rf"\.(\d+)-\d+\.{re.escape(target.name)}")
+    for path in target.parent.iterdir():
+        if (match := pattern.fullmatch(path.name)) and not psutil.pid_exists(int(match[1])):
+            path.unlink(missing_ok=True)
+
+
 @contextmanager
 def atomically(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which replaces `path` only once it is whole and on disk."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_scratch_files(target)
     scratch = target.with_name(f".{os.getpid()}-{threading.get_ident()}.{target.name}")
     try:
         yield scratch
@@ -83,7 +98,7 @@ def read(path: PathLike, kind: str | None = None) -> Record:
     return _read(path, kind, with_arrays=True)
 
 
-def read_header(path: PathLike) -> dict[str, Any]:
+def read_header(path: PathLike) -> Header:
     """A record's header. Its arrays are left unread, and so unchecked."""
     return _read(path, None, with_arrays=False).header
 
@@ -94,8 +109,8 @@ def _read(path: PathLike, kind: str | None, with_arrays: bool) -> Record:
             arrays = dict(archive) if with_arrays else {"header": archive["header"]}
         header = json.loads(arrays.pop("header").tobytes())
         version, found = header.pop("format_version"), header.pop("kind")
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
-        raise LapexError(f"{path} is damaged, or lapex didn't write it ({error}).") from error
+    except DAMAGE as error:
+        raise Damaged(f"{path} is damaged, or lapex didn't write it ({error}).") from error
     if version not in range(1, FORMAT_VERSION + 1):
         raise LapexError(
             f"{path} has format version {version}, and this lapex reads up to version "

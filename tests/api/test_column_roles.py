@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import lapex
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 QUICK = {"hidden": (16,), "max_steps": 300}
 X = np.random.default_rng(0).uniform(1, 3, (60, 2))

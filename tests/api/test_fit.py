@@ -7,10 +7,10 @@ import pytest
 
 import lapex
 from lapex import records
-from lapex.errors import LapexError
-from lapex.registry import METHODS
 from lapex.studies.benchmark.laplace import fit_costs
 from lapex.studies.benchmark.timing import in_fresh_process
+from lapex.support.errors import LapexError
+from lapex.support.registry import METHODS
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 3))

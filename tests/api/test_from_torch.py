@@ -14,7 +14,7 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 import lapex
-from lapex.registry import LAPLACE_METHODS
+from lapex.support.registry import LAPLACE_METHODS
 
 
 def problem(name="mlp", rows=20, task="regression", dtype=torch.float64):

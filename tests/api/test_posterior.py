@@ -14,9 +14,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special, stats
 
 import lapex
-from lapex import memory
 from lapex.estimators import joint
-from lapex.registry import METHODS
+from lapex.support import memory
+from lapex.support.registry import METHODS
 
 RANDOM = np.random.default_rng(0)
 X, NEW = RANDOM.normal(size=(60, 2)), 2 * RANDOM.normal(size=(12, 2))

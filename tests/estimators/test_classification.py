@@ -9,7 +9,6 @@ import torch
 from scipy import special, stats
 
 import lapex
-from lapex.errors import LapexError
 from lapex.estimators.forecast import UNADJUSTED
 from lapex.estimators.laplace import library
 from lapex.estimators.laplace.forecasts import SoftmaxForecast
@@ -19,7 +18,8 @@ from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.subset import Subset
 from lapex.estimators.predictive import Categorical
 from lapex.networks.mlp import OneHeadedMLP
-from lapex.runtime import Runtime
+from lapex.support.errors import LapexError
+from lapex.support.runtime import Runtime
 
 RANDOM = np.random.default_rng(0)
 CODES = np.arange(90) % 3

@@ -8,17 +8,17 @@ import pytest
 import torch
 
 from lapex.estimators.scaled import ScaledEstimator
-from lapex.loops import Loops
-from lapex.registry import METHODS
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.registry import METHODS
+from lapex.support.runtime import Runtime
 
 FAMILY_SPECIFIC = {name for entry in METHODS.values() for name in entry.reads}
 TINY = {"hidden": (3,), "epochs": 4, "members": 2, "samples": 4, "chains": 2, "snapshots": 2}
 TINY |= {"iterations": 4, "leapfrog_steps": 1, "evidence_steps": 1}
 UNDECLARED = {"hmc": {"mixup"}}
 """HMC's starting points come from the shared training, which reads `mixup`. The value is always 0:
-`check_options` refuses any other, and `used_by` drops it before a job gets its settings."""
+`check_options` refuses any other, and `for_method` resets it before a job gets its settings."""
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -10,12 +10,12 @@ from scipy import special, stats
 
 import lapex
 from lapex.estimators.ensembles import hyper
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.networks.adam import Adam
 from lapex.networks.mixup import mixed
-from lapex.registry import METHODS
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.registry import METHODS
+from lapex.support.runtime import Runtime
 
 GENERATOR = torch.Generator().manual_seed(0)
 X = torch.randn(90, 2, generator=GENERATOR, dtype=torch.float64)

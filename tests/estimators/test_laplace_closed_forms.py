@@ -13,7 +13,7 @@ from lapex.estimators.laplace.sampled import SampledNetworks
 from lapex.estimators.laplace.subset import Subset
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.mlp import OneHeadedMLP
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 EXACT = {"rtol": 1e-10, "atol": 1e-10}
 ONE = number(1)

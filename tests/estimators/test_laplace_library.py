@@ -17,9 +17,9 @@ from lapex.estimators.laplace.estimator import Subnet
 from lapex.estimators.laplace.library import batches, library_posterior, mean_module
 from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.subset import Subset
-from lapex.loops import Loops
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 KINDS = [(w, c) for w in ("all", "last", "mask") for c in ("full", "kronecker", "diagonal")]
 KINDS.remove(("mask", "kronecker"))

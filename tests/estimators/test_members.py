@@ -5,8 +5,8 @@ from torch.testing import assert_close
 from lapex.estimators.dropout import Dropout
 from lapex.estimators.ensemble import Ensemble
 from lapex.estimators.predictive import Predictive
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.runtime import Runtime
 
 PLAIN = {"log_variance_range": None, "hidden": (8, 8, 8, 8)}
 

@@ -5,7 +5,7 @@ from scipy import stats
 from torch.testing import assert_close
 
 from lapex.networks.mlp import MLP
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 @pytest.mark.parametrize("activation", ["sharp_swish", "swish", "tanh", "relu"])

@@ -5,7 +5,7 @@ import torch
 from helpers import as_module, flat, residual_features
 
 from lapex.networks.residual import ResidualMLP
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 @pytest.mark.parametrize("hidden", [(4,), (4, 4, 4), (3, 5, 5, 2)])

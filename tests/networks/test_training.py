@@ -3,14 +3,14 @@ import torch
 from helpers import as_module, flat
 from torch.testing import assert_close
 
-from lapex.errors import Diverged
 from lapex.estimators.ensemble import Ensemble
 from lapex.estimators.point import Point
-from lapex.loops import Loops
+from lapex.estimators.settings import THESIS_RECIPE, EstimatorSettings
 from lapex.networks import training
 from lapex.networks.heads import GaussianHeads
-from lapex.runtime import Runtime
-from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
+from lapex.support.errors import Diverged
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 X, Y = torch.randn(2, 23, 2, generator=torch.Generator().manual_seed(0)).double()
 

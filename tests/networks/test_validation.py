@@ -6,11 +6,11 @@ from scipy.optimize import minimize
 import lapex
 from lapex.estimators.laplace.estimator import Full
 from lapex.estimators.laplace.posterior import Posterior
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.metrics.regression import nll
 from lapex.networks.validation import fit_correction
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 
 def test_the_correction_is_the_maximum_likelihood_one():

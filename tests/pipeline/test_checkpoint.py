@@ -1,5 +1,7 @@
 import errno
 import logging
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -7,10 +9,10 @@ import pytest
 import torch
 
 from lapex import records
-from lapex.errors import Diverged
 from lapex.pipeline import progress
 from lapex.pipeline.checkpoint import Checkpoint
 from lapex.pipeline.hardware import claim_device, claim_slot
+from lapex.support.errors import Diverged
 
 
 class Sum:
@@ -118,3 +120,18 @@ def test_gpu_jobs_are_dealt_round_the_devices(tmp_path, monkeypatch):
         assert [a.index, b.index, c.index] == [0, 1, 0]
     with claim_slot() as slot:
         assert slot == 0
+
+
+def test_the_next_save_removes_what_a_killed_save_left_and_spares_a_running_one(tmp_path):
+    killed = "from lapex import records; import os, sys\n"
+    killed += (
+        "with records.atomically(sys.argv[1]) as p: p.write_text('half'); os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", killed, tmp_path / "a.txt"])
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["half"]
+    with records.atomically(tmp_path / "a.txt") as running:
+        running.write_text("last")
+        other = threading.Thread(target=records.write_text, args=(tmp_path / "a.txt", "first"))
+        other.start()
+        other.join()
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.txt": "last"}

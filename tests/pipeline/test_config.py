@@ -2,12 +2,13 @@ import pytest
 import yaml
 from helpers import CONFIG, ROOT, study
 
-from lapex.errors import LapexError
+from lapex.app.catalogue import make_plan
+from lapex.estimators.settings import THESIS_RECIPE, EstimatorSettings
+from lapex.networks.settings import TrainingSettings
 from lapex.pipeline.yaml_files import read_yaml
-from lapex.registry import ENVIRONMENTS, THESIS_METHODS, UTILITIES
-from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
-from lapex.studies.exploration import slices
-from lapex.workflow.catalogue import make_plan
+from lapex.studies.exploration import specs
+from lapex.support.errors import LapexError
+from lapex.support.registry import ENVIRONMENTS, THESIS_METHODS, UTILITIES
 
 THESIS = study("thesis")
 
@@ -60,20 +61,23 @@ def test_chapter_3_is_the_thesis_recipe_at_both_real_scales():
     assert THESIS.regression.estimator == EstimatorSettings(
         **THESIS_RECIPE, backend="laplace_torch"
     )
-    epochs = [
-        THESIS.regression.estimator_for(p, "dropout")["epochs"] for p in ("simulated", "boston")
-    ]
+    epochs = [THESIS.regression.estimator_for(p, "dropout").epochs for p in ("simulated", "boston")]
     assert epochs == [2000, 500]
 
 
 def test_thesis_yaml_spells_out_every_setting_of_the_thesiss_methods():
     text = read_yaml(CONFIG / "thesis.yaml")
+    of_thesis = {
+        *TrainingSettings.model_fields,
+        *(k for m in THESIS_METHODS.values() for k in m.reads),
+    }
+    of_thesis -= {"task", "prior_scale", "mixup", "temperature", "link", "tune_by_evidence"}
     for section in (
         text["regression"]["estimator"],
         text["all_environments"]["exploration"]["model"],
     ):
         assert set(section) <= set(EstimatorSettings.model_fields)
-        assert all(set(EstimatorSettings().used_by(m)) <= set(section) for m in THESIS_METHODS)
+        assert of_thesis - set(section) <= {"initialisation"}  # chapter 3 has torch's own
 
 
 def test_smoke_touches_every_environment_model_and_utility():
@@ -81,7 +85,7 @@ def test_smoke_touches_every_environment_model_and_utility():
     real = [f for f in make_plan(ROOT, {"scale": "thesis"}, False).files if f.kind == "exploration"]
     assert {file.problem for file in files} == set(ENVIRONMENTS)
     assert {file.method for file in files} == {file.method for file in real}
-    assert {file.utility for file in files} >= set(UTILITIES)
+    assert {file.option for file in files} >= set(UTILITIES)
 
 
 def car(**changes):
@@ -138,13 +142,13 @@ def test_command_line_strings_are_coerced_and_beat_the_files():
         ({"evaluation": {"episodes": 7}, "seeds": [9], "checkpoints": [50, 20000]}, set()),
     ],
 )
-def test_a_setting_is_in_the_slices_of_just_the_runs_that_use_it(change, affected):
+def test_a_setting_is_in_the_specs_of_just_the_runs_that_use_it(change, affected):
     changed = study("thesis", environments={"half_cheetah": change})
     assert affected == {
         explorer
         for explorer in ("ensemble-renyi", "dropout-entropy", "random", "sac-running")
-        if slices.exploration(changed, "half_cheetah", explorer)
-        != slices.exploration(THESIS, "half_cheetah", explorer)
+        if specs.exploration(changed, "half_cheetah", explorer)
+        != specs.exploration(THESIS, "half_cheetah", explorer)
     }
 
 

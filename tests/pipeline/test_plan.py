@@ -6,13 +6,14 @@ import pytest
 from helpers import ROOT
 
 from lapex import records
-from lapex.errors import LapexError
+from lapex.app import console
+from lapex.app.catalogue import make_plan
 from lapex.pipeline import reference
 from lapex.pipeline.call import DECIDED
-from lapex.pipeline.runs import name_seeds, read_seeds
+from lapex.pipeline.runs import RunFile, name_seeds, read_seeds
 from lapex.pipeline.selection import Selection
-from lapex.workflow import report_inputs
-from lapex.workflow.catalogue import make_plan
+from lapex.report import page_inputs
+from lapex.support.errors import LapexError
 
 
 def explorations(**config):
@@ -27,8 +28,7 @@ def test_the_scale_follows_the_hardware_and_jobs_keep_it(monkeypatch):
     main.hand_to_jobs()
     job = make_plan(ROOT, {}, has_gpu=False, is_main=False)
     assert (main.scale, job.scale, job.uses_gpu) == ("thesis", "thesis", True)
-    assert "Scale: thesis, because" in main.announcement()
-    assert "of one GPU" in main.announcement()
+    assert "Scale: thesis, because" in console.scale_notice(main)
 
 
 def test_narrowing():
@@ -50,7 +50,7 @@ def test_only_whole_runs_at_the_scales_settings_join_the_reference(tmp_path, mon
     runs = [[file for file in files if file.seeds == f"seed_{seed}"] for seed in range(3)]
     for file in [*runs[0], *runs[1][:-1], *runs[2]]:
         settings = plan.job(file).settings() | ({"other": 1} if file == runs[2][0] else {})
-        header = {"settings": settings, "origin": "x", "modified": False}
+        header = {"settings": settings, "seeds": [0], "origin": "x", "modified": False}
         records.write(file.path("laptop"), records.Record(file.kind, header))
     assert "Copied 1 of" in reference.update(plan)
     copied = {str(path) for path in Path("results/reference").rglob("*.npz")}
@@ -68,8 +68,10 @@ def test_the_report_names_the_references_rows_that_ran_with_other_settings(tmp_p
     plan = make_plan(ROOT, {"envs": "ant_maze", "methods": "random,correlated"}, has_gpu=False)
     for file in [file for file in plan.files if file.problem == "ant_maze"]:
         settings = plan.job(file).settings() | ({"other": 1} if file.method == "random" else {})
-        records.write(file.path("reference"), records.Record(file.kind, {"settings": settings}))
-    assert report_inputs.outdated_rows(make_plan(ROOT, {}, False), "reference") == {
+        records.write(
+            file.path("reference"), records.Record(file.kind, {"settings": settings, "seeds": [0]})
+        )
+    assert page_inputs.outdated_rows(make_plan(ROOT, {}, False), "reference") == {
         "ant_maze": ["random"]
     }
 
@@ -113,3 +115,17 @@ def test_models_are_tried_only_on_a_buffer_that_is_explored():
 
     assert trials() == 5 * 3
     assert trials(environments={"half_cheetah": {"explorers": ["random"]}}) == 0
+
+
+def test_a_job_costs_what_it_took_in_the_reference_unless_its_settings_differ():
+    file = RunFile("laptop", "boston", "ensemble", "seeds_0-9", "predictions")
+    header = records.read_header(ROOT / file.path("reference"))
+
+    def seconds(seeds, **config):
+        job = make_plan(ROOT, config, has_gpu=False).job(replace(file, seeds=seeds))
+        return job.working_seconds()
+
+    took = header.get("processor_seconds", header["seconds"])
+    assert seconds("seeds_0-9") == pytest.approx(took, abs=0.5)
+    assert seconds("seeds_0-4") == pytest.approx(took / 2, abs=0.5)
+    assert seconds("seeds_0-9", regression={"estimator": {"epochs": 50_000}}) > 20 * took

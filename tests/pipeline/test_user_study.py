@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
-from lapex.errors import LapexError
-from lapex.workflow.catalogue import make_plan
+from lapex.app.catalogue import make_plan
+from lapex.support.errors import LapexError
 
 
 @pytest.fixture(autouse=True)
@@ -55,9 +55,9 @@ def test_mistakes_stop_the_plan(config, message):
 
 
 def test_a_wide_table_gets_kronecker_curvature_and_a_note():
-    assert comparison("narrow.csv").estimator("laplace_full")["curvature"] == "full"
+    assert comparison("narrow.csv").estimator("laplace_full").curvature == "full"
     wide = comparison("wide.csv", columns=200)
-    assert wide.estimator("laplace_full")["curvature"] == "kronecker"
+    assert wide.estimator("laplace_full").curvature == "kronecker"
     assert "laplace_full has Kronecker" in wide.announcement()
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lapex.reporting.scores import as_frame
+from lapex.report.scores import as_frame
 from lapex.studies.own_environment import report as exploration
 from lapex.studies.own_table import verdict as comparison
 

@@ -3,7 +3,7 @@
 import pytest
 
 import lapex
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import new_rows, user_table
 from lapex.user_data.options import TableOptions
 

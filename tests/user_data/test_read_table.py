@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lapex
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 CLEAN = """town,area,2020,price
 Écija,61.5,-3,1250000.25
@@ -58,7 +58,7 @@ SAVED = {
         CLEAN + "Total sales,214.875,16,1349640.75\nCount,4,4,4\n\nSource: INE, 2024\n1) draft\n"
     ).encode(),
     "header again": CLEAN.replace("Jaén", "town,area,2020,price\nJaén").encode(),
-    "compressed": gzip.compress(GERMAN.encode("cp1252")),
+    "compressed": gzip.compress(GERMAN.encode("cp1252"), mtime=0),
     "space after each comma": CLEAN.replace('\n"Mar, del",', '\n "Mar, del", ').encode(),
     "comment between rows": CLEAN.replace("Jaén", "# checked, twice\nJaén").encode(),
     "another spelling": CLEAN.replace("Écija,0", "ÉCIJA,0").encode(),
@@ -189,7 +189,7 @@ def test_dates(read, dates):
         ("a,b\n2024-01-01,1\n2024-01-02,2\nlater,3\n", "row 4, column 'a': 'later' isn't a date"),
         ('a,b\ntv,1\n",2\n",3\n', "row 3 opens a quote"),
         (("a,b\n" + "Genève,1\nA Coruña,2\n" * 9).encode() + b"\xc9vry,3\n", "encoding="),
-        (gzip.compress(CLEAN.encode())[:-20], "it can't be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "it can't be read"),
         ("@relation r\n@attribute a string\n@data\nx\n", "can't read this ARFF file"),
         ("a,b\n", "a header and no rows"),
         ("\n\n", "it is empty"),

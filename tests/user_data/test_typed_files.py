@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import lapex
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import new_rows
 from lapex.user_data.options import TableOptions
 from lapex.user_data.tables.reader import TableFile

@@ -4,7 +4,7 @@ import pytest
 
 import lapex
 from lapex.datasets import splits
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import new_rows, stored_table, user_table
 from lapex.user_data.options import TableOptions
 

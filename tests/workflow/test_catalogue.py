@@ -6,33 +6,42 @@ import pytest
 from helpers import ROOT
 
 from lapex import records
-from lapex.errors import LapexError
+from lapex.app.catalogue import CATALOGUE, make_plan
+from lapex.pipeline.reference import has_current_settings
 from lapex.pipeline.study import Section
-from lapex.workflow.catalogue import STUDIES, TABLES, make_plan
+from lapex.support.errors import LapexError
 
 
 def test_no_two_studies_use_the_same_name_for_anything():
     for names in (
-        [stage.kind for study in STUDIES for stage in study.stages],
-        [key for study in STUDIES for key in study.config],
-        [stem for study in STUDIES for section in study.sections for stem in section.stems],
-        [table.load().SCORES for table in TABLES.values() if table.load().SCORES],
+        [stage.kind for study in CATALOGUE.studies for stage in study.stages],
+        [key for study in CATALOGUE.studies for key in study.config],
+        [
+            stem
+            for study in CATALOGUE.studies
+            for section in study.sections
+            for stem in section.stems
+        ],
+        [table.load().SCORES for table in CATALOGUE.tables.values() if table.load().SCORES],
     ):
         assert names and sorted(names) == sorted(set(names))
 
 
 def test_a_listed_figure_without_a_module_is_named():
     with pytest.raises(LapexError, match=r"regression study has no figure_9_9\.py"):
-        replace(STUDIES[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
+        replace(CATALOGUE.studies[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
 
 
 def test_the_references_settings_differ_only_where_the_docs_say_so(monkeypatch):
     monkeypatch.chdir(ROOT)
     plan, differing = make_plan(ROOT, {"scale": "laptop"}, has_gpu=False), set()
     for file in plan.files_in("reference"):
-        stored, today = records.read_header(file.path("reference")), plan.job(file).settings()
-        keys = stored["settings"].keys() | today.keys()
-        differing |= {(file.kind, k) for k in keys if stored["settings"].get(k) != today.get(k)}
+        if not has_current_settings(plan, file):
+            job = plan.job(file)
+            stored = job.spec().from_stored(records.read_header(file.path("reference"))["settings"])
+            differing |= {
+                (file.kind, key) for key, value in job.spec() if getattr(stored, key) != value
+            }
     assert differing == {
         ("evaluation", "evaluation"),
         ("trial", "evaluation"),

@@ -1,5 +1,6 @@
 """What the DAG schedules."""
 
+import re
 from itertools import combinations
 
 import pandas as pd
@@ -7,8 +8,18 @@ import pytest
 from checkouts import SMOKE
 from helpers import ROOT
 
+from lapex.app import help_texts
+from lapex.pipeline.costs import RECORDED
+
 COMPUTING = {"train_estimator", "explore_environment", "evaluate_checkpoint", "measure_speed"}
 
+LIST_THE_RULES = """
+for found in workflow.rules:
+    if not found.wildcard_names:
+        print("target:", found.name)
+    if hasattr(question := found.params.get("settings"), "job"):
+        print("script:", found.script, question.job.args[0].script)
+"""
 STAND_IN = """
 import time
 from pathlib import Path
@@ -20,7 +31,7 @@ for path in snakemake.output:
 
 
 def test_thesis_scale_lists_the_thesis_75_exploration_runs(fresh):
-    values = pd.read_csv(ROOT / "src/lapex/reporting/thesis_values.csv", dtype=str)
+    values = pd.read_csv(ROOT / "src/lapex/report/thesis_values.csv", dtype=str)
     rows = values[values.table.isin(["4.2", "4.3", "4.4"])]
     expected = {
         f"results/thesis/runs/{row.problem}/{row.method}-{row.utility}/seed_{seed}/exploration.npz"
@@ -41,7 +52,7 @@ def test_a_table_runs_only_what_it_needs(fresh):
 
 
 def test_reference_schedules_no_training(fresh):
-    jobs = fresh.planned("reference")
+    jobs = fresh.with_reference().planned("reference")
     assert "write_report" in jobs and not set(jobs) & COMPUTING
     assert not any("/runs/" in path for paths in jobs.values() for path in paths)
 
@@ -114,7 +125,7 @@ def test_the_benchmark_target_writes_its_table(fresh):
         and table.value.notna().all()
     )
     assert table.value[table.unit == "relative"].item() < 1e-4
-    with fresh.edited("exploration/sac.py"):
+    with fresh.edited("rl/sac.py"):
         assert "measure_speed" not in fresh.planned("claims", *SMOKE)
 
 
@@ -122,3 +133,46 @@ def test_the_benchmark_target_writes_its_table(fresh):
 def test_options_that_run_no_job_need_no_cores(fresh, option):
     expected = {"--unlock": "Unlocked", "--dag": "digraph", "--summary": "table_3_1.csv"}[option]
     assert expected in fresh.snakemake("table_3_1", option, *SMOKE, cores=None)
+
+
+KILLED = """
+import os, time
+from lapex.pipeline.job import job_log
+with job_log(snakemake):
+    held = b"x" * 500_000_000
+    time.sleep(1)
+    os.kill(os.getpid(), 9)
+"""
+
+
+def test_a_job_that_the_system_killed_is_named_with_its_memory(fresh):
+    (fresh.path / "workflow/scripts/report/update_reference.py").write_text(KILLED)
+    output = fresh.lapex("update_reference", fails=True)
+    assert re.search(r"A job of update_reference was killed when it held 0\.[56] GB", output)
+    assert "Traceback" not in output and "CalledProcessError" not in output
+
+
+def test_a_call_announces_the_cost_of_its_own_jobs(fresh):
+    def minutes(*keys):
+        output = fresh.snakemake("table_4_3", "--dry-run", "--config", "methods=ensemble", *keys)
+        return int(re.search(r"Cost of this call: about (\d+) minutes of one core", output)[1])
+
+    recorded = pd.read_csv(ROOT / RECORDED).query("problem == 'ant_maze'")
+    one_seed = recorded.seconds[recorded.explorer.str.startswith("ensemble-")].sum() / 60
+    assert minutes() == pytest.approx(3 * one_seed, abs=1)
+    assert minutes("seeds=0") == pytest.approx(one_seed, abs=1)
+
+
+def test_the_help_lists_every_target_and_each_stage_digests_the_script_of_its_rule(fresh):
+    """A copy of the Snakefile prints what Snakemake has made of the rules."""
+    with (fresh.path / "Snakefile").open("a") as snakefile:
+        snakefile.write(LIST_THE_RULES)
+    (fresh.path / "t.csv").write_text("x,y\n" + "".join(f"{n % 7},{n * n}\n" for n in range(40)))
+    for keys in ([], ["data=t.csv", "target=y"], ["env=Pendulum-v1"]):
+        output = fresh.snakemake("--list-rules", *SMOKE, *keys)
+        scripts = re.findall(r"script: \.\./scripts/(\S+) (\S+)", output)
+        assert len(scripts) > 15
+        assert all(run in (digested, "survey/join_parts.py") for run, digested in scripts)
+        if not keys:
+            targets = set(re.findall(r"target: (\w+)", output)) - {"record_seconds"}
+            assert targets == set(help_texts.target_names())

@@ -33,6 +33,8 @@ def test_without_a_usable_gpu_the_call_says_why_and_check_gpu_exits_1(fresh):
     process = fresh.start("check_gpu")
     output = process.communicate()[0]
     assert process.returncode == 1 and "check_gpu needs a CUDA device" in output
+    assert "nvidia-smi sees Tesla T4" in output
+    output = fresh.snakemake("table_4_1", "--dry-run")
     assert output.index("nvidia-smi sees Tesla T4") < output.index("Scale: laptop")
 
 

@@ -11,7 +11,9 @@ from helpers import ROOT
 from playwright.sync_api import sync_playwright
 
 from lapex import records
-from lapex.workflow import catalogue
+from lapex.app.catalogue import CATALOGUE
+from lapex.pipeline.catalogue import in_report
+from lapex.pipeline.costs import RECORDED
 
 FAULTS = """() => [
     ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => "image " + i.alt),
@@ -25,11 +27,11 @@ FAULTS = """() => [
 
 
 @pytest.mark.parametrize("study", ["reference", "smoke"])
-def test_the_page_opens_short_and_works_offline_on_a_phone(study, request):
+def test_the_page_opens_short_and_works_offline_on_a_phone(study, smoke):
     browser_path = shutil.which("chromium") or shutil.which("google-chrome")
     if not browser_path and not os.environ.get("CI"):
         pytest.skip("needs Chromium")
-    root = request.getfixturevalue("smoke").path if study == "smoke" else ROOT
+    root = smoke.path if study == "smoke" else ROOT
     path, events = root / f"report/{study}/index.html", []
     assert path.stat().st_size < 10_000_000
     with sync_playwright() as playwright:
@@ -47,7 +49,7 @@ def test_the_page_opens_short_and_works_offline_on_a_phone(study, request):
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate(FAULTS) == []
         shown = page.locator("img, section .not-run, figure .not-run").count()
-        assert shown == len(catalogue.in_report(catalogue.FIGURES, study)) + 3  # and three videos
+        assert shown == len(in_report(CATALOGUE.figures, study)) + 3  # and three videos
     assert events == [path.as_uri()]
 
 
@@ -76,7 +78,8 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
     running = fresh.start("survey", *SMOKE, cores=1, start_new_session=True)
     try:
         assert any(line.startswith("holding") for line in running.stdout)
-        assert "--unlock" in fresh.snakemake(*SMOKE, fails=True)
+        refusal = fresh.lapex("survey", *SMOKE, fails=True)
+        assert refusal.startswith("lapex: Another call is making") and refusal.count("\n") == 1
         fresh.snakemake("report_so_far", *SMOKE)
     finally:
         os.killpg(running.pid, 9)
@@ -89,7 +92,10 @@ def test_report_so_far_works_while_a_run_holds_the_locks(smoke, fresh):
 
 @pytest.mark.slow
 def test_reference_rebuilds_the_committed_tables_unchanged(fresh):
-    fresh.snakemake("reference")
+    tables = [f"results/reference/tables/{stem}.csv" for stem in (*CATALOGUE.tables, "claims")]
+    (fresh.path / RECORDED).unlink()
+    fresh.with_reference().snakemake(*tables, RECORDED)
+    assert (fresh.path / RECORDED).read_text() == (ROOT / RECORDED).read_text()
     committed = (ROOT / "results/reference/tables").iterdir()
     assert fresh.tables("reference") == {path.name: path.read_text() for path in committed}
 

@@ -7,9 +7,9 @@ import pytest
 from helpers import ROOT
 
 from lapex import records
+from lapex.app.catalogue import make_plan
 from lapex.pipeline.runs import RunFile
-from lapex.workflow import report, report_inputs, so_far
-from lapex.workflow.catalogue import make_plan
+from lapex.report import page, page_inputs, so_far
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ def test_a_cell_shows_the_users_value_and_the_references(scale, note, tmp_path, 
 
     plan = make_plan(ROOT, {"scale": scale}, has_gpu=False)
     items = so_far.write_items(plan, {file: run})
-    page = report.render(items, report_inputs.context(plan, scale) | {"runs": []})
+    text = page.render(plan.catalogue, items, page_inputs.context(plan, scale) | {"runs": []})
 
-    (cell,) = re.findall(r"<td>750\.00<.*?</td>", page)
+    (cell,) = re.findall(r"<td>750\.00<.*?</td>", text)
     assert f'<span class="reference">reference {note}{committed:.2f} [' in cell
-    assert f"Scale: {scale}" in page and "the committed reference's" in page
+    assert f"Scale: {scale}" in text and "the committed reference's" in text

@@ -7,9 +7,9 @@ from checkouts import SMOKE
 from scipy import stats
 
 from lapex import records
-from lapex.loops import Loops
+from lapex.app.catalogue import CATALOGUE
 from lapex.studies.survey.entry import LeaderboardEntry
-from lapex.workflow.catalogue import STUDIES
+from lapex.support.loops import Loops
 
 TABLES = ["3_1", "4_1", "4_2", "4_3", "4_4", "b_1"]
 FIGURES = [
@@ -56,7 +56,7 @@ def test_every_stage_of_the_default_call_ran(smoke):
     written = {
         path.stem.rstrip("_0123456789") for path in smoke.path.glob("results/smoke/**/*.npz")
     }
-    studies = [study for study in STUDIES if not study.user_target]
+    studies = [study for study in CATALOGUE.studies if not study.user_target]
     assert {stage.kind for study in studies for stage in study.stages if stage.is_in_all} <= written
     assert not written & {"variant", "retest", "benchmark"}
 
@@ -102,7 +102,7 @@ def test_a_second_call_has_nothing_to_do(smoke):
 
 
 def test_an_edit_to_a_utility_reruns_its_explorations_alone(smoke):
-    with smoke.edited("exploration/utilities/entropy.py"):
+    with smoke.edited("rl/utilities/entropy.py"):
         jobs = smoke.planned(*SMOKE)
     assert [path.split("/")[4].split("-")[1] for path in jobs["explore_environment"]] == [
         "entropy"

@@ -57,6 +57,7 @@ all_environments:
 
 environments:
   mountain_car:
+    evaluate_together: true # each evaluation takes a few seconds
     exploration:
       model: {hidden: [32, 32, 32], max_steps: 100}
       policy: {episodes: 5, actors: 64, batch_size: 128, learning_rate: 0.003, target_rate: 0.05}

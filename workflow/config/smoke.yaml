@@ -32,6 +32,7 @@ environments:
   mountain_car:
     explorers: [laplace_last_mc-renyi, laplace_subnet-entropy]
     checkpoints: [500]
+    evaluate_together: true
     exploration: {steps: 500, snapshot_every: 250}
   ant_maze:
     explorers: [laplace_subnet_mc-renyi, dropout-variance, random, correlated]

@@ -41,6 +41,7 @@ regression: # chapter 3
 all_environments: # chapter 4; `environments` below adds to this
   seeds: [0, 1, 2]
   early_returns: null # the explorers that are evaluated before the last checkpoint; null is all
+  evaluate_together: false # one job for all of a run's checkpoints, with the same results
   calibrate: false
   reference: # the number of seeds in the committed runs, counted from 0
     seeds: 3
@@ -124,7 +125,6 @@ all_environments: # chapter 4; `environments` below adds to this
     episodes: 1 # real ones, for each policy
     share_model: false # a departure: fit one model for all tasks and policies
     side_by_side: false # train a task's policies at once; it needs share_model, and more memory
-    early_budget: 1 # a departure if below 1: the share of its training before the last checkpoint
     model:
       <<: *model
       epochs: 200
@@ -149,7 +149,6 @@ all_environments: # chapter 4; `environments` below adds to this
     transitions: own_policy # a policy learned in the model makes them; or task_planner
     episodes: 100 # of that policy
     max_steps: null # replaces exploration.model.max_steps, since this model starts from scratch
-    policy_episodes: null # replaces evaluation.policy.episodes
   task_error: # ours: the error of this network on the test set, after training on a buffer
     measured: false
     model:

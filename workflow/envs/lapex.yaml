@@ -1,5 +1,5 @@
 # The environment that Snakemake builds for the jobs, if it is called with `--sdm conda`.
-# lapex.post-deploy.sh then installs the lock file into it.
+# src/lapex/app/conda_environment.py adds the script that installs the lock file into it.
 channels:
   - conda-forge
   - nodefaults

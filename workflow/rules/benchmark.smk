@@ -13,10 +13,10 @@ rule measure_speed:
         gpu=lambda wildcards: int(wildcards.explorer == "gpu"),
         mem_mb=16000,
         runtime=60,
-        expected_s=0,
+        expected_s=ask(MeasureSpeed, lambda job: job.expected_seconds),
     params:
         **params_of(MeasureSpeed),
-        studies=ask(MeasureSpeed, MeasureSpeed.explorations),
+        explorations=ask(MeasureSpeed, MeasureSpeed.explorations),
     script:
         "../scripts/benchmark/measure_speed.py"
 

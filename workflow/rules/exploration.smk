@@ -1,9 +1,9 @@
 # Chapter 4. Each long job writes checkpoints to a side file, and carries on from them.
 
-from lapex.registry import THESIS_METHODS, UTILITIES
 from lapex.studies.exploration.stages import (
     Calibrate,
     Evaluate,
+    EvaluateTogether,
     Explore,
     ExploreVariant,
     MeasureTaskError,
@@ -11,9 +11,12 @@ from lapex.studies.exploration.stages import (
     Retest,
     TryModel,
 )
-from lapex.studies.exploration.study import VIDEOS
 
 BUFFER = "results/{scale}/buffers/{problem}/{explorer}/{seeds}.npz"
+EVALUATION = "results/{scale}/runs/{problem}/{explorer}/{seeds}/evaluation_{step}.npz"
+EVALUATED_APART = [
+    name for name, settings in plan.config.environments.items() if not settings.evaluate_together
+]
 
 
 include: "functions/exploration.smk"
@@ -54,9 +57,11 @@ rule evaluate_checkpoint:
     input:
         buffer=BUFFER,
     output:
-        "results/{scale}/runs/{problem}/{explorer}/{seeds}/evaluation_{step}.npz",
+        EVALUATION,
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/evaluation_{step}.log",
+    wildcard_constraints:
+        problem="|".join(EVALUATED_APART) or "(?!)",
     priority: priority_of(Evaluate)
     threads: plan.config.compute.threads
     resources:
@@ -65,6 +70,31 @@ rule evaluate_checkpoint:
         **params_of(Evaluate),
     script:
         "../scripts/exploration/evaluate_checkpoint.py"
+
+
+# Where an evaluation takes only seconds, one job does all of a run's checkpoints.
+for problem, settings in plan.config.environments.items():
+    if settings.evaluate_together:
+
+        rule:
+            name:
+                f"evaluate_{problem}"
+            input:
+                buffer=BUFFER,
+            output:
+                expand(EVALUATION, step=settings.checkpoints, allow_missing=True),
+            log:
+                "results/{scale}/logs/{problem}/{explorer}/{seeds}/evaluations.log",
+            wildcard_constraints:
+                problem=problem,
+            priority: priority_of(EvaluateTogether)
+            threads: plan.config.compute.threads
+            resources:
+                **resources_of(EvaluateTogether),
+            params:
+                **params_of(EvaluateTogether),
+            script:
+                "../scripts/exploration/evaluate_checkpoint.py"
 
 
 rule retest_evaluator:
@@ -156,7 +186,7 @@ rule render_videos:
     input:
         unpack(video_runs),
     output:
-        **{stem: f"figures/{{folder}}/{stem}.gif" for stem in VIDEOS},
+        **{stem: f"figures/{{folder}}/{stem}.gif" for stem in catalogue.videos},
     log:
         "results/{folder}/logs/videos.log",
     priority: 70
@@ -181,11 +211,12 @@ rule check_gpu:
         [] if plan.has_gpu else refuse_without_a_gpu,
     log:
         "results/thesis/logs/check_gpu.log",
-    threads: 4
+    threads: plan.config.compute.threads
     resources:
         gpu=1,
         mem_mb=24000,
         runtime=30,
+        expected_s=300,
     params:
         checkout=lambda wildcards: plan.checkout,
     script:
@@ -204,11 +235,10 @@ rule utility_sizes:
         gpu=0,
         mem_mb=4000,
         runtime=60,
+        expected_s=600,
     params:
         exploration=full_size_exploration,
         rows=2000,
-        code=computing_code_of(
-            "exploration/measure_utilities.py", *THESIS_METHODS.values(), *UTILITIES.values()
-        ),
+        code=utility_sizes_code,
     script:
         "../scripts/exploration/measure_utilities.py"

@@ -45,7 +45,6 @@ rule score_own_exploration:
         **resources_of(ScoreOwnExploration),
     params:
         **params_of(ScoreOwnExploration),
-        digest=ask(ScoreOwnExploration, ScoreOwnExploration.digest_of_runs),
     script:
         "../scripts/own_environment/score_own_exploration.py"
 
@@ -107,9 +106,9 @@ rule report_exploration:
     params:
         buffers=environment.path("buffers/"),
         models=environment.path("models/"),
-        command=lambda wildcards: repeating_command(workflow, plan, "explore"),
+        command=lambda wildcards: invocation.repeating_command("explore"),
         scale=plan.scale,
-        code=code_of("own_environment/report_exploration.py", data="reporting/templates/*.*"),
+        code=code_of("own_environment/report_exploration.py", data="report/templates/*.*"),
     script:
         "../scripts/own_environment/report_exploration.py"
 

@@ -1,10 +1,11 @@
 # The `compare` target, for a user's own table.
 
-from lapex.registry import TABLE_BASELINES
+from lapex.support.registry import TABLE_BASELINES
 from lapex.studies.own_table.stages import (
     CrossValidate,
     CrossValidateBaseline,
     FitAllRows,
+    PrepareTable,
     TrainNetwork,
 )
 
@@ -15,22 +16,18 @@ RUNS = expand(RUN, method=[*comparison.methods, *comparison.baselines], part=com
 MODELS = expand(comparison.path("models/{method}.npz"), method=comparison.methods)
 
 
-# The user's file is a parameter and not an input, where a brace in its name would be a wildcard.
 rule prepare_table:
     output:
         comparison.path("data/table.npz"),
-        [comparison.path("data/test.npz")] if comparison.roles["test"] else [],
+        [comparison.path("data/test.npz")] if comparison.roles.test else [],
     log:
         comparison.path("logs/table.log"),
     localrule: True
     threads: 1
     resources:
-        **LIGHT,
+        **resources_of(PrepareTable),
     params:
-        options=lambda wildcards: comparison.options,
-        roles=lambda wildcards: comparison.roles,
-        digest=comparison.digest,
-        code=computing_code_of("own_table/prepare_table.py"),
+        **params_of(PrepareTable),
     script:
         "../scripts/own_table/prepare_table.py"
 
@@ -48,7 +45,6 @@ rule train_network:
         **resources_of(TrainNetwork),
     params:
         **params_of(TrainNetwork),
-        digest=comparison.digest,
     script:
         "../scripts/own_table/train_network.py"
 
@@ -70,7 +66,6 @@ rule cross_validate:
         **resources_of(CrossValidate),
     params:
         **params_of(CrossValidate),
-        digest=comparison.digest,
     script:
         "../scripts/own_table/cross_validate.py"
 
@@ -91,7 +86,6 @@ rule cross_validate_baseline:
         **resources_of(CrossValidateBaseline),
     params:
         **params_of(CrossValidateBaseline),
-        digest=comparison.digest,
     script:
         "../scripts/own_table/cross_validate_baseline.py"
 
@@ -109,7 +103,6 @@ rule fit_all_rows:
         **resources_of(FitAllRows),
     params:
         **params_of(FitAllRows),
-        digest=comparison.digest,
     script:
         "../scripts/own_table/fit_all_rows.py"
 
@@ -130,8 +123,8 @@ if comparison.predictions:
         resources:
             **LIGHT,
         params:
-            options=lambda wildcards: comparison.options,
-            new_rows=lambda wildcards: comparison.new_rows,
+            options=lambda wildcards: comparison.options.model_dump(),
+            new_rows=lambda wildcards: tuple(comparison.new_rows),
             digest=comparison.new_digest,
             methods=comparison.methods,
             code=code_of(
@@ -182,9 +175,9 @@ rule report_comparison:
         **LIGHT,
     params:
         context=lambda wildcards: comparison.context(),
-        command=lambda wildcards: repeating_command(workflow, plan, "compare"),
+        command=lambda wildcards: invocation.repeating_command("compare"),
         scale=plan.scale,
-        code=code_of("own_table/report_comparison.py", data="reporting/templates/*.*"),
+        code=code_of("own_table/report_comparison.py", data="report/templates/*.*"),
     script:
         "../scripts/own_table/report_comparison.py"
 

@@ -1,5 +1,6 @@
 # The committed runs: rebuild from them, see what they lack, and add to them.
 
+from lapex.pipeline.costs import RECORDED
 from lapex.pipeline.runs import reference_files
 
 
@@ -11,8 +12,30 @@ rule reference:
             else refusing("reference needs results/reference/runs, as a clone of lapex has.")
         ),
         expand(rules.tabulate_benchmark.output, folder="reference"),
+        RECORDED,
         # Git ignores these, so asking for them makes a fresh clone rebuild the tables.
-        lambda w: expand(rules.aggregate_scores.output, folder="reference", name=tables_by_scores()),
+        lambda w: expand(
+            rules.aggregate_scores.output, folder="reference", name=catalogue.tables_by_scores()
+        ),
+
+
+rule record_seconds:
+    input:
+        lambda wildcards: [file.path("reference") for file in reference_files()],
+    output:
+        RECORDED,
+    log:
+        "results/reference/logs/seconds.log",
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        checkout=lambda wildcards: plan.checkout,
+        outdated=lambda wildcards: page_inputs.outdated_rows(plan, "reference"),
+        code=code_of("report/record_seconds.py"),
+    script:
+        "../scripts/report/record_seconds.py"
 
 
 rule missing_reference:

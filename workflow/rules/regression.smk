@@ -2,7 +2,6 @@
 
 from lapex.studies.regression.stages import (
     CompareCurvatures,
-    ComputeMetrics,
     IllustrateCurvature,
     PrepareData,
     TrainEstimator,
@@ -28,7 +27,8 @@ rule train_estimator:
     input:
         "results/{scale}/data/{problem}/{seeds}.npz",
     output:
-        "results/{scale}/runs/{problem}/{explorer}/{seeds}/predictions.npz",
+        predictions="results/{scale}/runs/{problem}/{explorer}/{seeds}/predictions.npz",
+        metrics="results/{scale}/runs/{problem}/{explorer}/{seeds}/metrics.npz",
     log:
         "results/{scale}/logs/{problem}/{explorer}/{seeds}/predictions.log",
     priority: priority_of(TrainEstimator)
@@ -39,23 +39,6 @@ rule train_estimator:
         **params_of(TrainEstimator),
     script:
         "../scripts/regression/train_estimator.py"
-
-
-rule compute_metrics:
-    input:
-        "results/{scale}/runs/{problem}/{explorer}/{seeds}/predictions.npz",
-    output:
-        "results/{scale}/runs/{problem}/{explorer}/{seeds}/metrics.npz",
-    log:
-        "results/{scale}/logs/{problem}/{explorer}/{seeds}/metrics.log",
-    priority: priority_of(ComputeMetrics)
-    threads: 1
-    resources:
-        **resources_of(ComputeMetrics),
-    params:
-        **params_of(ComputeMetrics),
-    script:
-        "../scripts/regression/compute_metrics.py"
 
 
 rule illustrate_curvature:

@@ -1,8 +1,10 @@
 # One rule for each table and figure, and the report. All of it rebuilds from the runs in seconds.
 
-from lapex.workflow import catalogue, reference_rows, report_inputs
-from lapex.workflow.catalogue import CLAIM_MODULES, CLAIM_SCORES, CLAIMS_TABLE, tables_by_scores
+from lapex.pipeline.catalogue import in_report
+from lapex.pipeline.study import Item
+from lapex.report import page_inputs
 
+CLAIMS_TABLE = Item("claims", "lapex.report.claims_table", "Which claims hold")
 CAPTION = "../report/caption.rst"
 
 
@@ -24,20 +26,20 @@ rule aggregate_scores:
     params:
         seeds=plan.selection.seeds,
         item=table_of,
-        settings=lambda w: report_inputs.table_settings(plan, w.folder, table_of(w)),
+        settings=lambda w: page_inputs.table_settings(plan, w.folder, table_of(w)),
         code=lambda w: code_of("report/aggregate_scores.py", table_of(w).module)(w),
     script:
         "../scripts/report/aggregate_scores.py"
 
 
-for table in catalogue.TABLES.values():
+for table in catalogue.tables.values():
 
     rule:
         name:
             f"make_{table.stem}"
         input:
             scores=lambda w, table=table: score_file(table, w.folder),
-            reference_runs=lambda w, table=table: reference_rows.paths(plan, w.folder, table),
+            reference_runs=lambda w, table=table: joining_runs(table, w.folder),
         output:
             reported(TABLE, table, ".csv"),
         log:
@@ -49,13 +51,13 @@ for table in catalogue.TABLES.values():
             **LIGHT,
         params:
             item=table,
-            settings=lambda w, table=table: report_inputs.table_settings(plan, w.folder, table),
-            code=code_of("report/make_table.py", table.module, data="reporting/*.csv"),
+            settings=lambda w, table=table: page_inputs.table_settings(plan, w.folder, table),
+            code=code_of("report/make_table.py", table.module, data="report/*.csv"),
         script:
             "../scripts/report/make_table.py"
 
 
-for figure in catalogue.FIGURES.values():
+for figure in catalogue.figures.values():
 
     rule:
         name:
@@ -78,10 +80,10 @@ for figure in catalogue.FIGURES.values():
             "../scripts/report/make_figure.py"
 
 
-# Each table and figure is a target, unless its study's rule file has a rule of that name.
-for study in plan.studies:
+# Each table and figure is a target, unless its study has a target of that name.
+for study in catalogue.studies:
     for kind, paths in (("tables", TABLE), ("figures", FIGURE)):
-        for stem in [stem for stem in study.items(kind) if not workflow.is_rule(stem)]:
+        for stem in [stem for stem in study.items(kind) if stem not in study.targets]:
 
             rule:
                 name:
@@ -93,7 +95,9 @@ for study in plan.studies:
 
 rule judge_claims:
     input:
-        scores=expand(rules.aggregate_scores.output, name=CLAIM_SCORES, allow_missing=True),
+        scores=expand(
+            rules.aggregate_scores.output, name=catalogue.claim_scores, allow_missing=True
+        ),
         runs=lambda wildcards: plan.paths(wildcards.folder, catalogue.resampled_runs),
     output:
         reported(TABLE, CLAIMS_TABLE, ".csv"),
@@ -106,8 +110,8 @@ rule judge_claims:
         **LIGHT,
     params:
         item=CLAIMS_TABLE,
-        benchmark=lambda wildcards: report_inputs.finished_benchmark(plan, wildcards.folder),
-        code=code_of("report/judge_claims.py", *CLAIM_MODULES),
+        timings=lambda wildcards: page_inputs.finished_timings(plan, wildcards.folder),
+        code=code_of("report/judge_claims.py", *catalogue.modules("study", "claims")),
     script:
         "../scripts/report/judge_claims.py"
 
@@ -120,8 +124,10 @@ rule claims:
 rule write_report:
     input:
         parts=parts_of_report,
-        scores=lambda w: expand(rules.aggregate_scores.output, name=tables_by_scores(w.folder), **w),
-        runs=lambda wildcards: report_inputs.report_runs(plan, wildcards.folder),
+        scores=lambda w: expand(
+            rules.aggregate_scores.output, name=catalogue.tables_by_scores(w.folder), **w
+        ),
+        runs=lambda wildcards: page_inputs.report_runs(plan, wildcards.folder),
     output:
         "report/{folder}/index.html",
     log:
@@ -131,8 +137,8 @@ rule write_report:
     resources:
         **LIGHT,
     params:
-        context=lambda wildcards: report_inputs.context(plan, wildcards.folder),
-        code=code_of("report/write_report.py", *catalogue.REPORT_MODULES, data="*/templates/*.*"),
+        context=lambda wildcards: page_inputs.context(plan, wildcards.folder),
+        code=code_of("report/write_report.py", *modules_of_report(), data="report/templates/*.*"),
     script:
         "../scripts/report/write_report.py"
 

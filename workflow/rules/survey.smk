@@ -96,7 +96,6 @@ rule join_survey:
     threads: 1
     resources:
         **LIGHT,
-        expected_s=1,
     params:
         **params_of(EnterSurvey),
     script:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_array, as_matrix, as_pandas
 
 Device = str | torch.device
@@ -24,7 +24,8 @@ def whole_number(value: Any, name: str, least: int | None = None) -> int:
 def usable_device(device: Device) -> torch.device:
     """The curvature is factorised in float64, so the device must be the CPU or a CUDA device."""
     choices = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
-    choices += ["cuda"] * (len(choices) > 1)
+    if torch.cuda.device_count():
+        choices.append("cuda")
     if str(device) not in choices:
         raise LapexError(
             f"lapex can't use the device '{device}'. Here it has {', '.join(choices)}."

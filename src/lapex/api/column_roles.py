@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from lapex.errors import LapexError, unknown
 from lapex.networks.validation import Folds
+from lapex.support.errors import LapexError, unknown
 from lapex.user_data import encoding
 from lapex.user_data.arrays import as_array, as_pandas, column_names
 from lapex.user_data.related_rows import RelatedRows, copies
@@ -66,7 +66,8 @@ def logged_columns(
     """
     names = [str(name) for name in np.ravel(log)]
     inputs = [str(name) for name in pd.DataFrame(x).columns] if names else []
-    choices = list(dict.fromkeys([*inputs, *targets, *["y"] * bool(targets)]))
+    all_targets = ["y"] if targets else []
+    choices = list(dict.fromkeys([*inputs, *targets, *all_targets]))
     for name in names:
         if name not in choices:
             raise unknown("column in log=:", name, choices)

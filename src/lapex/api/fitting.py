@@ -20,12 +20,12 @@ from lapex.api.arguments import (
 from lapex.api.headers import TableHeader
 from lapex.api.model import Model
 from lapex.api.table_model import TableModel
-from lapex.errors import LapexError, unknown
-from lapex.loops import Loops
+from lapex.estimators.settings import THESIS_RECIPE, EstimatorSettings
 from lapex.networks.validation import Folds, TrainingRows
-from lapex.randomness import stream_seed
-from lapex.registry import METHODS, TASKS
-from lapex.settings.estimator import THESIS_RECIPE, EstimatorSettings
+from lapex.support.errors import LapexError, unknown
+from lapex.support.loops import Loops
+from lapex.support.randomness import stream_seed
+from lapex.support.registry import METHODS, TASKS
 from lapex.user_data import awkward_values, encoding, logarithms
 from lapex.user_data.arrays import as_classes, as_matrix, as_pandas, column_names
 

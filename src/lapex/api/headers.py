@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, field_serializer, field_validator
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from lapex.estimators.forecast import UNADJUSTED, Adjustment
 from lapex.estimators.laplace.modules.head import Head
 from lapex.estimators.laplace.modules.inspection import Facts
 from lapex.estimators.laplace.modules.outputs import Layout
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
 
 IGNORED_LABEL = -100
 """The default of torch's losses."""
@@ -34,10 +34,6 @@ class Header(BaseModel):
     @classmethod
     def _read_settings(cls, stored: Any) -> Any:
         return EstimatorSettings.from_header(stored) if isinstance(stored, dict) else stored
-
-    @field_serializer("settings")
-    def _write_settings(self, settings: EstimatorSettings) -> dict[str, Any]:
-        return settings.for_header()
 
 
 class TableHeader(Header):

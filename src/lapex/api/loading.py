@@ -9,8 +9,8 @@ from lapex.api.arguments import Device, usable_device
 from lapex.api.model import Model
 from lapex.api.table_model import TableModel
 from lapex.api.torch_model import TorchModel
-from lapex.errors import LapexError
-from lapex.registry import METHODS
+from lapex.support.errors import LapexError
+from lapex.support.registry import METHODS
 
 
 def load(

@@ -11,22 +11,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lapex import records, state
+from lapex import records
 from lapex.api.arguments import Device, whole_number
 from lapex.api.headers import Header
 from lapex.api.predictions import LogNormalPrediction, Prediction
-from lapex.errors import LapexError, Overflow
 from lapex.estimators import joint
 from lapex.estimators.calibration import HeldOutRows, calibrate
 from lapex.estimators.laplace.approximation import LaplaceApproximation
 from lapex.estimators.laplace.curvature.base import blocks
 from lapex.estimators.laplace.posterior import Labelled
 from lapex.estimators.scaled import Predictor
-from lapex.memory import require_memory
 from lapex.metrics import log_normal
-from lapex.randomness import stream_seed
-from lapex.registry import LAPLACE_METHODS, METHODS
-from lapex.runtime import Runtime
+from lapex.support import state
+from lapex.support.errors import LapexError, Overflow
+from lapex.support.memory import require_memory
+from lapex.support.randomness import stream_seed
+from lapex.support.registry import LAPLACE_METHODS, METHODS
+from lapex.support.runtime import Runtime
 
 PREDICTION_ROWS = 2048
 

@@ -9,12 +9,12 @@ import torch
 from lapex.api import module_inputs
 from lapex.api.module_targets import possible_layouts
 from lapex.api.torch_model import activation_names, tensor_names
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.head import Head, find_head
 from lapex.estimators.laplace.modules.inspection import Facts, inspect
 from lapex.estimators.laplace.modules.outputs import Layout, main_tensor
 from lapex.estimators.laplace.modules.runner import Runner
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_array, as_pandas, column_names
 
 MOST_JACOBIAN_OUTPUTS = 4096

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.arguments import Arguments, mapped
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_array, as_pandas, as_rows, select_columns
 
 TARGET_KEYS = ("labels", "label", "targets", "target", "y")

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.outputs import Layout
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_array, as_pandas, as_rows
 
 TASKS = ("regression", "classification", "multilabel", "heteroscedastic")

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import xlog1py, xlogy
 
 from lapex.api.module_targets import class_targets
-from lapex.errors import LapexError
 from lapex.metrics import log_normal
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_pandas, as_targets, class_positions, select_targets
 
 

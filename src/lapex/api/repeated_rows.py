@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.arguments import Arguments
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_array, as_pandas
 
 

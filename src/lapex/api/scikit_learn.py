@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from lapex.api.arguments import Device
 from lapex.api.fitting import fit
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_pandas
 
 

@@ -14,10 +14,10 @@ from lapex.api.predictions import (
     MultilabelPrediction,
     Prediction,
 )
-from lapex.errors import LapexError
 from lapex.metrics import log_normal
 from lapex.metrics.classification import class_scores, reliability
 from lapex.metrics.intervals import LEVELS, coverage
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import (
     as_array,
     as_pandas,

@@ -12,9 +12,9 @@ from lapex.api.arguments import Device
 from lapex.api.headers import TableHeader
 from lapex.api.model import Model, Moments, Rows
 from lapex.api.predictions import ClassPrediction
-from lapex.errors import LapexError
 from lapex.estimators.laplace.posterior import Labelled
 from lapex.estimators.scaled import ScaledEstimator
+from lapex.support.errors import LapexError
 from lapex.user_data import encoding, logarithms
 from lapex.user_data.arrays import (
     as_matrix,

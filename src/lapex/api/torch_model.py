@@ -9,14 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lapex import records, state
+from lapex import records
 from lapex.api import module_inputs, module_targets
 from lapex.api.arguments import Device, device_for
 from lapex.api.headers import ModuleHeader
 from lapex.api.loaders import each_row_once, is_loader
 from lapex.api.model import Model, Moments, Rows, one_at_a_time, same_positions
 from lapex.api.predictions import ModuleClassPrediction, MultilabelPrediction
-from lapex.errors import LapexError
 from lapex.estimators.calibration import HeldOutRows
 from lapex.estimators.laplace.approximation import LaplaceApproximation
 from lapex.estimators.laplace.likelihoods import Bernoulli, Gaussian, Likelihood, Softmax
@@ -28,6 +27,8 @@ from lapex.estimators.laplace.modules.runner import Runner, copied
 from lapex.estimators.laplace.posterior import Labelled
 from lapex.estimators.scaled import Predictor, Scaler
 from lapex.networks.heads import GaussianHeads
+from lapex.support import state
+from lapex.support.errors import LapexError
 from lapex.user_data.arrays import as_pandas, as_targets, select_targets
 
 LIKELIHOODS: dict[str, Likelihood] = {

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,6 @@ from lapex.api.module_description import describe, runs_on
 from lapex.api.module_targets import TASKS
 from lapex.api.repeated_rows import count_rows, refuse_shared_rows
 from lapex.api.torch_model import NO_TARGETS, TorchModel, batches_of
-from lapex.errors import LapexError, unknown
 from lapex.estimators import calibration
 from lapex.estimators.forecast import Adjustment
 from lapex.estimators.laplace.approximation import LaplaceApproximation
@@ -26,8 +26,9 @@ from lapex.estimators.laplace.modules import leverage
 from lapex.estimators.laplace.modules.network import WHOLE_MODULE, ModuleNetwork
 from lapex.estimators.laplace.modules.runner import Runner, copied
 from lapex.estimators.laplace.posterior import Labelled
-from lapex.registry import LAPLACE_METHODS
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.errors import LapexError, unknown
+from lapex.support.registry import LAPLACE_METHODS
 
 SETTINGS = ["subnet_size", "subnet_selection", "curvature", "noise_per_output", "evidence_steps"]
 SETTINGS += ["prior_scale", "temperature", "link", "members", "calibrate"]
@@ -90,6 +91,9 @@ def from_torch(
     model = TorchModel(header.model_copy(update={"settings": chosen}), place, runner)
     training = _TrainingRows(model, x, y)
     rows = training.count(checks_task=not is_task_given)
+    if held_out and not isinstance(held_out[0], Iterator):  # which can be read only once
+        with _naming_validation():
+            refuse_shared_rows(training.occurrences, count_rows(model._pairs(*held_out, True)))
     if (
         task == "regression"
         and header.module.outputs > 1
@@ -103,7 +107,8 @@ def from_torch(
     laplace.fit_batches(training, rows * header.module.positions)
     model._note_evidence(rows)
     if held_out:
-        _calibrate(model, training, *held_out)
+        with _naming_validation():
+            model.calibrate(*held_out)
     elif error_factor:
         scales = (0, 1) if laplace.sampled else (1, 1)
         on_training_rows = model._held_out(iter(training))
@@ -138,11 +143,10 @@ def _validation_rows(validation: Any) -> tuple[Any, Any]:
     return validation, None
 
 
-def _calibrate(model: TorchModel, training: "_TrainingRows", x: Any, y: Any) -> None:
+@contextmanager
+def _naming_validation() -> Iterator[None]:
     try:
-        if not isinstance(x, Iterator):  # which can be read only once
-            refuse_shared_rows(training.occurrences, count_rows(model._pairs(x, y, True)))
-        model.calibrate(x, y)
+        yield
     except LapexError as error:
         raise LapexError(f"In validation=: {error}") from None
 

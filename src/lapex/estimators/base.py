@@ -9,7 +9,7 @@ from torch import Tensor
 from lapex.estimators.calibration import Calibration
 from lapex.estimators.forecast import UNADJUSTED, Forecast, MemberForecast
 from lapex.estimators.predictive import Predictive
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.networks.energy import Energy
 from lapex.networks.heads import GaussianHeads, Heads, SoftmaxHead
 from lapex.networks.mlp import MLP, Masks, OneHeadedMLP
@@ -21,15 +21,15 @@ from lapex.networks.validation import (
     fit_correction,
     train_validated,
 )
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 
 class Estimator(ABC):
     """A method built on networks that are trained to their MAP weights."""
 
     saved: tuple[str, ...] = ("network",)
-    """The attributes that prediction needs, which are stored. See `lapex.state`."""
+    """The attributes that prediction needs, which are stored. See `lapex.support.state`."""
     units_per_output = 1
     training_rows = PLAIN_ROWS
     """Set before `fit` is called."""

@@ -12,9 +12,9 @@ import torch
 from scipy.special import ndtri, stdtrit
 from torch import Tensor
 
-from lapex.errors import Diverged
 from lapex.estimators.forecast import Adjustment, Forecast
 from lapex.networks.validation import fit_correction
+from lapex.support.errors import Diverged
 
 STEPS_PER_DECADE, DECADES = 3, 16
 """The candidate scales are evenly spaced in their logarithm, up to this many decades from 1."""

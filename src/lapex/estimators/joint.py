@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError, Overflow
 from lapex.estimators.laplace.approximation import LaplaceApproximation
 from lapex.estimators.laplace.curvature.base import blocks
 from lapex.estimators.laplace.linearised import Linearised
 from lapex.estimators.laplace.online import OnlineCovariance
 from lapex.estimators.scaled import Predictor
-from lapex.memory import require_memory
-from lapex.runtime import Runtime
+from lapex.support.errors import LapexError, Overflow
+from lapex.support.memory import require_memory
+from lapex.support.runtime import Runtime
 
 CHUNK_ROWS = 2048
 MOST_VALUES, FEWEST_FEATURES, MOST_FEATURES = 19_200_000, 64, 1024

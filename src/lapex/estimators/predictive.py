@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from lapex.networks.heads import binary_entropy, entropy
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError
 from lapex.estimators.augmented import AugmentedForecast
 from lapex.estimators.base import Estimator
 from lapex.estimators.calibration import Calibration
 from lapex.estimators.forecast import UNADJUSTED, Adjustment, Forecast
 from lapex.estimators.predictive import Categorical, Multilabel, Predictive
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.networks.validation import PLAIN_ROWS, TrainingRows
-from lapex.registry import METHODS
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.errors import LapexError
+from lapex.support.loops import Loops
+from lapex.support.registry import METHODS
+from lapex.support.runtime import Runtime
 
 CHECKED_ROWS = 256
 

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from lapex.estimators.base import Estimator
 from lapex.estimators.predictive import Predictive
-from lapex.loops import Loops
 from lapex.networks.energy import Energy
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.training import check_finite, member_groups
+from lapex.support.loops import Loops
 
 
 class WeightSet(Estimator):

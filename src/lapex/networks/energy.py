@@ -9,8 +9,8 @@ from torch import Tensor
 from lapex.networks.heads import Heads
 from lapex.networks.mixup import mixed
 from lapex.networks.mlp import MLP, Masks
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.networks.settings import TrainingSettings
+from lapex.support.runtime import Runtime
 
 CHUNK_ROWS = 4096
 
@@ -21,7 +21,7 @@ class Energy:
 
     network: MLP
     heads: Heads
-    settings: EstimatorSettings
+    settings: TrainingSettings
     runtime: Runtime
     x: Tensor
     y: Tensor

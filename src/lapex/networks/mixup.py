@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 def mixed(x: Tensor, y: Tensor, alpha: float, runtime: Runtime) -> tuple[Tensor, Tensor]:

@@ -16,8 +16,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from lapex.networks.products import batched_product
-from lapex.runtime import Runtime
-from lapex.settings.estimator import Initialisation
+from lapex.networks.settings import Initialisation
+from lapex.support.runtime import Runtime
 
 
 class Activation(NamedTuple):

@@ -7,14 +7,14 @@ from contextlib import nullcontext
 import torch
 from torch import Tensor
 
-from lapex.errors import Diverged
-from lapex.loops import Loops
 from lapex.networks.adam import Adam
 from lapex.networks.heads import Heads
 from lapex.networks.mixup import mixed
 from lapex.networks.mlp import MLP, Masks
-from lapex.runtime import Runtime, bfloat16_products
-from lapex.settings.estimator import EstimatorSettings
+from lapex.networks.settings import TrainingSettings
+from lapex.support.errors import Diverged
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime, bfloat16_products
 
 CACHED_WEIGHTS = 500_000
 """About as many weights as a core's cache holds beside their gradients and moments."""
@@ -54,7 +54,7 @@ class Trainer:
         self,
         network: MLP,
         heads: Heads,
-        settings: EstimatorSettings,
+        settings: TrainingSettings,
         runtime: Runtime,
         draw_masks: Callable[[int, int], Masks],
     ) -> None:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from lapex.networks.training import Trainer, check_finite, relative_counts
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 REPLICAS = 2
 """The number of pilots per fold. At least two are needed to measure their disagreement."""

@@ -1,33 +1,24 @@
 """What one call of Snakemake asks for: a scale, its config, and perhaps a narrower selection."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lapex.errors import LapexError, unknown
-from lapex.pipeline.config import load_config, section_names
-from lapex.pipeline.costs import Rates
+from lapex.pipeline import costs
+from lapex.pipeline.config import load_config
 from lapex.pipeline.devices import first_card_name
 from lapex.pipeline.selection import Selection
-from lapex.settings.base import Settings
+from lapex.pipeline.targets import COMMON_KEYS, UserTarget
+from lapex.support.errors import LapexError, unknown
+from lapex.support.rates import Rates
+
+if TYPE_CHECKING:
+    from lapex.pipeline.catalogue import Catalogue
 
 DECIDED = "LAPEX_DECIDED"
 """Hands the scale and the use of GPUs to jobs, which may parse the Snakefile on other hardware."""
-
-
-@dataclass(frozen=True)
-class UserTarget:
-    """A target that studies a user's own problem, such as `compare`."""
-
-    name: str
-    keys: tuple[str, ...]
-    """The keys of `--config` that only this target takes. The first one is required."""
-    usage: str
-    prepare: Callable[["Call"], Any]
-    """Checks the user's input, and returns a `UserStudy`."""
 
 
 def text_keys(targets: Sequence[UserTarget]) -> list[str]:
@@ -42,29 +33,29 @@ class Call:
         options: Mapping[str, Any],
         has_gpu: bool,
         is_main: bool,
-        config_type: type[Settings],
-        targets: Sequence[UserTarget],
+        catalogue: "Catalogue",
     ) -> None:
         """`options` are the keys and values of `--config`."""
-        sections = section_names(config_type)
-        keys = ["scale", *Selection.keys(), *sections, *text_keys(targets)]
+        sections, targets = catalogue.schema.sections, catalogue.user_targets
+        keys = [*COMMON_KEYS, *sections, *(key for target in targets for key in target.keys)]
         for key in options:
             if key not in keys:
                 raise unknown("setting", key, keys)
-        self.checkout, self.options, self.config_type = checkout, dict(options), config_type
+        self.checkout, self.options, self.catalogue = checkout, dict(options), catalogue
         self.scale = str(options.get("scale", "thesis" if has_gpu else "laptop"))
         if not is_main and DECIDED in os.environ:
             self.scale, device = os.environ[DECIDED].split()
             has_gpu = device == "gpu"
         self.overrides = {key: options[key] for key in sections if key in options}
         self.config = self.load_config(self.scale, self.overrides)
-        self.selection = Selection.parse(options)
+        self.selection = Selection.parse(options, catalogue.own_methods)
         self.user_target = _requested_target(options, targets)
         self.has_gpu, self.uses_gpu = has_gpu, has_gpu and self.config.compute.use_gpu
 
     def load_config(self, scale: str, overrides: Mapping[str, Any] | None = None) -> Any:
         """The config of a scale. It has an attribute for each section of the YAML files."""
-        return load_config(self.config_type, self.checkout / "workflow/config", scale, overrides)
+        folder = self.checkout / "workflow/config"
+        return load_config(self.catalogue.schema, folder, scale, overrides)
 
     def hand_to_jobs(self) -> None:
         os.environ[DECIDED] = f"{self.scale} {'gpu' if self.has_gpu else 'cpu'}"
@@ -77,7 +68,7 @@ class Call:
     @property
     def changed_sections(self) -> list[str]:
         """The user's overrides that may change the reproduction's results."""
-        return [key for key in self.overrides if key not in ("compute", "explore")]
+        return [key for key in self.overrides if key not in self.catalogue.sections_without_effect]
 
     @property
     def command(self) -> str:
@@ -89,12 +80,19 @@ class Call:
         return (self.checkout / "run").exists() and self.checkout.samefile(".")
 
     @cached_property
+    def recorded_seconds(self) -> dict[costs.JobName, costs.Recorded]:
+        return costs.read_recorded(self.checkout)
+
+    @cached_property
     def cpu_rates(self) -> Rates:
-        return Rates.for_cpu(self.checkout)
+        measured = (study.cpu_rates(self.checkout) for study in self.catalogue.studies)
+        return next(filter(None, measured), costs.GUESSED_CPU)
 
     @cached_property
     def gpu_rates(self) -> Rates:
-        return Rates.for_gpu(first_card_name())
+        card = first_card_name()
+        measured = (study.gpu_rates(card) for study in self.catalogue.studies)
+        return next(filter(None, measured), costs.guessed_gpu(card))
 
 
 def _requested_target(

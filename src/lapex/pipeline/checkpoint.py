@@ -10,16 +10,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import torch
 from filelock import FileLock, Timeout
 
-from lapex import records, state
-from lapex.errors import Diverged, LapexError
-from lapex.loops import Loops
+from lapex import records
 from lapex.pipeline.progress import Progress
 from lapex.records import Record
+from lapex.support import state
+from lapex.support.errors import Diverged, LapexError
+from lapex.support.loops import Loops
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,6 @@ class Checkpoint:
             log.warning("An earlier process is still running this job. Waiting to take over.")
             held = lock.acquire()
         with held:
-            for scratch in self.stem.parent.glob(f".*.{self.stem.name}.*"):
-                scratch.unlink()  # left by a process that was killed while it wrote
             yield
 
     def _read(self, path: Path) -> Record | None:
@@ -63,7 +62,7 @@ class Checkpoint:
         log.warning("%s It isn't used, and is kept as %s.", fault, aside.name)
         return None
 
-    def _write(self, path: Path, header: dict[str, Any], arrays: records.Arrays) -> None:
+    def _write(self, path: Path, header: records.Header, arrays: records.Arrays) -> None:
         record = Record("checkpoint", header | {"fingerprint": self.fingerprint}, arrays)
         records.write(path, record, compress=False)
 

@@ -1,119 +1,149 @@
 """Digests of the code that a job runs, since Snakemake doesn't follow a script's imports.
 
-A digest ignores comments, docstrings, formatting and the wording of errors. It also ignores the
-declaration of a setting, unless the job's code reads an attribute of that name.
+A digest ignores comments, docstrings, formatting and the wording of raised errors.
 """
 
 import ast
 import hashlib
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from lapex.registry import Entry
+import lapex
+from lapex.pipeline import libraries
+from lapex.support.registry import METHODS, UTILITIES, Entry
 
 PACKAGE = Path(__file__).resolve().parents[1]
-LIBRARIES = re.compile(r"/(site|dist)-packages\b|/lib(64)?/python3")
+REGISTRY = "support/registry.py"
+INSTALLED = re.compile(r"/(site|dist)-packages\b|/lib(64)?/python3")
+"""Matches the folders of libraries, whose code counts only through their versions."""
+BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+"""The fields in which a statement holds other statements."""
 
-WITHOUT_EFFECT = {
-    PACKAGE / name
-    for name in (
-        "__init__.py",  # only points at other modules
-        "durations.py",  # this and the next four only word messages
-        "errors.py",
-        "pipeline/console_mode.py",
-        "pipeline/job.py",
-        "pipeline/progress.py",
-        "pipeline/gpu/preflight.py",  # only turns accelerations off, as `compute` does
-    )
-}
+
+class Code(NamedTuple):
+    digest: str
+    libraries: Mapping[str, str]
+    """The version of each library that the code imports and that can change a result."""
 
 
 class Source(NamedTuple):
     """What a digest needs to know of one file."""
 
-    code: str
-    settings: list[tuple[str, str]]
-    """The name and the declaration of each setting. They are left out of `code`."""
-    attributes: set[str]
-    imports: set[Path]
+    digest: str
+    imported_files: set[Path]
+    imported_libraries: set[str]
 
 
 def _file_of(module: str, folders: Iterable[Path]) -> Path | None:
-    places = (folder.joinpath(*module.split(".")) for folder in folders)
-    paths = (path for place in places for path in (Path(f"{place}.py"), place / "__init__.py"))
-    return next(filter(Path.is_file, paths), None)
+    for folder in folders:
+        place = folder.joinpath(*module.split("."))
+        for path in (Path(f"{place}.py"), place / "__init__.py"):
+            if path.is_file():
+                return path
+    return None
 
 
-def _imports(tree: ast.Module, path: Path) -> Iterator[Path | None]:
-    """The imported files that are part of lapex or the user's own. Libraries are left out."""
-    folders = [Path(folder).absolute() for folder in (str(path.parent), *sys.path)]
-    folders = [folder for folder in folders if not LIBRARIES.search(folder.as_posix())]
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
-        names = [alias.name for alias in node.names]
-        if isinstance(node, ast.ImportFrom):
-            names = [node.module or "", *(f"{node.module or ''}.{name}" for name in names)]
-        for name in names:
-            if level := getattr(node, "level", 0):
-                yield _file_of(name, [path.parents[level - 1]])
-            elif name.partition(".")[0] == "lapex":
-                yield _file_of(name, [PACKAGE.parent])
-            elif not path.is_relative_to(PACKAGE):
-                with_parents = accumulate(name.split("."), "{}.{}".format)
-                yield from (_file_of(module, folders) for module in with_parents)
+def _has_effect(statement: ast.AST) -> bool:
+    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    is_for_type_checkers = (
+        isinstance(statement, ast.If)
+        and ast.unparse(statement.test) == "TYPE_CHECKING"
+        and not statement.orelse
+    )
+    return not (is_docstring or is_for_type_checkers)
+
+
+def _strip(node: ast.AST) -> Iterator[ast.Import | ast.ImportFrom]:
+    """Remove from the tree what can't change a result, and yield its imports."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        yield node
+    if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+        node.exc.args = []
+    for block in BLOCKS:
+        statements = getattr(node, block, [])
+        statements[:] = filter(_has_effect, statements)
+        for statement in statements:
+            yield from _strip(statement)
+
+
+def _modules_in(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
+    """The names that may be modules which the statement loads, with the packages above them."""
+    for alias in statement.names:
+        name = alias.name
+        if isinstance(statement, ast.ImportFrom) and statement.module:
+            name = f"{statement.module}.{name}"
+        yield from accumulate(name.split("."), "{}.{}".format)
 
 
 @cache
-def _read(path: Path) -> Source:
-    tree, settings = ast.parse(path.read_bytes(), path), []
-    declares_settings = path.is_relative_to(PACKAGE) and "settings" in (path.stem, path.parent.name)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [line for line in node.body if not _is_docstring(line)]
-        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
-            node.exc.args = []
-        if isinstance(node, ast.ClassDef) and declares_settings:
-            fields = [line for line in node.body if isinstance(line, ast.AnnAssign)]
-            settings += [(ast.unparse(field.target), ast.unparse(field)) for field in fields]
-            node.body = [line for line in node.body if line not in fields]
-    attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-    return Source(ast.unparse(tree), settings, attributes, set(filter(None, _imports(tree, path))))
+def _file_in_package(module: str) -> Path | None:
+    return _file_of(module, [PACKAGE.parent])
 
 
-def _is_docstring(line: ast.stmt) -> bool:
-    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+@cache
+def _read(path: Path, without_tables: bool = False) -> Source:
+    """`without_tables` leaves out the assignments at the top level of the file."""
+    tree = ast.parse(path.read_bytes(), path)
+    if without_tables:
+        tree.body = [line for line in tree.body if not isinstance(line, ast.Assign)]
+    is_lapex = path.is_relative_to(PACKAGE)
+    folders = [Path(folder).absolute() for folder in (str(path.parent), *sys.path)]
+    own_folders = [folder for folder in folders if not INSTALLED.search(folder.as_posix())]
+    files: set[Path | None] = set()
+    used: set[str] = set()
+    for statement in _strip(tree):
+        level = getattr(statement, "level", 0)
+        for module in _modules_in(statement):
+            if level:
+                files.add(_file_of(module, [path.parents[level - 1]]))
+            elif module.partition(".")[0] == "lapex":
+                files.add(_file_in_package(module))
+            elif is_lapex:
+                used.update(libraries.COMPUTING.get(module, ()))
+            elif neighbour := _file_of(module, own_folders):
+                files.add(neighbour)
+            else:
+                used.update(libraries.behind(module))
+    digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()
+    return Source(digest, {file for file in files if file}, used)
 
 
-def _digest(modules: Iterable[str], skipped: set[Path], more: Iterable[str]) -> str:
+def _code(modules: Iterable[str], facts: Iterable[str], with_labels: bool) -> Code:
     """`modules` are paths of files or names of lapex's modules. Their imports count too."""
     sources: dict[Path, Source] = {}
-    waiting = [Path(m) if m.endswith(".py") else _file_of(m, [PACKAGE.parent]) for m in modules]
+    waiting = [Path(m) if m.endswith(".py") else _file_in_package(m) for m in modules]
+    registry = PACKAGE / REGISTRY
     while waiting:
-        if (path := waiting.pop()) and path not in sources and path not in skipped:
-            sources[path] = _read(path)
-            waiting += sources[path].imports
-    used = {name for source in sources.values() for name in source.attributes}
-    parts = [source.code for source in sources.values()]
-    parts += [line for source in sources.values() for name, line in source.settings if name in used]
-    return hashlib.sha256("\0".join(sorted([*parts, *more])).encode()).hexdigest()[:16]
+        path = waiting.pop()
+        if path and path not in sources:
+            sources[path] = _read(path, without_tables=not with_labels and path == registry)
+            waiting += sources[path].imported_files
+    parts = sorted([*(source.digest for source in sources.values()), *facts])
+    used = {name for source in sources.values() for name in source.imported_libraries}
+    return Code(
+        hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16], libraries.versions(used)
+    )
 
 
 @cache
-def code_hash(*modules: str, data: str | None = None) -> str:
-    """The digest of a cheap job, such as a table's. `data` is a glob of files in the package."""
-    texts = [path.read_text(encoding="utf-8") for path in (PACKAGE.glob(data) if data else ())]
-    return _digest(modules, WITHOUT_EFFECT, texts)
+def reporting_digest(*modules: str, data: tuple[str, ...] = ()) -> str:
+    """The digest of a cheap job, such as a table's. `data` has globs of files in the package."""
+    texts = [path.read_text(encoding="utf-8") for glob in data for path in PACKAGE.glob(glob)]
+    code = _code(modules, texts, with_labels=True)
+    return f"{code.digest} {code.libraries}"
 
 
 @cache
-def run_hash(modules: tuple[str, ...], entries: tuple[Entry, ...]) -> str:
-    """The digest of a computing job. Of the registry, only the entries that it loads count."""
-    facts = [repr((entry.attribute, entry.members, entry.tasks)) for entry in entries]
-    modules += tuple(entry.module for entry in entries)
-    return _digest(modules, {*WITHOUT_EFFECT, PACKAGE / "registry.py"}, facts)
+def computing_code(modules: tuple[str, ...], entries: tuple[Entry, ...]) -> Code:
+    """The code of a job that computes. Of the registry's tables, only its `entries` count."""
+    if any(entry.plugin for entry in entries):
+        # A plug-in can use the whole API, and can call any method or utility by its name.
+        entries += (*METHODS.values(), *UTILITIES.values())
+        modules += tuple(lapex._HOMES.values())
+    facts = {repr((e.attribute, e.reads, e.members, e.tasks, e.family)) for e in entries}
+    return _code([*modules, *(entry.module for entry in entries)], facts, with_labels=False)

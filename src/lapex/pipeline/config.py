@@ -1,69 +1,69 @@
 """Builds a scale's config from thesis.yaml, the scale's own file, and the user's overrides."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lapex.errors import LapexError, unknown
 from lapex.pipeline.runs import SCALES
 from lapex.pipeline.yaml_files import read_yaml
-from lapex.settings.base import Keys, Settings
-
-SHARED = "all_environments"
-
-
-def section_names(config_type: type[Settings]) -> list[str]:
-    return [*config_type.model_fields, SHARED]
+from lapex.support.errors import LapexError, unknown
+from lapex.support.settings import Keys, Settings, merge
 
 
-def merge(base: Any, override: Any) -> Any:
-    """Mappings merge key by key. Anything else, lists included, is replaced whole."""
-    if not (isinstance(base, Mapping) and isinstance(override, Mapping)):
-        return override
-    return {**base, **{key: merge(base.get(key), value) for key, value in override.items()}}
+@dataclass(frozen=True)
+class Schema:
+    """What the YAML files may hold. The studies declare its parts."""
+
+    settings: type[Settings]
+    """It has a field for each section."""
+    shared_sections: Mapping[str, str]
+    """Sections whose keys hold for every entry of another section, each with that other's name."""
+
+    @property
+    def sections(self) -> list[str]:
+        return [*self.settings.model_fields, *self.shared_sections]
 
 
 def load_config(
-    config_type: type[Settings],
-    folder: Path,
-    scale: str,
-    overrides: Mapping[str, Any] | None = None,
+    schema: Schema, folder: Path, scale: str, overrides: Mapping[str, Any] | None = None
 ) -> Settings:
-    """Each layer overrides the last. In a layer, `environments` overrides `all_environments`."""
+    """Each layer overrides the last. Within a layer, an entry overrides what all entries share."""
     if scale not in SCALES:
         raise unknown("scale", scale, SCALES)
     layers = [read_yaml(folder / f"{name}.yaml") for name in dict.fromkeys(["thesis", scale])]
     layers.append(dict(overrides or {}))
-    if not isinstance(layers[0].get("environments"), Mapping):
-        raise LapexError(f"{folder / 'thesis.yaml'} lacks the section 'environments'.")
-    names = list(layers[0]["environments"])
-    merged: dict[str, Any] = {}
+    merged: Mapping[str, Any] = {}
     for layer in layers:
-        _check_sections(layer, section_names(config_type), names)
-        merged = merge(merged, {"environments": dict.fromkeys(names, layer.get(SHARED, {}))})
-        merged = merge(merged, {key: value for key, value in layer.items() if key != SHARED})
+        _check_sections(layer, schema.sections)
+        for shared, section in schema.shared_sections.items():
+            entries = list(layers[0].get(section, {}))
+            if not entries:
+                raise LapexError(f"{folder / 'thesis.yaml'} lacks the section '{section}'.")
+            if strangers := [name for name in layer.get(section, {}) if name not in entries]:
+                raise unknown(f"name in {section}:", strangers[0], entries)
+            merged = merge(merged, {section: dict.fromkeys(entries, layer.get(shared, {}))})
+        own = {key: value for key, value in layer.items() if key not in schema.shared_sections}
+        merged = merge(merged, own)
 
     def name(keys: Keys) -> str:
         """The key's name for an error message, as the last layer that set it wrote it."""
-        if keys[:1] == ("environments",) and len(keys) > 2:
-            for layer in reversed(layers):
-                for written in (keys, (SHARED, *keys[2:])):
-                    if _holds(layer, written):
-                        return ".".join(written)
-        return ".".join(keys)
+        spellings = [keys]
+        for shared, section in schema.shared_sections.items():
+            if keys[:1] == (section,) and len(keys) > 2:
+                spellings.append((shared, *keys[2:]))
+        written = (s for layer in reversed(layers) for s in spellings if _holds(layer, s))
+        return ".".join(next(written, keys))
 
-    return config_type.parse(merged, name)
+    return schema.settings.parse(merged, name)
 
 
-def _check_sections(layer: Mapping[str, Any], sections: list[str], environments: list[str]) -> None:
+def _check_sections(layer: Mapping[str, Any], sections: list[str]) -> None:
     for key, section in layer.items():
         if key not in sections:
             raise unknown("section", key, sections)
         if not isinstance(section, Mapping):
             raise LapexError(f"'{key}' must hold keys and values, and it is {section!r}.")
-    for name in layer.get("environments", {}):
-        if name not in environments:
-            raise unknown("environment", name, environments)
 
 
 def _holds(layer: Any, keys: Keys) -> bool:

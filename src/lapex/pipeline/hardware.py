@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 SLOTS = Path(".snakemake/gpu_slots")
 

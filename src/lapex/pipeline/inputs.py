@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lapex.pipeline.runs import SCALES, RunFile
-from lapex.registry import BASELINES
+from lapex.support.registry import BASELINES
 
 Inputs = Callable[[Sequence[RunFile]], list[RunFile]]
 """Picks some files from all those that are planned."""

@@ -1,33 +1,42 @@
 """The start and end of every script: its log, its error message and a description of its job."""
 
-import json
+import faulthandler
+import gc
 import logging
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from lapex import plugins
-from lapex.errors import LapexError
+from lapex.pipeline import job_logs
+from lapex.pipeline.compute import Compute
 from lapex.pipeline.console_mode import is_brief
-from lapex.settings.compute import Compute
+from lapex.support.errors import LapexError
+from lapex.support.specs import Spec
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import Snakemake
 
 log = logging.getLogger("lapex")
 
+RECORDED_PARAMS = ("settings", "seeds", "code", "inputs_code", "libraries")
+"""The params that decide whether a result is current. `Stage` has a method of each name."""
+CLEAR_LINE = "\r\x1b[K"
+
+SomeSpec = TypeVar("SomeSpec", bound=Spec, covariant=True)
+
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[SomeSpec]):
     """A running job of a `Stage`, with all that it needs except its files."""
 
-    settings: dict[str, Any]
+    spec: SomeSpec
     seeds: list[int]
-    params: dict[str, Any]
-    """What the header of each output records: the settings, the seeds and the code digests."""
+    params: Mapping[str, object]
+    """The `RECORDED_PARAMS`, for the header of each output."""
     checkpoint: Path
     scale: str
     threads: int
@@ -37,19 +46,14 @@ class Job:
     """These settings aren't among the params, so changing them reruns nothing."""
 
 
-def recorded_params(params: Mapping[str, Any]) -> dict[str, Any]:
-    """A rule's params in the form that a header stores them."""
-    return json.loads(json.dumps({k: v for k, v in params.items() if k != "checkpoint"}))
-
-
 @contextmanager
-def stage_job(snakemake: "Snakemake") -> Iterator[Job]:
+def stage_job(snakemake: "Snakemake", spec_type: type[SomeSpec]) -> Iterator[Job[SomeSpec]]:
     """Like `job_log`, for a rule that takes its params and resources from a `Stage`."""
     with job_log(snakemake):
         yield Job(
-            settings=snakemake.params.settings,
+            spec=spec_type.from_stored(snakemake.params.settings),
             seeds=snakemake.params.seeds,
-            params=recorded_params(snakemake.params),
+            params={name: snakemake.params[name] for name in RECORDED_PARAMS},
             checkpoint=Path(snakemake.params.checkpoint),
             scale=snakemake.config["scale"],
             threads=snakemake.threads,
@@ -59,31 +63,39 @@ def stage_job(snakemake: "Snakemake") -> Iterator[Job]:
         )
 
 
+def _console(path: Path) -> logging.Handler:
+    name = str(path.with_suffix("")).partition("/logs/")[2]
+    has_progress_bar = is_brief() and sys.stderr.isatty()
+    prefix = f"{CLEAR_LINE}[{name}]" if has_progress_bar else f"[{name}]"
+    console = logging.StreamHandler()
+    console.setLevel(logging.WARNING if is_brief() else logging.INFO)
+    console.setFormatter(logging.Formatter(f"{prefix} %(message)s"))
+    return console
+
+
 @contextmanager
 def job_log(snakemake: "Snakemake") -> Iterator[None]:
     """Open the job's log and load the plug-ins. A failure becomes one line that names its cause."""
+    gc.freeze()  # otherwise the collector goes through all of torch's objects again at the exit
     path = Path(snakemake.log[0])
-    name = str(path.with_suffix("")).partition("/logs/")[2]
-    console = logging.StreamHandler()
-    console.setLevel(logging.WARNING if is_brief() else logging.INFO)
-    over_the_bar = "\r\x1b[K" * (is_brief() and sys.stderr.isatty())
-    console.setFormatter(logging.Formatter(f"{over_the_bar}[{name}] %(message)s"))
     log.setLevel(logging.DEBUG)
-    log.addHandler(console)
+    log.addHandler(_console(path))
     try:
         file = logging.FileHandler(path, encoding="utf-8")
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         log.addHandler(file)
-        log.debug("Started.")
+        faulthandler.enable(path.open("a"))
+        log.debug(job_logs.STARTED)
+        job_logs.note_memory_as_it_grows(log)
         plugins.load(snakemake.config["plugins"])
         yield
-        log.debug("Finished.")
+        log.debug(job_logs.FINISHED)
     except KeyboardInterrupt:
-        log.warning("Interrupted. The same command carries on.")
+        log.warning("%s The same command carries on.", job_logs.INTERRUPTED)
         sys.exit(130)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         logging.raiseExceptions = False  # on a full disk the log can't be written either
         log.debug("The traceback:", exc_info=True)
         cause = error if isinstance(error, LapexError | OSError) else repr(error)
-        log.error("Failed: %s (log: %s)", cause, path)
+        log.error("%s %s (log: %s)", job_logs.FAILED, cause, path)
         sys.exit(1)

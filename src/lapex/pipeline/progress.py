@@ -3,8 +3,8 @@
 import logging
 import time
 
-from lapex.durations import in_words
-from lapex.loops import Loops
+from lapex.support.durations import in_words
+from lapex.support.loops import Loops
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from lapex.pipeline.job import Job
-from lapex.records import Arrays
+from lapex.records import Arrays, Header
+from lapex.support.specs import RunSpec
 
 PACKAGES = ("lapex", "torch", "laplace-torch", "gymnasium", "mujoco", "numpy", "snakemake")
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -44,12 +45,12 @@ def _cpu() -> str:
 class Provenance:
     """Make one when a job starts, and take its header when the job ends."""
 
-    def __init__(self, job: Job, gpu: str | None = None) -> None:
-        self.started = time.monotonic()
+    def __init__(self, job: Job[RunSpec], gpu: str | None = None) -> None:
+        self.started, self.processor_started = time.monotonic(), time.process_time()
         changes = _git("status", "--porcelain", "src", "workflow", "Snakefile", "pyproject.toml")
         self.fields = {
             "scale": job.scale,
-            **{key: job.settings[key] for key in ("problem", "method", "utility")},
+            **job.spec.row(),
             **job.params,
             "commit": _git("rev-parse", "HEAD"),
             "modified": changes != "",
@@ -62,7 +63,10 @@ class Provenance:
             },
         }
 
-    def header(self, origin: str = "", earlier_seconds: float = 0, **more: Any) -> dict[str, Any]:
+    def header(self, origin: str = "", earlier_seconds: float = 0, **more: object) -> Header:
         """`origin` is a digest of the data that the files of one run share."""
         seconds = earlier_seconds + time.monotonic() - self.started
-        return self.fields | {"origin": origin, "seconds": round(seconds, 2)} | more
+        fields = self.fields | {"origin": origin, "seconds": round(seconds, 2)}
+        if not earlier_seconds:  # a resumed job doesn't know the processor time of its first part
+            fields["processor_seconds"] = round(time.process_time() - self.processor_started, 2)
+        return fields | more

@@ -1,13 +1,15 @@
 """What the committed reference lacks, and which of the user's finished runs may join it."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from lapex import records
-from lapex.errors import LapexError
 from lapex.pipeline.plan import Plan
 from lapex.pipeline.runs import REFERENCE, RunFile
 from lapex.pipeline.selection import Selection
+from lapex.pipeline.status import Status, status_of
+from lapex.support.errors import LapexError
 
 
 def _runs(plan: Plan) -> list[list[RunFile]]:
@@ -25,13 +27,17 @@ def _runs(plan: Plan) -> list[list[RunFile]]:
     return list(runs.values())
 
 
+def has_current_settings(plan: Plan, file: RunFile, folder: str = REFERENCE) -> bool:
+    """Whether results/<folder> has the file, with the settings that this plan would give it."""
+    job = plan.job(replace(file, scale=plan.scale))
+    return status_of(job, file.path(folder), settings_only=True) is Status.CURRENT
+
+
 def _is_whole(plan: Plan, folder: str, files: list[RunFile]) -> bool:
     """Whether results/<folder> has all of a run's files, at today's settings and from one run."""
-    if not all(Path(file.path(folder)).is_file() for file in files):
+    if not all(has_current_settings(plan, file, folder) for file in files):
         return False
-    headers = [records.read(file.path(folder)).header for file in files]
-    current = [h["settings"] for h in headers] == [plan.job(file).settings() for file in files]
-    return current and len({header["origin"] for header in headers}) == 1
+    return len({records.read_header(file.path(folder))["origin"] for file in files}) == 1
 
 
 def missing(plan: Plan) -> list[str]:

@@ -2,25 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-import torch
+from typing import Generic, TypeVar
 
 from lapex.pipeline import hardware
 from lapex.pipeline.checkpoint import Checkpoint, Work
+from lapex.pipeline.divergence import Divergence
 from lapex.pipeline.gpu import preflight
 from lapex.pipeline.job import Job, log
 from lapex.pipeline.provenance import Provenance, digest
-from lapex.randomness import stream_seed
-from lapex.records import Record
-from lapex.runtime import Runtime
+from lapex.records import Header, Record
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
+from lapex.support.specs import RunSpec
+
+SomeRun = TypeVar("SomeRun", bound=RunSpec)
 
 
 @dataclass
-class Attempt:
+class Attempt(Generic[SomeRun]):
     """One process's attempt at a job, which an earlier process may have begun."""
 
-    job: Job
+    job: Job[SomeRun]
     runtime: Runtime
     checkpoint: Checkpoint
     provenance: Provenance
@@ -30,16 +32,19 @@ class Attempt:
         seconds = self.job.compute.checkpoint_seconds, self.job.expected_seconds
         return self.checkpoint.run(work, self.runtime.device, *seconds)
 
-    def divergences(self, reason: str | None, step: int) -> list[dict[str, Any]]:
+    def divergences(self, reason: str | None, step: int) -> list[Divergence]:
         """A header's `diverged`, given what `run` returned."""
         return [{"seed": self.job.seeds[0], "step": step, "reason": reason}] if reason else []
 
-    def header(self, origin: str, **more: Any) -> dict[str, Any]:
+    def header(self, origin: str, **more: object) -> Header:
         return self.provenance.header(origin, self.checkpoint.earlier_seconds, **more)
 
 
 def run_resumably(
-    job: Job, stream: str, compute_records: Callable[[Attempt], list[Record]], origin: str = ""
+    job: Job[SomeRun],
+    stream: str,
+    compute_records: Callable[[Attempt[SomeRun]], list[Record]],
+    origin: str = "",
 ) -> list[Record]:
     """Compute the job's records, or return those that an earlier process finished.
 
@@ -47,8 +52,7 @@ def run_resumably(
     """
     hardware.use_cpu(job.threads)
     seed, compute = job.seeds[0], job.compute
-    identity = [job.settings, job.params["code"], seed, stream, origin]
-    checkpoint = Checkpoint(job.checkpoint, digest([*identity, job.uses_gpu, torch.__version__]))
+    checkpoint = Checkpoint(job.checkpoint, digest([job.params, stream, origin, job.uses_gpu]))
     with checkpoint.locked():
         if results := checkpoint.results():
             return results

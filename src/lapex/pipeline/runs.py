@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lapex.settings.names import split_explorer
+from lapex.support.setting_types import split_explorer
 
 SCALES = ("thesis", "laptop", "smoke")
 REFERENCE = "reference"
@@ -34,7 +34,7 @@ class RunFile:
     scale: str
     problem: str
     explorer: str
-    """A method, with its utility after a hyphen if it has one."""
+    """A method, with its `option` after a hyphen if it has one."""
     seeds: str
     stage: str
     """Such as predictions, metrics, exploration, evaluation_<step>, task_error or trial."""
@@ -44,7 +44,8 @@ class RunFile:
         return split_explorer(self.explorer)[0]
 
     @property
-    def utility(self) -> str:
+    def option(self) -> str:
+        """What follows the method: a utility, a task, a strategy, or an option such as mixup."""
         return split_explorer(self.explorer)[1]
 
     @property

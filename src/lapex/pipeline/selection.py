@@ -1,17 +1,16 @@
 """`problems=`, `envs=`, `methods=`, `utilities=` and `seeds=`, which narrow any target."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
-from lapex.errors import LapexError, unknown
 from lapex.pipeline.runs import RunFile, read_seeds
-from lapex.registry import (
+from lapex.support.errors import LapexError, unknown
+from lapex.support.registry import (
     BASELINES,
     ENVIRONMENTS,
     METHODS,
     PROBLEMS,
-    SURVEY_BASELINES,
     TABLE_BASELINES,
     UTILITIES,
 )
@@ -42,11 +41,9 @@ class Selection:
     seeds: tuple[int, ...] = ()
 
     @classmethod
-    def keys(cls) -> list[str]:
-        return [field.name for field in fields(cls)]
+    def parse(cls, config: Mapping[str, Any], own_methods: Sequence[str] = ()) -> "Selection":
+        """`own_methods` are those that a study has and the registry lacks."""
 
-    @classmethod
-    def parse(cls, config: Mapping[str, Any]) -> "Selection":
         def names(key: str, kind: str, valid: Iterable[str]) -> tuple[str, ...]:
             chosen = listed_names(key, config[key]) if key in config else []
             for name in chosen:
@@ -62,7 +59,7 @@ class Selection:
         return cls(
             names("problems", "problem", PROBLEMS),
             names("envs", "environment", ENVIRONMENTS),
-            names("methods", "method", [*METHODS, *BASELINES, *TABLE_BASELINES, *SURVEY_BASELINES]),
+            names("methods", "method", [*METHODS, *BASELINES, *TABLE_BASELINES, *own_methods]),
             names("utilities", "utility", UTILITIES),
             tuple(sorted(set(map(int, seeds)))),
         )
@@ -71,7 +68,8 @@ class Selection:
         explores = file.problem in ENVIRONMENTS
         problems = self.envs if explores else self.problems
         # Random actions and SAC have no utility, so utilities= drops them unless they are named.
-        by_utility = file.utility in self.utilities or file.method in {*self.methods} & {*BASELINES}
+        is_named_baseline = file.method in BASELINES and file.method in self.methods
+        by_utility = file.option in self.utilities or is_named_baseline
         return (
             (not problems or file.problem in problems)
             and (not self.methods or file.method in self.methods)
@@ -79,14 +77,8 @@ class Selection:
             and (not self.seeds or not {*self.seeds}.isdisjoint(read_seeds(file.seeds)))
         )
 
-    def check_nothing_is_unused(self, files: Sequence[RunFile], scale: str) -> None:
-        """Raise an error if a selected name occurs in none of the files that were kept."""
-        found = {name for file in files for name in (file.problem, file.method, file.utility)}
-        for key in ("problems", "envs", "methods", "utilities"):
-            for name in set(getattr(self, key)) - found:
-                raise LapexError(
-                    f"{key}={name} leaves nothing to run: at scale {scale}, no run has it "
-                    "together with the rest of the selection. The grid is set by "
-                    "regression.problems, regression.methods, survey.entries and "
-                    "environments.<name>.explorers."
-                )
+    def unused(self, files: Sequence[RunFile]) -> list[str]:
+        """The selected names that occur in none of these files, each written as `key=name`."""
+        found = {name for file in files for name in (file.problem, file.method, file.option)}
+        keys = ("problems", "envs", "methods", "utilities")
+        return [f"{key}={name}" for key in keys for name in getattr(self, key) if name not in found]

@@ -1,14 +1,17 @@
-"""A stage is one kind of computing job. Rules and the cost estimate ask its declaration."""
+"""A stage is one kind of computing job. Its rule takes its params and resources from here."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from typing import ClassVar, Self
 
+from lapex.pipeline import costs
 from lapex.pipeline.call import Call
-from lapex.pipeline.code_hash import run_hash
-from lapex.pipeline.costs import Rates
+from lapex.pipeline.code_hash import Code, computing_code
 from lapex.pipeline.runs import RunFile, read_seeds
 from lapex.pipeline.selection import Selection
-from lapex.registry import Entry
+from lapex.support.rates import Rates
+from lapex.support.registry import Entry
+from lapex.support.specs import Spec, Stored
 
 
 class Stage:
@@ -32,12 +35,8 @@ class Stage:
         stage = f"{cls.kind}_{step}" if (step := wildcards.get("step")) else cls.kind
         return cls(call, RunFile(call.scale, problem, explorer, wildcards["seeds"], stage))
 
-    def settings(self) -> dict[str, Any]:
-        """The job's slice of the config: all that its result depends on, and nothing else.
-
-        The job reruns when its slice changes. The slice is also stored in the job's output, where
-        it shows which runs may be averaged.
-        """
+    def spec(self) -> Spec:
+        """Pick from the config all that the job's result depends on, and nothing else."""
         raise NotImplementedError
 
     def entries(self) -> Sequence[Entry | None]:
@@ -52,9 +51,9 @@ class Stage:
         """The jobs whose outputs this job reads."""
         return []
 
-    def seconds(self, rates: Rates) -> float:
-        """An estimate of the job's time."""
-        return 1
+    def estimated_seconds(self, rates: Rates) -> float | None:
+        """The time of the job's work from its spec, if the stage has a formula for that."""
+        return None
 
     def uses_gpu(self) -> bool:
         """A job that asks for a GPU has to queue for it, so it asks only if it will use one."""
@@ -75,17 +74,51 @@ class Stage:
         path = self.file.path(self.call.scale)
         return path.replace("/runs/", "/checkpoints/").removesuffix(".npz")
 
+    def settings(self) -> Stored:
+        return self.spec().stored()
+
     def seeds(self) -> list[int]:
         return read_seeds(self.file.seeds)
 
+    @cached_property
+    def _code(self) -> Code:
+        script = str(self.call.checkout / "workflow/scripts" / self.script)
+        return computing_code((script, *self.modules()), tuple(filter(None, self.entries())))
+
+    @cached_property
+    def _all_sources(self) -> list["Stage"]:
+        return [job for source in self.sources() for job in (source, *source._all_sources)]
+
     def code(self) -> str:
         """A digest of the script and of all the code that it runs."""
-        script = str(self.call.checkout / "workflow/scripts" / self.script)
-        return run_hash((script, *self.modules()), tuple(filter(None, self.entries())))
+        return self._code.digest
 
     def inputs_code(self) -> list[str]:
         """The digests of the jobs whose outputs this job reads, directly or not."""
-        return [code for job in self.sources() for code in (job.code(), *job.inputs_code())]
+        return [job.code() for job in self._all_sources]
 
+    def libraries(self) -> dict[str, str]:
+        """The versions of the libraries with which this job and those jobs compute."""
+        jobs = [self, *self._all_sources]
+        return dict(sorted(pair for job in jobs for pair in job._code.libraries.items()))
+
+    def recorded(self) -> costs.Recorded | None:
+        """What one seed of this job took in the reference, if the reference has the job."""
+        file = self.file
+        return self.call.recorded_seconds.get((file.problem, file.explorer, file.stage))
+
+    def working_seconds(self) -> float:
+        """The reference's time if it ran this job's settings, and otherwise an estimate."""
+        call, recorded = self.call, self.recorded()
+        is_as_recorded = call.scale == "laptop" and not call.changed_sections
+        if not (recorded and recorded.has_current_settings and is_as_recorded):
+            estimate = self.estimated_seconds(call.gpu_rates if self.uses_gpu() else call.cpu_rates)
+            if estimate is not None:
+                return estimate
+        if recorded is None or call.scale == "smoke":
+            return 0
+        return recorded.seconds * len(self.seeds())
+
+    @cached_property
     def expected_seconds(self) -> int:
-        return round(self.seconds(self.call.gpu_rates if self.uses_gpu() else self.call.cpu_rates))
+        return round(costs.START_SECONDS + self.working_seconds())

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from lapex.errors import LapexError
-from lapex.pipeline.call import Call, UserTarget
+from lapex.pipeline.call import Call
 from lapex.pipeline.inputs import Inputs, no_runs
 from lapex.pipeline.runs import RunFile
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
+from lapex.pipeline.targets import UserTarget
+from lapex.support.errors import LapexError
+from lapex.support.rates import Rates
 
 Grid = Callable[[Call, Selection], Iterable[RunFile]]
 """Lists every per-run file of a study. The plan then drops those that aren't selected."""
@@ -32,6 +35,10 @@ class Section:
     """The one figure that the page shows as it opens. The other contents are folded away."""
     is_in_all: bool = True
     """Whether the default target makes its contents. If not, only the reference shows them."""
+    videos: Sequence[str] = ()
+    """The names of its videos, which the study's `videos.py` describes and draws."""
+    lists_other_claims: bool = False
+    """Whether it ends with the verdicts on claims that aren't the thesis's."""
 
     @property
     def stems(self) -> list[str]:
@@ -63,19 +70,36 @@ class Study:
     """Its place in the report."""
     config: Mapping[str, Any] = field(default_factory=dict)
     """The type of each section of the config that belongs to it."""
+    shared_sections: Mapping[str, str] = field(default_factory=dict)
+    """Sections whose keys hold for every entry of another section, each with that other's name."""
     stages: Sequence[type[Stage]] = ()
     grid: Grid | None = None
     reference_grid: Grid | None = None
     """The grid of the committed reference, if that is larger."""
+    grid_keys: Sequence[str] = ()
+    """The settings that set its grid, for the message that a selection leaves nothing to run."""
+    own_methods: Sequence[str] = ()
+    """The names in its grid that `methods=` may select, and that the registry lacks."""
     sections: Sequence[Section] = ()
     claim_scores: Sequence[str] = ()
     """The names of the score files that the claims in its `claims.py` are judged on."""
     resampled_runs: Inputs = no_runs
     """The runs whose seeds share their test rows. Its `claims.py` has `resamples` for those."""
-    listed_settings: Callable[[Any], dict[str, Any]] | None = None
+    timings: Inputs = no_runs
+    """Runs that the claims and the report use if they exist, and never start. See `timings.py`."""
+    opening_figure: str = ""
+    """The figure on the report's first screen, if that is one of this study's."""
+    listed_settings: Callable[[Any], Mapping[str, object]] | None = None
     """Picks the settings that the report compares with the thesis scale's, if not all of them."""
     is_in_thesis: bool = False
+    affects_report: bool = True
+    """Whether an override of its config can change the reproduction's results."""
+    targets: Mapping[str, str] = field(default_factory=dict)
+    """What each of its targets makes, apart from those of single tables and figures."""
     user_target: UserTarget | None = None
+    cpu_rates: Callable[[Path], Rates | None] = lambda checkout: None
+    gpu_rates: Callable[[str | None], Rates | None] = lambda card: None
+    """These two give the speed of the device, if one of the study's targets has measured it."""
 
     def __post_init__(self) -> None:
         listed = {stem for section in self.sections for stem in section.stems}
@@ -86,6 +110,11 @@ class Study:
         """The full name of an optional module, such as `claims`, if the study has it."""
         package = f"lapex.studies.{self.name}"
         return f"{package}.{name}" if files(package).joinpath(f"{name}.py").is_file() else None
+
+    def load(self, name: str) -> Any:
+        """An optional module, or None if the study lacks it."""
+        module = self.module(name)
+        return import_module(module) if module else None
 
     def items(self, folder: str) -> dict[str, Item]:
         """The study's "tables" or its "figures"."""

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from lapex import records
-from lapex.errors import LapexError
 from lapex.pipeline.console_mode import is_brief
 from lapex.pipeline.runs import REFERENCE, SCALES
+from lapex.support.errors import LapexError
 
 FOLDERS = ("results", "figures", "report")
 LONGEST_NAME, FORMAT_VERSION = 80, 1
@@ -31,7 +30,7 @@ def relative(path: str) -> str:
 class UserStudy:
     seeds: Sequence[int]
 
-    def __init__(self, name: object, fallback: str, subject: dict[str, Any], scale: str) -> None:
+    def __init__(self, name: object, fallback: str, subject: dict[str, str], scale: str) -> None:
         """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it."""
         self.scale, self.subject = scale, subject | {"scale": scale}
         if name is None:

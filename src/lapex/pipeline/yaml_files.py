@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 
 def read_yaml(path: str | Path) -> dict[str, Any]:

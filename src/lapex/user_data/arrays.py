@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 FEW_CLASSES = 20
 """With more integer labels than this, that hardly repeat, y looks like a regression target."""
@@ -83,7 +83,9 @@ def as_rows(values: Any, name: str, are_indices: bool = False) -> np.ndarray:
 def as_targets(y: Any, rows: int, shape: Sequence[int]) -> np.ndarray:
     """Convert y to (rows, values). Each of its rows must have this shape, or be flattened."""
     values, size = as_rows(as_pandas(y), "y"), math.prod(shape)
-    allowed = [(rows, *shape), (rows, size), *[(rows,)] * (size == 1)]
+    allowed = [(rows, *shape), (rows, size)]
+    if size == 1:
+        allowed.append((rows,))
     if values.shape not in allowed:
         raise LapexError(f"y must have the shape {allowed[0]}, and it has {values.shape}.")
     return values.reshape(rows, size).astype(np.float64)

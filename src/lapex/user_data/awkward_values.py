@@ -21,8 +21,8 @@ COMMON_SHARE = 0.3
 
 def name_rows(index: pd.Index, most: int = 10) -> str:
     shown = ", ".join(map(str, index[:most]))
-    more = f" and {len(index) - most:,} more" * (len(index) > most)
-    return f"row{'s' * (len(index) > 1)} {shown}{more}"
+    more = f" and {len(index) - most:,} more" if len(index) > most else ""
+    return f"rows {shown}{more}" if len(index) > 1 else f"row {shown}"
 
 
 def _fill_value(distinct: np.ndarray) -> float | None:
@@ -70,7 +70,7 @@ def _notices(column: pd.Series, is_target: bool, is_logged: bool) -> Iterator[st
         )
     elif len(wild):
         low, high = np.quantile(distinct, [0.25, 0.75], method="nearest")
-        others = f" Other values that are far out: {len(wild) - 1:,}." * (len(wild) > 1)
+        others = f" Other values that are far out: {len(wild) - 1:,}." if len(wild) > 1 else ""
         yield (
             f"{name} holds {where(wild[-1])}, while half of its values lie between {low:g} and "
             f"{high:g}. One such cell can spoil a fit, so check it.{others}"

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import encoding
 from lapex.user_data.awkward_values import name_rows
 
@@ -39,11 +39,12 @@ def encoding_notes(features: pd.DataFrame) -> list[str]:
         gaps = column.index[column.isna()]
         if "levels" in rule:
             rare = column.nunique(dropna=False) - len(rule["levels"])
-            notes.append(
-                f"'{name}' is text: each of {len(rule['levels'])} values is an input of 0 or 1."
-                + f" {rare} rare values have none of their own." * bool(rare)
-                + f" The gaps in {name_rows(gaps)} count as one value." * bool(len(gaps))
-            )
+            note = f"'{name}' is text: each of {len(rule['levels'])} values is an input of 0 or 1."
+            if rare:
+                note += f" {rare} rare values have none of their own."
+            if len(gaps):
+                note += f" The gaps in {name_rows(gaps)} count as one value."
+            notes.append(note)
             continue
         if column.dtype.kind == "M":
             notes.append(f"'{name}' holds dates, which count as days.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data.logarithms import logarithm
 
 MOST_LEVELS, FEWEST_ROWS_PER_LEVEL = 50, 3

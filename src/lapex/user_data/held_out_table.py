@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import encoding, new_rows
 from lapex.user_data.awkward_values import name_rows
 from lapex.user_data.options import TableOptions

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 
 def logarithm(column: pd.Series) -> pd.Series:

@@ -1,12 +1,13 @@
 """The rows that a user wants predictions for, read as the training table was."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import encoding
 from lapex.user_data.options import TableOptions
 from lapex.user_data.tables.columns import folded
@@ -61,7 +62,7 @@ def _as_stored(values: pd.Series, known: pd.Series, path: str) -> pd.Series:
 def read(
     path: str,
     sheet: str | None,
-    file_style: dict[str, Any],
+    file_style: Mapping[str, Any],
     options: TableOptions,
     features: pd.DataFrame,
 ) -> tuple[pd.DataFrame, list[str]]:

@@ -1,7 +1,7 @@
 """How to read a user's table. docs/compare.md explains each option."""
 
-from lapex.settings.base import Natural, Settings, optional
-from lapex.settings.estimator import Task
+from lapex.networks.settings import Task
+from lapex.support.settings import Natural, Settings
 
 Names = str | tuple[str, ...]
 
@@ -9,10 +9,10 @@ Names = str | tuple[str, ...]
 class TableOptions(Settings):
     data: str
     target: Names
-    task: Task | None = optional(None)
+    task: Task | None = None
     sheet: str | None = None
     header: Natural | None = None
-    footer: Natural | None = optional(None)
+    footer: Natural | None = None
     encoding: str | None = None
     decimal: str | None = None
     text: Names = ()

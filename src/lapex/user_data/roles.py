@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from lapex.settings.base import Settings
+from lapex.support.settings import Settings
 from lapex.user_data.options import Names
 
 FILE_ORDER = "row"

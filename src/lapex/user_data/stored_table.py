@@ -1,6 +1,6 @@
 """A user's cleaned table as a record, so that the jobs that fit never parse the file."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from lapex.user_data.user_table import UserTable
 
 
 def write(
-    path: records.PathLike, table: UserTable, made_with: dict[str, Any] | None = None
+    path: records.PathLike, table: UserTable, made_with: Mapping[str, object] | None = None
 ) -> None:
     """Store the table. The entries of `made_with` are added to the record's header."""
     targets = table.targets
@@ -28,7 +28,7 @@ def write(
             levels[name] = list(labels)
         arrays[f"features.{index}"] = np.asarray(values)
     header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
-    more = {"classes": table.classes, "logged": table.logged} | (made_with or {})
+    more = {"classes": table.classes, "logged": table.logged} | dict(made_with or {})
     records.write(path, records.Record("table", header | more, arrays))
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 from lapex.user_data import awkward_values, columns, logarithms, split_advice
 from lapex.user_data.awkward_values import name_rows
 from lapex.user_data.options import TableOptions
@@ -199,8 +199,8 @@ def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
         answers = _checked_targets(frame[targets], classifies, notes)
         candidates = whole.drop(columns=targets + dropped + left_out)
         features = _usable_features(candidates, frame.index, kept + logged, notes)
-        for name in set(logged) - {*features, *targets}:
-            raise LapexError(f"log= names '{name}', which is left out.")
+        if unused := set(logged) - {*features, *targets}:
+            raise LapexError(f"log= names '{min(unused)}', which is left out.")
         column = frame[splitting[0]] if splitting else None
         related = _related_rows(features, answers, column, roles)
         table = UserTable(features, answers, related, logged, notes)

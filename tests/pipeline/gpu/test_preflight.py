@@ -9,10 +9,11 @@ import pytest
 import torch
 from helpers import CARD, GOOD_GPU, ROOT, study
 
-from lapex.errors import LapexError
+from lapex.app.catalogue import make_plan
 from lapex.pipeline import costs, devices
 from lapex.pipeline.gpu import preflight, probe
-from lapex.workflow.catalogue import make_plan
+from lapex.pipeline.runs import RunFile
+from lapex.support.errors import LapexError
 
 COMPUTE = study("thesis").compute
 
@@ -133,8 +134,9 @@ def test_the_announced_cost_depends_on_the_card(listed_card):
         listed_card(name)
         plan = make_plan(ROOT, {"envs": "half_cheetah"}, has_gpu=True)
         model = next(model for model in costs.TERAFLOPS if model in name)
-        assert f"as fast as the {model}, at a guessed" in plan.announcement()
-        seconds.append(plan.gpu_seconds(plan.gpu_rates))
+        assert f"as fast as the {model}, at a guessed" in plan.gpu_rates.source
+        job = plan.job(RunFile("thesis", "half_cheetah", "ensemble-renyi", "seed_0", "exploration"))
+        seconds.append(job.expected_seconds)
     assert seconds == sorted(set(seconds), reverse=True) and seconds[0] > 3 * seconds[1]
 
 
@@ -146,4 +148,4 @@ def test_the_cost_is_that_of_the_card_that_cuda_uses(listed_card, monkeypatch):
     listed_card("Tesla T4")
     monkeypatch.setattr(devices, "visible_gpus", lambda: 1)
     monkeypatch.setattr(devices, "_library", lambda: SimpleNamespace(cuDeviceGetName=name_the_card))
-    assert "as fast as the H100" in make_plan(ROOT, {}, has_gpu=True).announcement()
+    assert "as fast as the H100" in make_plan(ROOT, {}, has_gpu=True).gpu_rates.source

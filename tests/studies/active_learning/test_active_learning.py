@@ -11,23 +11,32 @@ from mlxtend.data import boston_housing_data
 from scipy import stats
 
 import lapex
-from lapex.errors import LapexError
-from lapex.randomness import stream_seed
+from lapex.app.catalogue import make_plan
 from lapex.records import Record
-from lapex.reporting import figure_files, table_files
-from lapex.reporting.plotted import plotted
+from lapex.report import figure_files, table_files
+from lapex.report.plotted import plotted
 from lapex.studies.active_learning import scores
 from lapex.studies.active_learning.figures import figure_s_17
 from lapex.studies.active_learning.learning import learn
 from lapex.studies.active_learning.problems import split
 from lapex.studies.active_learning.settings import STRATEGIES
+from lapex.studies.active_learning.specs import LearningSpec
 from lapex.studies.active_learning.strategies import BY_NAME, top_variances
 from lapex.studies.active_learning.tables import table_s_4
-from lapex.workflow.catalogue import make_plan
+from lapex.support.errors import LapexError
+from lapex.support.randomness import stream_seed
 
 SCHEDULE = {"starting_rows": 8, "batch_rows": 4, "rounds": 2}
 ESTIMATOR = {"hidden": [8], "max_steps": 10, "members": 3, "validation_folds": None}
-SETTINGS = {"method": "ensemble", "schedule": SCHEDULE, "estimator": ESTIMATOR}
+SETTINGS = LearningSpec(
+    problem="active_learning",
+    method="ensemble",
+    strategy="select",
+    problems=[],
+    simulated_rows=0,
+    schedule=SCHEDULE,
+    estimator=ESTIMATOR,
+)
 PROBLEMS, SEEDS = ["friedman_1", "boston"], list(range(5))
 
 

@@ -7,28 +7,25 @@ from helpers import study
 from made_up_scores import runs_of
 from scipy import stats
 
-from lapex.errors import LapexError
 from lapex.records import Record
-from lapex.studies.exploration import scores, slices
+from lapex.studies.exploration import scores, specs
 from lapex.studies.exploration.tables import table_s_8, table_s_10, table_s_11, table_s_12
+from lapex.support.errors import LapexError
 
 
 def test_the_run_at_the_thesiss_settings_is_only_shorter_than_the_thesis_scales():
     explorer = "laplace_last_mc-renyi"
-    whole = slices.exploration(study("thesis"), "mountain_car", explorer)
-    whole["schedule"]["steps"] = 500
+    whole = specs.exploration(study("thesis"), "mountain_car", explorer)
     for scale in ("laptop", "thesis"):
-        found = slices.variant(study(scale), "thesis_settings", explorer)
-        assert found == whole | {"variant": "thesis_settings"}
+        found = specs.variant(study(scale), "thesis_settings", explorer)
+        assert found == whole.changed(schedule={"steps": 500}, variant="thesis_settings")
 
 
 def test_a_change_of_the_ablation_differs_from_the_start_only_in_its_own_keys():
     config = study("laptop", ablation={"changes": {"mine": {"exploration": {"rebuild_every": 7}}}})
-    start = slices.variant(config, "ablation_start", "ensemble-renyi")
-    start["schedule"]["rebuild_every"] = 7
-    assert slices.variant(config, "ablation_mine", "ensemble-renyi") == start | {
-        "variant": "ablation_mine"
-    }
+    start = specs.variant(config, "ablation_start", "ensemble-renyi")
+    expected = start.changed(schedule={"rebuild_every": 7}, variant="ablation_mine")
+    assert specs.variant(config, "ablation_mine", "ensemble-renyi") == expected
 
 
 def test_a_misspelt_change_is_named():

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
+from helpers import study
 from scipy import stats
 
-from lapex.errors import LapexError
 from lapex.metrics.intervals import coverage
 from lapex.records import Record
-from lapex.registry import BASELINES, METHODS
-from lapex.reporting import style, table_files
-from lapex.reporting.plotted import plotted
-from lapex.studies.exploration import scores
+from lapex.report import style, table_files
+from lapex.report.plotted import plotted
+from lapex.studies.exploration import scores, specs
 from lapex.studies.exploration.tables import table_4_4
+from lapex.support.errors import LapexError
+from lapex.support.registry import BASELINES, METHODS
 
 
 def evaluation(seed, step, explorer=("ensemble", "renyi"), settings=1, diverged=(), **values):
@@ -53,8 +54,14 @@ def test_the_two_runs_of_model_free_sac_make_one_row():
 
 
 def test_runs_with_different_settings_are_never_averaged():
+    spec = specs.evaluation(study(), "half_cheetah", "ensemble-renyi")
+    first, older = evaluation(0, 10, settings=spec.stored(), running=1), spec.stored()
+    del older["evaluation"]["side_by_side"]  # as a release before that setting stored it
+    both = table([first, evaluation(1, 10, settings=older, running=2)])
+    assert set(both.value) == {1.5}
+    other = spec.changed(evaluation={"episodes": 7}).stored()
     with pytest.raises(LapexError, match="different settings"):
-        table([evaluation(0, 10, running=1), evaluation(1, 10, settings=2, running=2)])
+        table([first, evaluation(1, 10, settings=other, running=2)])
 
 
 def test_a_diverged_seed_and_a_missing_row_are_both_shown(tmp_path):

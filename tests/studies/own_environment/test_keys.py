@@ -8,10 +8,10 @@ import pytest
 from helpers import ROOT
 from ledge import Ledge
 
-from lapex.errors import LapexError
+from lapex.app.catalogue import make_plan
 from lapex.studies.own_environment.keywords import read_keywords
 from lapex.studies.own_environment.stages import ExploreOwnEnvironment, PlanInOwnModel
-from lapex.workflow.catalogue import make_plan
+from lapex.support.errors import LapexError
 
 
 class Careless(Ledge):
@@ -83,8 +83,8 @@ def test_env_kwargs_reach_the_jobs_and_name_another_study():
         jobs = [
             stage.from_wildcards(p, {"explorer": "random", "seed": "0"}) for p in (plain, changed)
         ]
-        assert "env_kwargs" not in jobs[0].settings()
-        assert jobs[1].settings()["env_kwargs"] == {"stride": 0.1, "centre": 2}
+        assert not jobs[0].spec().env_kwargs
+        assert jobs[1].spec().env_kwargs == {"stride": 0.1, "centre": 2}
 
 
 @pytest.mark.parametrize("when", ["made", "reset", "step", "never"])
@@ -100,3 +100,10 @@ def test_the_defaults_have_the_planner_and_other_methods_do_not_inherit_its_util
     assert plan_for(methods="laplace_last").user_study.explorers[0] == "laplace_last-entropy"
     named = plan_for(methods="laplace_last,correlated", utilities="information_planned").user_study
     assert named.explorers == ("laplace_last-information_planned", "correlated", "random")
+
+
+def test_an_infinite_number_and_the_word_null_reach_the_job_as_they_are():
+    plan = plan_for(env_kwargs={"centre": 0.0, "stride": 0.1})
+    keywords = plan.user_study.keywords = {"limit": float("inf"), "mode": "null"}
+    job = ExploreOwnEnvironment.from_wildcards(plan, {"explorer": "random", "seed": "0"})
+    assert job.spec().from_stored(job.settings()).env_kwargs == keywords

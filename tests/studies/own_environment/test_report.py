@@ -1,7 +1,7 @@
 """The table and the verdict of `explore`, from scores whose differences are known."""
 
 from lapex.records import Record
-from lapex.reporting import layout
+from lapex.report import layout
 from lapex.studies.own_environment.report import draw, findings
 
 RESULTS = {
@@ -49,9 +49,9 @@ def test_two_seeds_give_no_verdict():
 
 def test_the_table_has_the_mean_return_and_length():
     found = findings(runs())
-    models, exploring = (layout.frame(g) for g in layout.grids(found.results, found.panels))
-    assert models["Return of planning in it"][0].startswith("107 [")
-    assert exploring["Episode length"][0] == "61 [59, 63]"
+    models, exploring = (layout.text_table(g) for g in layout.grids(found.results, found.panels))
+    assert models.rows[0][models.headings.index("Return of planning in it")].value == "107"
+    assert str(exploring.rows[0][exploring.headings.index("Episode length")]) == "61 [59, 63]"
 
 
 def test_a_study_without_any_return_still_gets_its_report():

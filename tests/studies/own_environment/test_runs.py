@@ -5,18 +5,20 @@ import re
 import numpy as np
 import pytest
 from helpers import ROOT
-from ledge import LIMIT, SETTINGS, explored, job_settings
+from ledge import LIMIT, SETTINGS, explored, spec_of
 
 import lapex
 from lapex import records
-from lapex.errors import LapexError
 from lapex.records import Record
-from lapex.registry import UTILITIES
+from lapex.rl.specs import EnvironmentSpec
 from lapex.studies.own_environment.planning import plan
 from lapex.studies.own_environment.scoring import episode_length, score
+from lapex.studies.own_environment.specs import PlanningSpec, ScoringSpec
+from lapex.support.errors import LapexError
+from lapex.support.registry import UTILITIES
 
-EVALUATOR = SETTINGS.evaluator.model_dump() | {"hidden": [16, 16], "max_steps": 500}
-CONTROL = SETTINGS.control.model_dump() | {"horizon": 5}
+EVALUATOR = SETTINGS.evaluator.changed(hidden=[16, 16], max_steps=500)
+CONTROL = SETTINGS.control.changed(horizon=5)
 FAR = {"centre": 3e9, "stride": 0.01}
 """In float32, neighbouring positions would be 256 apart."""
 
@@ -25,8 +27,14 @@ def as_record(run, diverged=()):
     return Record("buffer", {"diverged": list(diverged)}, run.transitions())
 
 
+def after_exploring(**changes):
+    exploration = spec_of(**changes)
+    place = {name: getattr(exploration, name) for name in EnvironmentSpec.model_fields}
+    return place | {"utility": "", "exploration": exploration, "evaluator": EVALUATOR}
+
+
 def planned(record, **changes):
-    return plan(job_settings(evaluator=EVALUATOR, control=CONTROL, **changes), 0, record)
+    return plan(PlanningSpec(**after_exploring(**changes), control=CONTROL), 0, record)
 
 
 def opened(model, folder):
@@ -74,7 +82,7 @@ def test_the_example_in_the_docs_runs(run, planning, tmp_path, monkeypatch):
 
 
 def test_planning_stays_near_the_edge_without_falling(planning):
-    returns = {metric: value for metric, _, value in planning.fields["scores"]}
+    returns = {metric: value for metric, _, value in planning.scored.scores}
     assert 0.75 * 2 * LIMIT < returns["planned_return"] < 2 * LIMIT
     assert returns["random_return"] < 0.6 * 2 * LIMIT
 
@@ -82,10 +90,10 @@ def test_planning_stays_near_the_edge_without_falling(planning):
 def test_a_diverged_run_gets_a_model_if_it_can_and_no_return(tmp_path):
     event = {"seed": 0, "step": 50, "reason": "unstable"}
     short = as_record(explored(steps=100), [event])
-    assert planned(short).fields == {"scores": [], "diverged": []}
+    assert planned(short).scored == ([], [])
     empty = Record("buffer", short.header, {key: a[:0] for key, a in short.arrays.items()})
-    fields, models = planned(empty)
-    assert not fields["scores"] and fields["diverged"]
+    scored, models = planned(empty)
+    assert not scored.scores and scored.diverged
     with pytest.raises(LapexError, match=r"holds no model.* ended before it had transitions"):
         opened(models[0], tmp_path)
 
@@ -94,7 +102,9 @@ def test_large_states_keep_their_small_changes_in_the_buffer_the_score_and_the_m
     far = as_record(explored(env_kwargs=FAR))
     changes = (far["next_states"] - far["states"])[:, 0]
     np.testing.assert_allclose(changes, 0.01 * far["actions"][:, 0], atol=1e-6)
-    scores = score({"checkpoints": [400], "evaluator": EVALUATOR}, 0, far, [far])["scores"]
+    scores = score(
+        ScoringSpec(**after_exploring(), checkpoints=[400], runs_digest=""), 0, far, [far]
+    ).scores
     assert {metric: value for metric, _, value in scores}["model_error"] < 0.1
     dynamics, termination = (opened(m, tmp_path) for m in planned(far, env_kwargs=FAR).models)
     assert dynamics.predict([[3e9, 1.0, 0.5]]).mean[0, 0] == pytest.approx(0.005, abs=5e-4)

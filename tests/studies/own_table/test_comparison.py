@@ -1,6 +1,7 @@
 """The splits, baselines and scores of `compare`, without the workflow around them."""
 
 import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,20 @@ from scipy import integrate, stats
 
 import lapex
 from lapex import records
-from lapex.errors import LapexError
+from lapex.app.catalogue import make_plan
 from lapex.metrics import log_normal
 from lapex.pipeline.job import Job
 from lapex.records import Record
-from lapex.registry import TABLE_BASELINES
 from lapex.studies.own_table import report, shared_training, splitting
 from lapex.studies.own_table.baselines import FittedBaseline
 from lapex.studies.own_table.cross_validation import cross_validate
 from lapex.studies.own_table.fitting import fit_network, save_model
 from lapex.studies.own_table.row_predictions import held_out_predictions
+from lapex.studies.own_table.specs import NetworkSpec
 from lapex.studies.own_table.table import findings
+from lapex.support.errors import LapexError
+from lapex.support.registry import TABLE_BASELINES
 from lapex.user_data import new_rows, stored_table
-from lapex.user_data.options import TableOptions
-from lapex.workflow.catalogue import make_plan
 
 TINY = {"hidden": [8], "max_steps": 30}
 
@@ -52,15 +53,19 @@ def all_splits(found):
     return main + splitting.gap_splits(found.table, found.gaps)
 
 
-def job(method, **more):
-    settings = {"problem": "t", "method": method, "utility": "", "part": "random", "gaps": []}
-    settings |= {"splitting": "random", "splits": None, "estimator": TINY} | more
-    params = {"settings": settings, "seeds": [0, 1, 2]}
-    return Job(settings, [0, 1, 2], params, Path(), "laptop", 1, False, 1, None)
+def spec(method, estimator=TINY):
+    names = {"problem": "t", "method": method, "table_digest": "", "part": "random"}
+    return NetworkSpec(**names, estimator=estimator)
 
 
-def run(found, method, fit=FittedBaseline):
+def job(method, estimator=TINY):
+    params = {"settings": spec(method).stored(), "seeds": [0, 1, 2]}
+    return Job(spec(method, estimator), [0, 1, 2], params, Path(), "laptop", 1, False, 1, None)
+
+
+def run(found, method, fit=None):
     stored_table.write("table.npz", found.table)
+    fit = fit or partial(FittedBaseline, method)
     cross_validate(job(method), fit, ["table.npz"], "run.npz")
     return records.read("run.npz")
 
@@ -132,8 +137,8 @@ def test_times_of_day_are_hours_in_any_format_and_a_far_value_gets_a_note():
     frame = linear().assign(at=[datetime.time(row % 5, 30) for row in range(120)])
     frame[:2].assign(a=[0, -999]).to_parquet("new.parquet")
     found = study(frame, predict="new.parquet")
-    options, features = TableOptions.parse(found.options), found.table.features
-    rows, _ = new_rows.read(**found.new_rows, options=options, features=features)
+    options, features = found.options, found.table.features
+    rows, _ = new_rows.read(*found.new_rows, options=options, features=features)
     assert rows["at"].tolist() == [0.5, 1.5]
     notes = new_rows.row_warnings(rows, features).tolist()
     assert notes == ["", "'a' is far outside the training rows' range."]
@@ -179,7 +184,7 @@ def test_the_baselines_follow_their_key_and_the_size_of_the_table():
 )
 def test_a_baseline_nears_the_best_nll_of_its_kind_and_covers(name, deviation, tolerance):
     new = linear(3000, seed=1)
-    found = FittedBaseline({"method": name}, study(linear(250)).table, 0).predict(new[["a", "b"]])
+    found = FittedBaseline(name, study(linear(250)).table, 0).predict(new[["a", "b"]])
     normal = stats.norm(found["mean"][:, 0], np.sqrt(found["aleatoric"] + found["epistemic"])[:, 0])
     best = stats.norm(0, deviation).entropy()
     assert -normal.logpdf(new.y).mean() == pytest.approx(best, abs=tolerance)
@@ -194,7 +199,7 @@ def test_a_baseline_classifies_and_allows_for_a_class_that_it_hasnt_seen(name):
     frame, new = labelled(linear(150)), labelled(linear(1000, seed=1))
     frame.loc[0, "y"] = "rare"
     table = study(frame).table.subset(np.arange(1, 150))
-    found = FittedBaseline({"method": name}, table, 0).predict(new[["a", "b"]])["probabilities"]
+    found = FittedBaseline(name, table, 0).predict(new[["a", "b"]])["probabilities"]
     nll = -np.log(np.where(new.y == "up", found[:, 2], found[:, 0])).mean()
     best = (
         stats.bernoulli(0.5 if name == "constant" else stats.norm.cdf(6 * new.a)).entropy().mean()
@@ -216,19 +221,19 @@ def test_the_scores_of_a_logged_target_are_in_its_units():
 @pytest.mark.parametrize("folds", [5, None])
 def test_a_shared_training_gives_what_the_method_gives_alone(method, folds):
     table, estimator = study(linear()).table, TINY | {"validation_folds": folds}
-    trained = shared_training.train({"method": "map", "estimator": estimator}, table, 3)
+    trained = shared_training.train(spec("map", estimator), table, 3)
     records.write("t.npz", Record("trainings", {}, records.grouped(3, trained)))
-    shared = fit_network({"method": method, "estimator": estimator}, table, 3, ["t.npz"])
+    shared = fit_network(spec(method, estimator), table, 3, ["t.npz"])
     alone = lapex.fit(method, table.features, table.targets.y, seed=3, **estimator)
     np.testing.assert_equal(*(vars(m.predict(table.features)) for m in (shared.model, alone)))
     assert shared.earlier_seconds == trained["seconds"] > 0
 
 
 def failing_on(*seeds):
-    def fit(settings, table, seed):
+    def fit(table, seed):
         if seed in seeds:
             raise ZeroDivisionError("oops")
-        return FittedBaseline({"method": "linear"}, table, seed)
+        return FittedBaseline("linear", table, seed)
 
     return fit
 

@@ -6,8 +6,8 @@ import torch
 
 from lapex import records
 from lapex.datasets import digits
-from lapex.reporting.verdicts import verdicts
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.report.verdicts import verdicts
 from lapex.studies.survey import experiment_scores
 from lapex.studies.survey.claims import CLAIMS
 from lapex.studies.survey.experiments import architectures

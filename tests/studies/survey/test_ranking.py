@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lapex.reporting import layout, scores
+from lapex.report import layout, scores
 from lapex.studies.survey import ranking
 from lapex.studies.survey.tables import survey
 

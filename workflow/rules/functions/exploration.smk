@@ -1,6 +1,8 @@
 # The functions that ../exploration.smk uses for its inputs and params.
 
+from lapex.pipeline.code_hash import computing_code
 from lapex.pipeline.devices import unusable_gpu_notice
+from lapex.support.registry import ENVIRONMENTS, THESIS_METHODS, UTILITIES
 
 
 def test_set_of(stage):
@@ -20,7 +22,13 @@ def video_runs(wildcards):
 
 def refuse_without_a_gpu(wildcards):
     notice = unusable_gpu_notice()
-    sys.exit(f"lapex: check_gpu needs a CUDA device, and none is in use. {notice}".strip())
+    refuse(f"check_gpu needs a CUDA device, and none is in use. {notice}".strip())
+
+
+def utility_sizes_code(wildcards):
+    script = str(plan.checkout / "workflow/scripts/exploration/measure_utilities.py")
+    entries = *THESIS_METHODS.values(), *UTILITIES.values(), ENVIRONMENTS["half_cheetah"]
+    return str(computing_code((script,), entries))
 
 
 def full_size_exploration(wildcards):

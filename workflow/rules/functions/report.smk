@@ -6,7 +6,7 @@ def runs_read_by(item, folder):
 
 
 def table_of(wildcards):
-    return tables_by_scores()[wildcards.name]
+    return next(t for t in catalogue.tables.values() if t.load().SCORES == wildcards.name)
 
 
 def score_file(table, folder):
@@ -14,9 +14,20 @@ def score_file(table, folder):
     return [f"results/{folder}/scores/{name}.csv"] if name else []
 
 
+def joining_runs(table, folder):
+    from lapex.report import reference_rows  # pandas is slow to import
+
+    return reference_rows.paths(plan, folder, table)
+
+
+def modules_of_report():
+    """The modules that the report loads by name."""
+    return catalogue.modules("study", "claims", "answers", "timings", "videos")
+
+
 def parts_of_report(wildcards):
-    tables = [*catalogue.in_report(catalogue.TABLES, wildcards.folder), "claims"]
-    figures = list(catalogue.in_report(catalogue.FIGURES, wildcards.folder))
+    tables = [*in_report(catalogue.tables, wildcards.folder), "claims"]
+    figures = list(in_report(catalogue.figures, wildcards.folder))
     return [
         *expand(TABLE, stem=tables, **wildcards),
         *expand(FIGURE, stem=figures, **wildcards),

@@ -6,14 +6,15 @@ from lapex import records
 from lapex.pipeline.job import stage_job
 from lapex.records import Record
 from lapex.studies.active_learning.problems import split
+from lapex.studies.active_learning.specs import PoolsSpec
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
+with stage_job(snakemake, PoolsSpec) as job:
     arrays: records.Arrays = {}
     for seed in job.seeds:
-        for problem in job.settings["problems"]:
-            data = split(problem, seed, job.settings["simulated_rows"])
+        for problem in job.spec.problems:
+            data = split(problem, seed, job.spec.simulated_rows)
             arrays |= records.grouped(f"{problem}.{seed}", data)
-    record = Record("pools", job.settings | job.params, arrays)
+    record = Record("pools", dict(job.params), arrays)
     records.write(snakemake.output[0], record, compress=False)

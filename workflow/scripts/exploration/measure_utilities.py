@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from lapex import records
 from lapex.pipeline import hardware
 from lapex.pipeline.job import job_log
-from lapex.settings.exploration import ExplorationSettings
+from lapex.rl.settings import ExplorationSettings
 from lapex.studies.exploration.utility_sizes import measure_utilities
 
 snakemake: Snakemake

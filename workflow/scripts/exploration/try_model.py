@@ -3,12 +3,13 @@
 from snakemake.iocontainers import Snakemake
 
 from lapex import records
-from lapex.exploration.trial import Trial
 from lapex.pipeline.job import stage_job
+from lapex.rl.specs import EvaluationSpec
+from lapex.rl.trial import Trial
 from lapex.studies.exploration.evaluating import score_buffer
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
+with stage_job(snakemake, EvaluationSpec) as job:
     buffer = records.read(snakemake.input.buffer, "buffer")
     records.write(snakemake.output[0], score_buffer(job, "trial", buffer, Trial))

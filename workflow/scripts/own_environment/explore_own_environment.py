@@ -5,10 +5,11 @@ from snakemake.iocontainers import Snakemake
 from lapex import records
 from lapex.pipeline.job import stage_job
 from lapex.pipeline.resumable import run_resumably
+from lapex.rl.specs import ExplorationSpec
 from lapex.studies.own_environment.exploring import explore
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
+with stage_job(snakemake, ExplorationSpec) as job:
     (buffer,) = run_resumably(job, "exploration", explore)
     records.write(snakemake.output[0], buffer)

@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting.findings import page, save_pictures
+from lapex.report.findings import page, save_pictures
 from lapex.studies.own_environment.report import describe, draw, findings
 
 snakemake: Snakemake

@@ -8,13 +8,14 @@ from lapex.pipeline.job import stage_job
 from lapex.pipeline.provenance import Provenance
 from lapex.records import Record
 from lapex.studies.own_environment.scoring import score
+from lapex.studies.own_environment.specs import ScoringSpec
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
+with stage_job(snakemake, ScoringSpec) as job:
     hardware.use_cpu(job.threads)
     provenance = Provenance(job)
     buffer = records.read(snakemake.input.buffer, "buffer")
     everyone = [records.read(path, "buffer") for path in snakemake.input.everyone]
-    fields = score(job.settings, job.seeds[0], buffer, everyone)
-    records.write(snakemake.output[0], Record("explored", provenance.header(**fields)))
+    scored = score(job.spec, job.seeds[0], buffer, everyone)
+    records.write(snakemake.output[0], Record("explored", provenance.header() | scored._asdict()))

@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting.findings import summary_text, verdict_text, write_table
+from lapex.report.findings import summary_text, verdict_text, write_table
 from lapex.studies.own_environment.report import findings
 
 snakemake: Snakemake

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from lapex import records
 from lapex.pipeline import hardware
 from lapex.pipeline.job import job_log
-from lapex.reporting.user_text import write_csv
+from lapex.report.user_text import write_csv
 from lapex.studies.own_table.new_predictions import new_predictions
 from lapex.user_data import new_rows, stored_table
 from lapex.user_data.options import TableOptions
@@ -16,7 +16,8 @@ with job_log(snakemake):
     hardware.use_cpu(snakemake.threads)
     table = stored_table.read(snakemake.input.table)
     options = TableOptions.parse(snakemake.params.options)
-    rows, _ = new_rows.read(**snakemake.params.new_rows, options=options, features=table.features)
+    path, sheet, file_style = snakemake.params.new_rows
+    rows, _ = new_rows.read(path, sheet, file_style, options, table.features)
     models = dict(zip(snakemake.params.methods, snakemake.input.models, strict=True))
     runs = [records.read(path, "comparison") for path in snakemake.input.runs]
     write_csv(snakemake.output[0], new_predictions(rows, table, models, runs))

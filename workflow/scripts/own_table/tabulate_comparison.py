@@ -4,8 +4,8 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting.findings import summary_text, verdict_text, write_table
-from lapex.reporting.user_text import write_csv
+from lapex.report.findings import summary_text, verdict_text, write_table
+from lapex.report.user_text import write_csv
 from lapex.studies.own_table.row_predictions import held_out_predictions
 from lapex.studies.own_table.table import findings
 

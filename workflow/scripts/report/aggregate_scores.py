@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting import scores, table_files
+from lapex.report import scores, table_files
 
 snakemake: Snakemake
 

@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from lapex import records
 from lapex.pipeline.job import job_log
-from lapex.reporting import figure_files
+from lapex.report import figure_files
 
 snakemake: Snakemake
 

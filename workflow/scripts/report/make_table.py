@@ -3,8 +3,7 @@
 from snakemake.iocontainers import Snakemake
 
 from lapex.pipeline.job import job_log
-from lapex.reporting import scores, table_files
-from lapex.workflow import reference_rows
+from lapex.report import reference_rows, scores, table_files
 
 snakemake: Snakemake
 

@@ -2,9 +2,9 @@
 
 from snakemake.iocontainers import Snakemake
 
+from lapex.app.catalogue import make_plan
 from lapex.pipeline import reference
 from lapex.pipeline.job import job_log, log
-from lapex.workflow.catalogue import make_plan
 
 snakemake: Snakemake
 

@@ -3,12 +3,13 @@
 from snakemake.iocontainers import Snakemake
 
 from lapex import records
+from lapex.app.catalogue import CATALOGUE
 from lapex.pipeline.job import job_log
-from lapex.workflow import report
+from lapex.report import page
 
 snakemake: Snakemake
 
 with job_log(snakemake):
     paths = [*snakemake.input.parts, *snakemake.input.scores]
-    page = report.render(paths, snakemake.params.context)
-    records.write_text(snakemake.output[0], page)
+    text = page.render(CATALOGUE, paths, snakemake.params.context)
+    records.write_text(snakemake.output[0], text)

@@ -8,14 +8,15 @@ from lapex.pipeline.provenance import digest
 from lapex.pipeline.resumable import Attempt, run_resumably
 from lapex.records import Record
 from lapex.studies.survey.entry import LeaderboardEntry
+from lapex.studies.survey.specs import EntrySpec
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
+with stage_job(snakemake, EntrySpec) as job:
     splits = records.read(snakemake.input[0], "data")
 
     def score_entry(attempt: Attempt) -> list[Record]:
-        entry = LeaderboardEntry(job.settings, job.seeds, splits)
+        entry = LeaderboardEntry(job.spec, job.seeds, splits)
         attempt.run(entry)
         results, diverged, arrays = entry.results()
         return [Record("survey", attempt.header("", results=results, diverged=diverged), arrays)]

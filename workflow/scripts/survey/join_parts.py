@@ -7,9 +7,13 @@ from snakemake.iocontainers import Snakemake
 from lapex import records
 from lapex.pipeline.job import stage_job
 from lapex.studies.survey.parts import joined
+from lapex.studies.survey.specs import EntrySpec, ExperimentSpec
+from lapex.support.specs import RunSpec
 
 snakemake: Snakemake
 
-with stage_job(snakemake) as job:
-    output = Path(snakemake.output[0])
+output = Path(snakemake.output[0])
+spec_type: type[RunSpec] = EntrySpec if output.stem == "survey" else ExperimentSpec
+
+with stage_job(snakemake, spec_type) as job:
     records.write(output, joined(job, output.stem, snakemake.input))

@@ -7,11 +7,11 @@ from lapex.networks.descent import cycles
 from lapex.networks.energy import Energy
 
 
-def iterates(start: Tensor, energy: Energy, steps: int) -> Tensor:
+def iterates(start: Tensor, energy: Energy, steps: int, snapshots: int) -> Tensor:
     """Return (snapshots, members, size) weights from `steps / 2` more steps at a constant rate."""
-    return cycles(energy, start, steps // 2, energy.settings.snapshots, lambda _: 1.0)
+    return cycles(energy, start, steps // 2, snapshots, lambda _: 1.0)
 
 
 class SWA(WeightSet):
     def find(self, energy: Energy, steps: int) -> Tensor:
-        return iterates(self.network.weights, energy, steps).mean(0)
+        return iterates(self.network.weights, energy, steps, self.settings.snapshots).mean(0)

@@ -13,7 +13,7 @@ from lapex.networks.energy import Energy
 
 class SWAG(WeightSet):
     def find(self, energy: Energy, steps: int) -> Tensor:
-        visited = iterates(self.network.weights, energy, steps)
+        visited = iterates(self.network.weights, energy, steps, self.settings.snapshots)
         snapshots, members, size = visited.shape
         count = self.settings.samples_each(members)
         spread, mean = torch.std_mean(visited, 0)

@@ -13,7 +13,7 @@ from lapex.estimators.weight_set import WeightSet
 from lapex.networks.descent import backpropagate, minimising
 from lapex.networks.energy import Energy
 from lapex.networks.mlp import MLP
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 def first_vectors(network: MLP, members: int, runtime: Runtime) -> tuple[Tensor, Tensor]:

@@ -11,7 +11,6 @@ from typing import Any, ClassVar, NamedTuple
 import torch
 from torch import Tensor
 
-from lapex.errors import Diverged
 from lapex.estimators.forecast import UNADJUSTED, Adjustment, Forecast, MemberForecast
 from lapex.estimators.laplace import library
 from lapex.estimators.laplace.forecasts import BernoulliForecast, SampledForecast, SoftmaxForecast
@@ -21,8 +20,9 @@ from lapex.estimators.laplace.posterior import Batches, Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
 from lapex.estimators.laplace.subset import Subset
 from lapex.estimators.predictive import Predictive
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.errors import Diverged
+from lapex.support.runtime import Runtime
 
 
 class NetworkKind(NamedTuple):

@@ -12,11 +12,11 @@ from lapex.estimators.laplace.approximation import LaplaceApproximation
 from lapex.estimators.laplace.likelihoods import Gaussian, Likelihood, Softmax
 from lapex.estimators.laplace.posterior import Labelled
 from lapex.estimators.predictive import Predictive
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.networks.heads import GaussianHeads
 from lapex.networks.validation import HeldOut
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 MOST_CHANGED_LABELS = 0.1
 ENOUGH_HELD_OUT_ROWS = 1000

@@ -13,7 +13,7 @@ from lapex.estimators.laplace.likelihoods import Likelihood
 from lapex.estimators.laplace.logits import LogitCovariance
 from lapex.estimators.predictive import Predictive
 from lapex.networks.heads import binary_entropy, entropy
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 def _split_entropy(probabilities: Tensor, total: Tensor, information: Tensor) -> Predictive:

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.curvature.dense import Dense
 from lapex.estimators.laplace.posterior import Batches, Posterior
 from lapex.estimators.laplace.subset import Subset, mean_sizes, mean_weights
 from lapex.networks.mlp import MLP, SHARPNESS
+from lapex.support.errors import LapexError
 
 
 class SharpSwish(nn.Module):

@@ -19,7 +19,7 @@ from lapex.estimators.laplace.logits import DenseCovariance, LogitCovariance
 from lapex.estimators.laplace.narrowing import Narrowing
 from lapex.estimators.laplace.posterior import CHUNK_VALUES, Posterior
 from lapex.estimators.laplace.subset import Jacobian
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 
 class Linearised:

@@ -12,9 +12,9 @@ from torch import Tensor
 
 from lapex.estimators.base import Estimator
 from lapex.estimators.predictive import Predictive
-from lapex.loops import Loops
 from lapex.networks.descent import minimising
 from lapex.networks.training import check_finite
+from lapex.support.loops import Loops
 
 CENTROID_RATE = 0.01
 

@@ -22,14 +22,14 @@ PROBES, LANGEVIN_TRAININGS = 64, 3
 
 class _Potential(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, weights: Tensor, energy: Energy) -> Tensor:
+    def forward(context: Any, weights: Tensor, energy: Energy, temperature: float) -> Tensor:
         value, gradient = energy.exactly(weights)
-        context.gradient = gradient / energy.settings.temperature
-        return (value.sum() / energy.settings.temperature).nan_to_num(torch.inf).to(weights.dtype)
+        context.gradient = gradient / temperature
+        return (value.sum() / temperature).nan_to_num(torch.inf).to(weights.dtype)
 
     @staticmethod
-    def backward(context: Any, scale: Tensor) -> tuple[Tensor, None]:
-        return scale * context.gradient, None
+    def backward(context: Any, scale: Tensor) -> tuple[Tensor, None, None]:
+        return scale * context.gradient, None, None
 
 
 class _Kernel(pyro.infer.HMC):
@@ -60,7 +60,10 @@ class HMC(SGLD):
     def find(self, energy: Energy, steps: int) -> Tensor:
         settings, runtime = self.settings, self.runtime
         iterations = settings.iterations_for(energy.rows)
-        kernel = _Kernel(potential_fn=lambda z: _Potential.apply(z["θ"], energy), step_size=1e-3)
+        kernel = _Kernel(
+            potential_fn=lambda z: _Potential.apply(z["θ"], energy, settings.temperature),
+            step_size=1e-3,
+        )
         kernel.leapfrog_steps = settings.leapfrog_steps
         start = super().find(energy, LANGEVIN_TRAININGS * steps)[-settings.chains :]
         kernel.initial_params = point = {"θ": start}

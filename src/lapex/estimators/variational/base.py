@@ -11,8 +11,8 @@ from torch import Tensor
 
 from lapex.estimators.calibration import TOLERANCE, Calibration, HeldOutRows, calibrate
 from lapex.estimators.weight_set import Bayesian
-from lapex.loops import Loops
 from lapex.networks.validation import TrainingRows, dealt_folds
+from lapex.support.loops import Loops
 
 COOLING = (1.0, 0.1, 0.01)
 """The temperatures that are tried, as multiples of the setting's, until one gains nothing."""

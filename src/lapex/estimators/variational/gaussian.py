@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 FIRST_LOG_DEVIATION = -4.0
 SPEED = 4

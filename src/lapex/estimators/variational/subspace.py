@@ -19,7 +19,7 @@ FIRST_LOG_DEVIATION = -2.0
 
 class Subspace(Variational):
     def find(self, energy: Energy, steps: int) -> Tensor:
-        visited = iterates(self.network.weights, energy, steps)[:, 0]
+        visited = iterates(self.network.weights, energy, steps, self.settings.snapshots)[:, 0]
         centre = visited.mean(0)
         _, lengths, directions = torch.linalg.svd(visited - centre, full_matrices=False)
         rank = min(self.settings.rank, len(visited) - 1, len(lengths))

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from lapex.errors import LapexError
+from lapex.pipeline.compute import Compute
 from lapex.pipeline.devices import listed_gpus
 from lapex.pipeline.gpu.probe_result import ON_THE_CPU, ProbeResult
-from lapex.settings.compute import Compute
+from lapex.support.errors import LapexError
 
 FOUND = "LAPEX_GPU_FINDINGS"
 """The environment variable that passes the probe's findings from Snakemake to its jobs."""

@@ -18,7 +18,7 @@ import torch
 
 from lapex.pipeline.devices import driver_cuda_version
 from lapex.pipeline.gpu.probe_result import Card, ProbeResult
-from lapex.runtime import Runtime
+from lapex.support.runtime import Runtime
 
 REPLAYS = 8
 

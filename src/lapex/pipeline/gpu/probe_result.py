@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Self
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 ON_THE_CPU = "Or pass --resources gpu=0, which runs the laptop scale on the CPU."
 OTHER_TORCH = (

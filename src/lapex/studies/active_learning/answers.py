@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.reporting.answers import Scores, name_of, number
-from lapex.reporting.names import label
+from lapex.report.answers import Scores, name_of, number
+from lapex.report.names import label
 from lapex.studies.active_learning.scores import ALL_PROBLEMS, summarise
 
 

@@ -9,10 +9,10 @@ from mlxtend.data import boston_housing_data
 from sklearn.datasets import load_diabetes, make_friedman1, make_friedman3
 from sklearn.model_selection import train_test_split
 
-import lapex.environments.robot  # noqa: F401 (it keeps MuJoCo's log out of the working folder)
-from lapex.randomness import stream_seed
+import lapex.rl.environments.robot  # noqa: F401 (it keeps MuJoCo's log out of the working folder)
 from lapex.records import Arrays
 from lapex.studies.active_learning.settings import TEST_SHARE
+from lapex.support.randomness import stream_seed
 
 EPISODE_STEPS = 100
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from lapex.records import Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting import statistics
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report import statistics
+from lapex.report.scores import Score
 from lapex.studies.active_learning.settings import TABLE_ROWS, TEST_SHARE, Problem, Schedule
 
 PROBLEMS: tuple[str, ...] = get_args(Problem)

@@ -4,11 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from lapex.errors import LapexError
-from lapex.registry import METHODS
-from lapex.settings.base import Count, Settings
-from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method, Seeds
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.errors import LapexError
+from lapex.support.registry import METHODS
+from lapex.support.setting_types import Distinct, Method, Seeds
+from lapex.support.settings import Count, Settings
 
 ACTIVE_LEARNING = "active_learning"
 """The name that the study's runs have in place of a problem's."""

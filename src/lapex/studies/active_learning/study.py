@@ -42,4 +42,5 @@ STUDY = Study(
     stages=[LearnActively],
     grid=grid,
     sections=[SECTION],
+    targets={"active_learning": "Three ways to choose the rows to label, on six problems"},
 )

@@ -1,6 +1,6 @@
 """The thesis's claim about speed."""
 
-from lapex.reporting.claim import Claim, Contrast, Side
+from lapex.report.claim import Claim, Contrast, Side
 
 CLAIMS = [
     Claim(

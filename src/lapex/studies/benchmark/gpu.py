@@ -1,30 +1,30 @@
 """Measures on a GPU: a policy rebuild with and without CUDA graphs, and the Laplace subnetwork."""
 
-from typing import Any
-
 import torch
 
 from lapex.pipeline.hardware import use_tf32
-from lapex.runtime import Runtime
+from lapex.rl.specs import PolicySpec
 from lapex.studies.benchmark import laplace
 from lapex.studies.benchmark.loops import HotLoops
-from lapex.studies.benchmark.timing import Measurement, medians
+from lapex.studies.benchmark.specs import BenchmarkSpec, Explorations
+from lapex.studies.benchmark.timing import Measured, Measurement, medians
+from lapex.support.runtime import Runtime
 
 
-def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
-    setup = laplace.at_cheetah_size(sizes, studies["large"], device)
+def measure(sizes: BenchmarkSpec, explorations: Explorations, device: torch.device) -> Measured:
+    setup = laplace.at_cheetah_size(sizes, explorations.large, device)
     measurements = [
         *laplace.linearised(setup, laplace.LARGE),
         *laplace.against_ensemble(setup, {}),
-        _graphs_against_eager(studies["large"], device),
+        _graphs_against_eager(explorations.large, device),
     ]
-    return {"measurements": measurements}
+    return Measured(measurements)
 
 
-def _graphs_against_eager(settings: dict[str, Any], device: torch.device) -> Measurement:
-    rows = settings["schedule"]["steps"] // 10
-    eager = HotLoops(settings, Runtime(0, device), rows)
-    fast = HotLoops(settings, Runtime(0, device, compile=True, cuda_graphs=True), rows)
+def _graphs_against_eager(spec: PolicySpec, device: torch.device) -> Measurement:
+    rows = spec.schedule.steps // 10
+    eager = HotLoops(spec, Runtime(0, device), rows)
+    fast = HotLoops(spec, Runtime(0, device, compile=True, cuda_graphs=True), rows)
 
     def rebuild(loops: HotLoops, tf32: bool) -> None:
         use_tf32(tf32)

@@ -17,14 +17,24 @@ from lapex.estimators.laplace.posterior import Posterior
 from lapex.estimators.laplace.sampled import SampledNetworks
 from lapex.estimators.laplace.subset import Subset
 from lapex.estimators.point import Point
-from lapex.exploration.explore import Exploration
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.pipeline.hardware import use_cpu
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.rl.explore import Exploration
+from lapex.rl.specs import ExplorationSpec, PolicySpec
 from lapex.studies.benchmark import library, timing
 from lapex.studies.benchmark.library import speed_up
-from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, rounds, seconds
+from lapex.studies.benchmark.specs import BenchmarkSpec, Explorations
+from lapex.studies.benchmark.timing import (
+    Measured,
+    Measurement,
+    medians,
+    milliseconds,
+    rounds,
+    seconds,
+)
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
+from lapex.support.specs import Stored
 
 INPUTS, OUTPUTS = 23, 17
 EVIDENCE_STEPS = 50
@@ -32,7 +42,7 @@ LARGE, SMALL = "HalfCheetah's size", "The default size"
 
 
 class Setup(NamedTuple):
-    sizes: dict[str, Any]
+    sizes: BenchmarkSpec
     settings: EstimatorSettings
     subnet: Subnet
     x: Tensor
@@ -47,11 +57,11 @@ class Setup(NamedTuple):
         return library.fitted(self.problem(), backends, prior_precision=prior, sigma_noise=noise)[0]
 
 
-def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
-    model = _model_settings(sizes, studies["large"])
-    large = at_cheetah_size(sizes, studies["large"], device)
-    x, y = _cheetah_transitions(studies["large"], 32 * sizes["rows"])
-    small = _trained(sizes, model | {"hidden": EstimatorSettings().hidden}, x, y[:, :1])
+def measure(sizes: BenchmarkSpec, explorations: Explorations, device: torch.device) -> Measured:
+    model = _model_settings(sizes, explorations.large)
+    large = at_cheetah_size(sizes, explorations.large, device)
+    x, y = _cheetah_transitions(explorations.large, 32 * sizes.rows)
+    small = _trained(sizes, model.changed(hidden=EstimatorSettings().hidden), x, y[:, :1])
     passes: dict[int, dict[str, float]] = {}
     measurements = [
         *linearised(large, LARGE),
@@ -61,39 +71,44 @@ def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device
         _last_layer(small, SMALL),
         *_scaling(sizes, model, large.subnet.indices.tolist()),
     ]
-    return {"measurements": measurements, "scores": passes}
+    return Measured(measurements, scores=passes)
 
 
-def _model_settings(sizes: dict[str, Any], study: dict[str, Any]) -> dict[str, Any]:
-    return study["model"] | {
-        "hidden": [sizes["width"]] * 4,
-        "members": sizes["members"],
-        "subnet_size": sizes["subnet_size"],
-        "epochs": sizes["training_steps"],
-        "max_steps": sizes["training_steps"],
-        "curvature_weighted": False,
-        "noise_per_output": False,
-        "evidence_steps": EVIDENCE_STEPS,
-    }
+def _model_settings(sizes: BenchmarkSpec, exploration: PolicySpec) -> EstimatorSettings:
+    return exploration.model.changed(
+        hidden=[sizes.width] * 4,
+        members=sizes.members,
+        subnet_size=sizes.subnet_size,
+        epochs=sizes.training_steps,
+        max_steps=sizes.training_steps,
+        curvature_weighted=False,
+        noise_per_output=False,
+        evidence_steps=EVIDENCE_STEPS,
+    )
 
 
-def at_cheetah_size(sizes: dict[str, Any], study: dict[str, Any], device: torch.device) -> Setup:
+def at_cheetah_size(sizes: BenchmarkSpec, exploration: PolicySpec, device: torch.device) -> Setup:
     """A subnetwork of the size that the thesis states, trained on HalfCheetah's transitions."""
-    x, y = _cheetah_transitions(study, 32 * sizes["rows"])
-    return _trained(sizes, _model_settings(sizes, study), x.to(device), y.to(device))
+    x, y = _cheetah_transitions(exploration, 32 * sizes.rows)
+    return _trained(sizes, _model_settings(sizes, exploration), x.to(device), y.to(device))
 
 
-def _trained(sizes: dict[str, Any], model: dict[str, Any], x: Tensor, y: Tensor) -> Setup:
-    settings = EstimatorSettings.parse(model)
+def _trained(sizes: BenchmarkSpec, settings: EstimatorSettings, x: Tensor, y: Tensor) -> Setup:
     subnet = Subnet(INPUTS, y.shape[1], settings, Runtime(0, x.device))
     subnet.fit(x, y, Loops())
-    return Setup(sizes, settings, subnet, x[: sizes["rows"]], y[: sizes["rows"]])
+    return Setup(sizes, settings, subnet, x[: sizes.rows], y[: sizes.rows])
 
 
-def _cheetah_transitions(study: dict[str, Any], rows: int) -> tuple[Tensor, Tensor]:
+def _cheetah_transitions(exploration: PolicySpec, rows: int) -> tuple[Tensor, Tensor]:
     """Standardised random transitions, cut to the thesis's 17 state values."""
-    schedule = study["schedule"] | {"steps": rows, "warmup_steps": rows}
-    run = Exploration(study | {"method": "random", "schedule": schedule}, Runtime(0))
+    schedule = exploration.schedule.changed(steps=rows, warmup_steps=rows)
+    random = ExplorationSpec(
+        problem=exploration.problem,
+        method="random",
+        simulator=exploration.simulator,
+        schedule=schedule,
+    )
+    run = Exploration(random, Runtime(0))
     run.run(Loops())
     states, actions, next_states = run.buffer.tensors(torch.device("cpu"))
     pair = torch.cat([states[:, :OUTPUTS], actions], 1), (next_states - states)[:, :OUTPUTS]
@@ -105,7 +120,7 @@ def linearised(setup: Setup, name: str) -> Iterator[Measurement]:
     """Time the subnetwork in lapex's own MLP and through `FastGGN`."""
     problem, subset, x, y = setup.problem(), setup.subnet.posterior.subset, setup.x, setup.y
     theirs, fast = (setup.library_posteriors(kinds) for kinds in (library.BACKENDS, [FastGGN]))
-    own, repeats = Posterior(subset), max(1, setup.sizes["repeats"] // 3)
+    own, repeats = Posterior(subset), max(1, setup.sizes.repeats // 3)
     # No timing includes the factorisation, whose cost doesn't depend on the number of rows.
     steps = {
         "fit": (problem.fit, lambda: own.fit(x, y)),
@@ -122,7 +137,7 @@ def linearised(setup: Setup, name: str) -> Iterator[Measurement]:
 def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Iterator[Measurement]:
     """`passes` receives each round's prediction cost, for the claims."""
     sizes, settings, subnet, x, y = setup
-    problem, repeats = setup.problem(), sizes["repeats"]
+    problem, repeats = setup.problem(), sizes.repeats
     posteriors = setup.library_posteriors(library.BACKENDS)
     slow = library.fastest(problem.predict, posteriors, len(x))
     problem.fit(slow.posterior, slow.batch)
@@ -145,11 +160,11 @@ def against_ensemble(setup: Setup, passes: dict[int, dict[str, float]]) -> Itera
     yield Measurement(name, predict / forward, "ensemble passes", detail)
 
     def sample_and_predict() -> Tensor:
-        deviations = ours.curvature.sample(sizes["members"], subnet.runtime)
+        deviations = ours.curvature.sample(sizes.members, subnet.runtime)
         return SampledNetworks(ours.subset, deviations)(x)
 
     def library_sample() -> Tensor:
-        return posteriors[0].predictive_samples(x, pred_type="nn", n_samples=sizes["members"])
+        return posteriors[0].predictive_samples(x, pred_type="nn", n_samples=sizes.members)
 
     theirs, sampled = medians(2 * repeats, library_sample, sample_and_predict)
     yield speed_up(f"{LARGE}, subnetwork Monte Carlo", theirs, sampled, "new samples")
@@ -175,16 +190,20 @@ def _last_layer(setup: Setup, name: str) -> Measurement:
         evidence.maximise(posterior.log_marginal_likelihood, EVIDENCE_STEPS, torch.zeros(2))
 
     ways = [partial(theirs, backend) for backend in library.BACKENDS]
-    fast, *slow = medians(setup.sizes["repeats"], ours, *ways)
+    fast, *slow = medians(setup.sizes.repeats, ours, *ways)
     note = f"Kronecker factors from {library.BACKENDS[np.argmin(slow)].__name__}"
     return speed_up(
         f"{name}, last layer with {EVIDENCE_STEPS} evidence steps", min(slow), fast, note
     )
 
 
-def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -> list[Measurement]:
-    rows, threads = sizes["scaling_rows"], torch.get_num_threads()
-    few, many, gigabytes = timing.in_fresh_process(fit_costs, model, indices, rows, threads)
+def _scaling(
+    sizes: BenchmarkSpec, model: EstimatorSettings, indices: list[int]
+) -> list[Measurement]:
+    rows, threads = sizes.scaling_rows, torch.get_num_threads()
+    few, many, gigabytes = timing.in_fresh_process(
+        fit_costs, model.model_dump(), indices, rows, threads
+    )
     name = f"Subnetwork fit on {rows[1]:,} rows"
     detail = f"{many:.1f} s against {few:.1f} s"
     growth = (many / rows[1]) / (few / rows[0])
@@ -195,7 +214,7 @@ def _scaling(sizes: dict[str, Any], model: dict[str, Any], indices: list[int]) -
 
 
 def fit_costs(
-    model: dict[str, Any], indices: list[int], rows: list[int], threads: int, outputs: int = OUTPUTS
+    model: Stored, indices: list[int], rows: list[int], threads: int, outputs: int = OUTPUTS
 ) -> list[float]:
     """Returns the seconds to fit on each number of rows, then the peak GB including tuning."""
     use_cpu(threads)

@@ -7,39 +7,42 @@ import gymnasium
 import numpy as np
 import torch
 
-from lapex.exploration.explore import Exploration
-from lapex.exploration.explorers.active import Active
-from lapex.loops import Loops
-from lapex.pipeline import costs
-from lapex.pipeline.config import merge
+from lapex.estimators.cost import prediction_flops, training_flops
 from lapex.pipeline.hardware import use_cpu
-from lapex.runtime import Runtime
+from lapex.rl.cost import sac_flops
+from lapex.rl.explore import Exploration
+from lapex.rl.explorers.active import Active
+from lapex.rl.settings import PolicySettings
+from lapex.rl.specs import PolicySpec
 from lapex.studies.benchmark import timing
-from lapex.studies.benchmark.timing import Measurement, medians, milliseconds, repeated
+from lapex.studies.benchmark.specs import BenchmarkSpec, Explorations
+from lapex.studies.benchmark.timing import Measured, Measurement, medians, milliseconds, repeated
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
+from lapex.support.specs import Stored
 
-BRIEF = {
-    "model": {"max_steps": 2},
-    "policy": {"episodes": 2, "warmup_episodes": 1, "horizon": 3, "real_updates": 2},
-}
-"""Shortens a rebuild without changing the size of any of its steps."""
+BRIEF_MODEL = {"max_steps": 2}
+BRIEF_POLICY = {"episodes": 2, "warmup_episodes": 1, "horizon": 3, "real_updates": 2}
+"""These two shorten a rebuild without changing the size of any of its steps."""
 
 
 class HotLoops:
     """Provides one step of each inner loop, from an explorer that has rebuilt its policy."""
 
-    def __init__(self, settings: dict[str, Any], runtime: Runtime, rows: int = 1024) -> None:
-        schedule = {"schedule": {"steps": rows, "warmup_steps": rows}}
-        self.run = Exploration(merge(settings, schedule), runtime)
+    def __init__(self, spec: PolicySpec, runtime: Runtime, rows: int = 1024) -> None:
+        self.run = Exploration(
+            spec.changed(schedule={"steps": rows, "warmup_steps": rows}), runtime
+        )
         self.run.run(Loops())
         assert isinstance(self.run.explorer, Active)
         self.explorer, self.planner = self.run.explorer, self.run.explorer.planner
-        sizes = self.run.environment.state_size, self.run.environment.action_size
-        model, policy = settings["model"], settings["policy"]
+        states, actions = self.run.environment.state_size, self.run.environment.action_size
+        model, inputs = spec.model, states + actions
         self.flops = {
-            "training": costs.training_flops(model, sum(sizes), sizes[0], model["members"]),
-            "imagining": policy["actors"]
-            * costs.prediction_flops(model, "ensemble", sum(sizes), sizes[0]),
-            "sac": costs.sac_flops(policy, *sizes),
+            "training": model.members
+            * training_flops(model, inputs, states, model.batch_size or 0),
+            "imagining": spec.policy.actors * prediction_flops(model, "ensemble", inputs, states),
+            "sac": sac_flops(spec.policy, states, actions),
         }
 
     def rebuild(self) -> None:
@@ -67,32 +70,37 @@ class HotLoops:
         }
 
 
-def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
-    repeats, threads = sizes["repeats"], torch.get_num_threads()
-    is_full_size = sizes["policy_scale"] == "thesis"
-    large = HotLoops(merge(studies["large"], BRIEF), Runtime(0, compile=is_full_size))
-    small = HotLoops(merge(studies["small"], BRIEF), Runtime(0))
+def _brief(spec: PolicySpec) -> PolicySpec:
+    return spec.changed(model=BRIEF_MODEL, policy=BRIEF_POLICY)
+
+
+def measure(sizes: BenchmarkSpec, explorations: Explorations, device: torch.device) -> Measured:
+    repeats, threads = sizes.repeats, torch.get_num_threads()
+    is_full_size = sizes.policy_scale == "thesis"
+    large = HotLoops(_brief(explorations.large), Runtime(0, compile=is_full_size))
+    small = HotLoops(_brief(explorations.small), Runtime(0))
     large_steps, small_steps = large.steps(), small.steps()
 
     torch.set_num_threads(1)  # as a job has, unless compute.threads says otherwise
     measurements = [
-        *_efficiency(large, large_steps, 4 * sizes["width"], repeats),
-        _against_stable_baselines(studies["small"]["policy"], small, small_steps["sac"], repeats),
+        *_efficiency(large, large_steps, 4 * sizes.width, repeats),
+        _against_stable_baselines(explorations.small.policy, small, small_steps["sac"], repeats),
     ]
     rates = _rates(large, large_steps, small, small_steps, repeats)
     torch.set_num_threads(threads)
     if threads > 1:
-        large = HotLoops(merge(studies["large"], BRIEF), Runtime(0, compile=is_full_size))
-        measurements += _efficiency(large, large.steps(), 4 * sizes["width"], repeats)
-    measurements += _memory(studies["large"], threads)
-    return {"measurements": measurements, "rates": rates}
+        large = HotLoops(_brief(explorations.large), Runtime(0, compile=is_full_size))
+        measurements += _efficiency(large, large.steps(), 4 * sizes.width, repeats)
+    measurements += _memory(explorations.large, threads)
+    return Measured(measurements, rates=rates)
 
 
 def _efficiency(
     loops: HotLoops, steps: dict[str, Callable[[], Any]], side: int, repeats: int
 ) -> Iterator[Measurement]:
     left, right, out = torch.randn(3, side, side)
-    threads = f"{torch.get_num_threads()} thread" + "s" * (torch.get_num_threads() > 1)
+    count = torch.get_num_threads()
+    threads = "1 thread" if count == 1 else f"{count} threads"
     for key, name in (("training", "Training step"), ("imagining", "Imagined step")):
         product, step = medians(2 * repeats, lambda: torch.mm(left, right, out=out), steps[key])
         peak, rate = 2 * side**3 / product, loops.flops[key] / step
@@ -102,7 +110,7 @@ def _efficiency(
 
 
 def _against_stable_baselines(
-    policy: dict[str, Any], loops: HotLoops, update: Callable[[], Any], repeats: int
+    policy: PolicySettings, loops: HotLoops, update: Callable[[], Any], repeats: int
 ) -> Measurement:
     from stable_baselines3 import SAC
     from stable_baselines3.common.logger import Logger
@@ -115,15 +123,15 @@ def _against_stable_baselines(
         "MlpPolicy",
         spaces,
         buffer_size=agent.stored,
-        ent_coef=policy["entropy_weight"],
-        policy_kwargs={"net_arch": policy["hidden"]},
+        ent_coef=policy.entropy_weight,
+        policy_kwargs={"net_arch": list(policy.hidden)},
         device="cpu",
     )
     theirs.set_logger(Logger(None, []))
     for state, action, next_state in zip(*loops.run.buffer.arrays().values(), strict=True):
         theirs.replay_buffer.add(state, next_state, action, action[:1], [False], [{}])
     slow, fast = medians(
-        2 * repeats, lambda: theirs.train(updates, policy["batch_size"]), repeated(updates, update)
+        2 * repeats, lambda: theirs.train(updates, policy.batch_size), repeated(updates, update)
     )
     detail = f"{milliseconds(fast / updates)} against {milliseconds(slow / updates)}"
     name = "SAC update at the laptop sizes, 1 thread"
@@ -146,8 +154,8 @@ def _rates(
     }
 
 
-def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
-    peak, held = timing.in_fresh_process(memory_of_rebuilds, settings, threads)
+def _memory(spec: PolicySpec, threads: int) -> list[Measurement]:
+    peak, held = timing.in_fresh_process(memory_of_rebuilds, spec.stored(), threads)
     detail = f"{len(held)} shortened rebuilds on a full buffer, with the agent's whole memory"
     after = "GB after each: " + ", ".join(f"{value:.2f}" for value in held)
     return [
@@ -156,12 +164,12 @@ def _memory(settings: dict[str, Any], threads: int) -> list[Measurement]:
     ]
 
 
-def memory_of_rebuilds(settings: dict[str, Any], threads: int) -> tuple[float, list[float]]:
+def memory_of_rebuilds(stored: Stored, threads: int) -> tuple[float, list[float]]:
     use_cpu(threads)
-    brief_training = merge(settings, {"model": BRIEF["model"]})
-    loops = HotLoops(brief_training, Runtime(0), settings["schedule"]["steps"])
+    spec = PolicySpec.from_stored(stored).changed(model=BRIEF_MODEL)
+    loops = HotLoops(spec, Runtime(0), spec.schedule.steps)
     loops.planner.agent.memory.normal_()  # as if every imagined step had been stored
-    loops.planner.settings = loops.planner.settings.model_copy(update=BRIEF["policy"])
+    loops.planner.settings = loops.planner.settings.changed(**BRIEF_POLICY)
     held = []
     for _ in range(4):
         loops.rebuild()

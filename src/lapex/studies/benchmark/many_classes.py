@@ -1,7 +1,6 @@
 """Times `from_torch` on a head of many classes. It imports nothing that a user wouldn't."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import torch
 from torch import nn
@@ -9,14 +8,15 @@ from torch import nn
 from lapex.api.wrapping import from_torch
 from lapex.pipeline.hardware import use_cpu
 from lapex.studies.benchmark import timing
+from lapex.studies.benchmark.specs import BenchmarkSpec
 from lapex.studies.benchmark.timing import Measurement
 
 LOGIT_SCALE = 5
 """It makes the random head about as confident as a trained one."""
 
 
-def measure(sizes: dict[str, Any]) -> Iterator[Measurement]:
-    classes, features, rows = shape = sizes["large_head"]
+def measure(sizes: BenchmarkSpec) -> Iterator[Measurement]:
+    classes, features, rows = shape = sizes.large_head
     seconds, peak = timing.in_fresh_process(costs, *shape, torch.get_num_threads())
     name = f"{classes:,} classes, {features} features and {rows:,} rows"
     yield Measurement(name, seconds, "seconds", "to fit, to calibrate on as many, and to predict")

@@ -1,7 +1,7 @@
 """Compares the time and memory of `lapex.read_table` with `pandas.read_csv`'s, on clean files."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 
 from lapex.studies.benchmark import timing
-from lapex.studies.benchmark.timing import Measurement
+from lapex.studies.benchmark.specs import BenchmarkSpec, Explorations
+from lapex.studies.benchmark.timing import Measured, Measurement
 from lapex.user_data.tables.reader import read_table
 
 COLUMNS = 10
-READERS: dict[str, Any] = {"lapex": read_table, "pandas": pd.read_csv}
+READERS: dict[str, Callable[[str], pd.DataFrame]] = {"lapex": read_table, "pandas": pd.read_csv}
 
 
-def measure(sizes: dict[str, Any], studies: dict[str, Any], device: Any) -> dict[str, Any]:
-    rows = sizes["table_rows"]
-    return {"measurements": list(_measurements(rows, max(1, sizes["repeats"] // 2)))}
+def measure(sizes: BenchmarkSpec, explorations: Explorations, device: Any) -> Measured:
+    rows = sizes.table_rows
+    return Measured(list(_measurements(rows, max(1, sizes.repeats // 2))))
 
 
 def _tables(rows: int) -> dict[str, pd.DataFrame]:

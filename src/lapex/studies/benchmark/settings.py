@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from lapex.settings.base import Count, Settings
-from lapex.settings.names import Method
+from lapex.support.setting_types import Method
+from lapex.support.settings import Count, Settings
 
 
 class BenchmarkSettings(Settings):

@@ -1,15 +1,22 @@
 """Declares the benchmark and its one stage."""
 
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
 
+from lapex import records
 from lapex.pipeline.call import Call
 from lapex.pipeline.inputs import largest_scale, runs_of
-from lapex.pipeline.runs import RunFile
+from lapex.pipeline.runs import REFERENCE, RunFile
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
 from lapex.pipeline.study import Study
-from lapex.registry import ENVIRONMENTS, METHODS, UTILITIES, Entry
+from lapex.rl.specs import EnvironmentSpec, exploration_spec
 from lapex.studies.benchmark.settings import OWN_KEYS, BenchmarkSettings
+from lapex.studies.benchmark.specs import BenchmarkSpec
+from lapex.support.errors import Damaged
+from lapex.support.rates import Rates
+from lapex.support.registry import ENVIRONMENTS, METHODS, UTILITIES, Entry
+from lapex.support.specs import Stored
 
 READS = largest_scale(runs_of(["benchmark"], "benchmark"))
 """The runs that the benchmark's table reads."""
@@ -19,22 +26,22 @@ class MeasureSpeed(Stage):
     kind, script = "benchmark", "benchmark/measure_speed.py"
     is_in_all = False
 
-    def settings(self) -> dict[str, Any]:
-        names = {"problem": "benchmark", "method": self.file.method, "utility": ""}
-        unread = {
-            key for name, keys in OWN_KEYS.items() if name != self.file.method for key in keys
-        }
-        return names | self.call.config.benchmark.model_dump(mode="json", exclude=unread)
+    def spec(self) -> BenchmarkSpec:
+        """What only the other benchmarks read keeps its default."""
+        method = self.file.method
+        unread = {key for name, keys in OWN_KEYS.items() if name != method for key in keys}
+        sizes = self.call.config.benchmark.model_dump(exclude=unread)
+        return BenchmarkSpec(problem="benchmark", method=method, **sizes)
 
-    def explorations(self) -> dict[str, Any]:
-        """The settings of MAX on HalfCheetah, at the benchmark's scale and at the laptop's."""
-        names = {"problem": "half_cheetah", "method": "ensemble", "utility": "renyi"}
-        scales = {"large": self.call.config.benchmark.policy_scale, "small": "laptop"}
-        found = {}
-        for size, scale in scales.items():
+    def explorations(self) -> list[Stored]:
+        """The fields of `Explorations`, for the rule's params."""
+        found = []
+        for scale in (self.call.config.benchmark.policy_scale, "laptop"):
             cheetah = self.call.load_config(scale).environments["half_cheetah"]
-            found[size] = names | cheetah.exploration.used_by("ensemble", "renyi")
-            found[size]["simulator"] = cheetah.simulator.model_dump()
+            place = EnvironmentSpec(
+                problem="half_cheetah", method="ensemble", simulator=cheetah.simulator
+            )
+            found.append(exploration_spec(place, "renyi", cheetah.exploration).stored())
         return found
 
     def entries(self) -> list[Entry]:
@@ -48,8 +55,22 @@ class MeasureSpeed(Stage):
 
 
 def grid(call: Call, selection: Selection) -> list[RunFile]:
-    names = "laplace", "loops", "modules", "wrapping", "reading", *["gpu"] * call.has_gpu
+    names = ["laplace", "loops", "modules", "wrapping", "reading"]
+    if call.has_gpu:
+        names.append("gpu")
     return [RunFile(call.scale, "benchmark", name, "seed_0", "benchmark") for name in names]
+
+
+def cpu_rates(checkout: Path) -> Rates | None:
+    """The rates of one core, from the user's benchmark or else from the committed one."""
+    loops = RunFile("laptop", "benchmark", "loops", "seed_0", "benchmark")
+    own = [Path(loops.path(scale)) for scale in ("laptop", "thesis")]
+    for path in [*own, checkout / loops.path(REFERENCE)]:
+        with suppress(FileNotFoundError, Damaged):
+            header = records.read_header(path)
+            source = f"the rates that `benchmark` measured on {header['hardware']['cpu']}"
+            return Rates(**header["rates"], source=source)
+    return None
 
 
 STUDY = Study(
@@ -58,4 +79,7 @@ STUDY = Study(
     config={"benchmark": BenchmarkSettings},
     stages=[MeasureSpeed],
     grid=grid,
+    timings=READS,
+    targets={"benchmark": "Speed measurements. They need the `benchmark` extra"},
+    cpu_rates=cpu_rates,
 )

@@ -6,8 +6,9 @@ import pandas as pd
 
 from lapex import records
 from lapex.records import Record
-from lapex.reporting.names import SCALE_NOTES
-from lapex.reporting.table_files import write_pages
+from lapex.report.names import SCALE_NOTES
+from lapex.report.table_files import write_pages
+from lapex.report.text_tables import Cell, TextTable
 
 TITLE = "Benchmark"
 HEADINGS = {
@@ -27,18 +28,15 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:z.3g}"
 
 
-def panels(runs: Iterable[Record]) -> list[tuple[str, pd.DataFrame]]:
+def panels(runs: Iterable[Record], with_details: bool = True) -> list[TextTable]:
+    headings = ["Measurement", "Result", "Detail"] if with_details else ["Measurement", "Result"]
     found = []
     for run in runs:
-        rows = [
-            {
-                "Measurement": row["name"],
-                "Result": f"{_number(row['value'])} {row['unit']}",
-                "Detail": row["detail"],
-            }
-            for row in run.header["measurements"]
-        ]
-        found.append((HEADINGS[run.header["method"]], pd.DataFrame(rows)))
+        rows = []
+        for row in run.header["measurements"]:
+            texts = [row["name"], f"{_number(row['value'])} {row['unit']}", row["detail"]]
+            rows.append([Cell(text) for text in texts[: len(headings)]])
+        found.append(TextTable(HEADINGS[run.header["method"]], headings, rows))
     return found
 
 
@@ -72,5 +70,5 @@ def write(paths: Sequence[str], runs: list[Record]) -> None:
     text = pd.DataFrame(rows, columns=COLUMNS).to_csv(index=False, float_format="%.4g")
     records.write_text(paths[0], text)
     main_runs = [run for run in runs if run.header["method"] not in LEFT_OUT_OF_LATEX] or runs
-    for_paper = [(heading, frame.drop(columns="Detail")) for heading, frame in panels(main_runs)]
+    for_paper = panels(main_runs, with_details=False)
     write_pages(paths[1:], TITLE, caption(runs), panels(runs), for_paper=for_paper)

@@ -4,7 +4,8 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,16 @@ class Measurement(NamedTuple):
     value: float
     unit: str
     detail: str = ""
+
+
+class Measured(NamedTuple):
+    """What one benchmark returns."""
+
+    measurements: list[Measurement]
+    scores: Mapping[int, Mapping[str, float]] = MappingProxyType({})
+    """For the claims, the scores of each round."""
+    rates: Mapping[str, float] = MappingProxyType({})
+    """For the estimate of cost, the fields of `Rates`."""
 
 
 def seconds(function: Callable[[], Any]) -> float:

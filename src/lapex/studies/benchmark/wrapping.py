@@ -13,8 +13,10 @@ from torch.utils.data import DataLoader, StackDataset
 
 from lapex.api.wrapping import from_torch
 from lapex.estimators.laplace.modules.backend import FastGGN
+from lapex.rl.specs import PolicySpec
 from lapex.studies.benchmark import laplace, library, many_classes, timing
-from lapex.studies.benchmark.timing import Measurement, medians, milliseconds
+from lapex.studies.benchmark.specs import BenchmarkSpec, Explorations
+from lapex.studies.benchmark.timing import Measured, Measurement, medians, milliseconds
 
 SIDE, CLASSES, TRAINING_ROWS, CALLS = 28, 10, 500, 50
 FEW_ROWS = 16
@@ -22,15 +24,15 @@ WORDS = "a the film story was is not very quite good bad dull moving funny long 
 SENTENCES, SENTENCE_WORDS, BATCH_ROWS = 256, 14, 32
 
 
-def measure(sizes: dict[str, Any], studies: dict[str, Any], device: torch.device) -> dict[str, Any]:
+def measure(sizes: BenchmarkSpec, explorations: Explorations, device: torch.device) -> Measured:
     measurements = [
         *_one_row(sizes),
-        *_few_rows(sizes, studies["large"], device),
+        *_few_rows(sizes, explorations.large, device),
         *many_classes.measure(sizes),
     ]
-    if sizes["language_model"]:
+    if sizes.language_model:
         measurements += _language_model(sizes)
-    return {"measurements": measurements}
+    return Measured(measurements)
 
 
 def _digit_networks() -> dict[str, nn.Module]:
@@ -43,25 +45,25 @@ def _digit_networks() -> dict[str, nn.Module]:
     }
 
 
-def _one_row(sizes: dict[str, Any]) -> Iterator[Measurement]:
+def _one_row(sizes: BenchmarkSpec) -> Iterator[Measurement]:
     torch.manual_seed(0)
     x, y = torch.rand(TRAINING_ROWS, 1, SIDE, SIDE), torch.randint(CLASSES, (TRAINING_ROWS,))
     for name, network in _digit_networks().items():
         network.eval().requires_grad_(False)
         model = from_torch(network, x, y, task="classification", validation=(x.flip(2), y))
         calls = (timing.repeated(CALLS, partial(run, x[:1])) for run in (model.predict, network))
-        ours, bare = (seconds / CALLS for seconds in medians(sizes["repeats"], *calls))
+        ours, bare = (seconds / CALLS for seconds in medians(sizes.repeats, *calls))
         detail = f"{milliseconds(ours)} against {milliseconds(bare)}"
         title = f"One image through laplace_last, {name}"
         yield Measurement(title, ours / bare, "bare forward passes", detail)
 
 
 def _few_rows(
-    sizes: dict[str, Any], study: dict[str, Any], device: torch.device
+    sizes: BenchmarkSpec, exploration: PolicySpec, device: torch.device
 ) -> Iterator[Measurement]:
     """`FastGGN` against the fastest of all three of the library's backends, and against ASDL."""
-    setup = laplace.at_cheetah_size(sizes | {"rows": FEW_ROWS}, study, device)
-    problem, repeats = setup.problem(), max(1, sizes["repeats"] // 3)
+    setup = laplace.at_cheetah_size(sizes.changed(rows=FEW_ROWS), exploration, device)
+    problem, repeats = setup.problem(), max(1, sizes.repeats // 3)
     rivals = {"": (*library.BACKENDS, AsdlGGN), ", against ASDL": (AsdlGGN,)}
     ours = setup.library_posteriors([FastGGN])
     for title, step in (("fit", problem.fit), ("prediction", problem.predict)):
@@ -85,13 +87,13 @@ class _TakingOneMapping(nn.Module):
         return self.model(**inputs).logits
 
 
-def _language_model(sizes: dict[str, Any]) -> Iterator[Measurement]:
+def _language_model(sizes: BenchmarkSpec) -> Iterator[Measurement]:
     """The sentences are random words and the labels the model's own, which the time ignores."""
     from transformers import AutoModelForSequenceClassification, AutoTokenizer  # it takes seconds
 
-    model = AutoModelForSequenceClassification.from_pretrained(sizes["language_model"]).eval()
+    model = AutoModelForSequenceClassification.from_pretrained(sizes.language_model).eval()
     words = np.random.default_rng(0).choice(WORDS.split(), (SENTENCES, SENTENCE_WORDS))
-    tokenizer = AutoTokenizer.from_pretrained(sizes["language_model"])
+    tokenizer = AutoTokenizer.from_pretrained(sizes.language_model)
     x = tokenizer([" ".join(sentence) for sentence in words], padding=True, return_tensors="pt")
     with torch.no_grad():
         y = model(**x).logits.argmax(1)
@@ -115,6 +117,6 @@ def _language_model(sizes: dict[str, Any]) -> Iterator[Measurement]:
         ),
     }
     for title, pair in steps.items():
-        slow, fast = medians(max(1, sizes["repeats"] // 3), *pair)
+        slow, fast = medians(max(1, sizes.repeats // 3), *pair)
         note = f"its Kronecker last layer, on {SENTENCES} sentences"
         yield library.speed_up(f"DistilBERT, last-layer {title}", slow, fast, note)

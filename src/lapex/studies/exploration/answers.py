@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lapex.reporting.answers import (
+from lapex.report.answers import (
     Scores,
     final_scores,
     in_a_list,

@@ -3,8 +3,8 @@
 Every claim is judged on the thesis's own metric, and no comparison belongs to two claims.
 """
 
-from lapex.reporting.claim import Claim, Contrast, Side
-from lapex.reporting.names import label
+from lapex.report.claim import Claim, Contrast, Side
+from lapex.report.names import label
 from lapex.studies.exploration.comparisons import (
     ACTIVE,
     FAVOURITE,
@@ -12,6 +12,7 @@ from lapex.studies.exploration.comparisons import (
     PREDICTION_ERROR,
     REACTIVE_MAX,
 )
+from lapex.support.registry import ENVIRONMENTS
 
 
 def _name(explorers: tuple[str, ...]) -> str:
@@ -136,3 +137,11 @@ HALF_CHEETAH = [
 ]
 
 CLAIMS = [*MAZE, *HALF_CHEETAH]
+
+
+def runs_behind(side: Side) -> list[tuple[str, str]]:
+    """Model-free SAC is one explorer in a claim, and has a run for each task."""
+    explorers = [explorer for explorer in side.explorers if explorer != "sac"]
+    if "sac" in side.explorers:
+        explorers += [f"sac-{task}" for task in ENVIRONMENTS[side.problem].tasks]
+    return [(side.problem, explorer) for explorer in explorers]

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon, Rectangle
 
-from lapex.environments import ant_maze
-from lapex.environments.robot import Robot
-from lapex.reporting import style
-from lapex.settings.exploration import SimulatorSettings
+from lapex.report import style
+from lapex.rl.environments import ant_maze
+from lapex.rl.environments.robot import Robot
+from lapex.rl.settings import SimulatorSettings
 
 SIDE, TOP = (0, 2), (0, 1)
 """The two world axes onto which each view projects."""

@@ -1,29 +1,30 @@
 """Trains on a saved buffer and scores the result, for evaluation, calibration and Table S.2."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.evaluate import Results
 from lapex.pipeline.checkpoint import Work
 from lapex.pipeline.job import Job
 from lapex.pipeline.resumable import Attempt, run_resumably
 from lapex.records import Arrays, Record
-from lapex.runtime import Runtime
+from lapex.rl.buffer import Buffer
+from lapex.rl.evaluate import Results
+from lapex.rl.specs import BufferSpec
+from lapex.support.runtime import Runtime
 
 
 class Scoring(Work, Protocol):
     def results(self) -> Results: ...
 
 
-MakeScoring = Callable[[dict[str, Any], Buffer, Runtime], Scoring]
+Scored = TypeVar("Scored", bound=BufferSpec)
 
 
 def score_buffer(
-    job: Job,
+    job: Job[Scored],
     kind: str,
     saved: Record,
-    make_work: MakeScoring,
+    make_work: Callable[[Scored, Buffer, Runtime], Scoring],
     step: int = 0,
     test_set: str = "",
     repeat: int = 0,
@@ -32,7 +33,7 @@ def score_buffer(
 
     Each `repeat` of a scoring has another random stream.
     """
-    step = step or job.settings["exploration"]["schedule"]["steps"]
+    step = step or job.spec.exploration.schedule.steps
     buffer, origin = Buffer.from_arrays(saved.arrays, step), saved.header["origin"]
 
     def score(attempt: Attempt) -> list[Record]:
@@ -40,7 +41,7 @@ def score_buffer(
         arrays: Arrays = {}
         diverged = saved.header["diverged"] if buffer.size < step else []
         if not diverged:
-            work = make_work(job.settings, buffer, attempt.runtime)
+            work = make_work(job.spec, buffer, attempt.runtime)
             diverged = attempt.divergences(attempt.run(work), step)
             if not diverged:
                 scores, arrays = work.results()

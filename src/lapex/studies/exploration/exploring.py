@@ -1,21 +1,20 @@
 """Runs one exploration seed."""
 
-from typing import Any
-
 import numpy as np
 
-from lapex.exploration.explore import Exploration
-from lapex.loops import Loops
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.resumable import Attempt
 from lapex.records import Record
-from lapex.runtime import Runtime
-from lapex.stopwatch import Stopwatch
+from lapex.rl.explore import Exploration
+from lapex.rl.specs import ExplorationSpec
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
+from lapex.support.stopwatch import Stopwatch
 
 
-def explore(attempt: Attempt) -> list[Record]:
+def explore(attempt: Attempt[ExplorationSpec]) -> list[Record]:
     """Returns a compact record of the run, and its buffer of transitions."""
-    work = Exploration(attempt.job.settings, attempt.runtime)
+    work = Exploration(attempt.job.spec, attempt.runtime)
     reason = attempt.run(work)
     steps, environment = work.buffer.size, work.environment
     arrays = {"ends": work.ends[:steps], "snapshot_steps": np.array(list(work.snapshots), int)}
@@ -38,8 +37,8 @@ class TimedExploration(Exploration):
 
     saved = (*Exploration.saved, "stopwatch")
 
-    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
-        super().__init__(settings, runtime)
+    def __init__(self, spec: ExplorationSpec, runtime: Runtime) -> None:
+        super().__init__(spec, runtime)
         self.stopwatch = Stopwatch(runtime.device)
 
     def run(self, loops: Loops) -> None:
@@ -47,9 +46,9 @@ class TimedExploration(Exploration):
             super().run(loops)
 
 
-def explore_variant(attempt: Attempt) -> list[Record]:
+def explore_variant(attempt: Attempt[ExplorationSpec]) -> list[Record]:
     """Returns a record of what the run reached and cost. A variant's buffer isn't kept."""
-    work = TimedExploration(attempt.job.settings, attempt.runtime)
+    work = TimedExploration(attempt.job.spec, attempt.runtime)
     reason = attempt.run(work)
     steps = work.buffer.size
     positions = work.poses[:steps, :2]

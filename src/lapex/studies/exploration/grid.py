@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
-from lapex.errors import LapexError
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection, is_plugin
-from lapex.registry import BASELINES, PLANNED
-from lapex.settings.names import split_explorer
 from lapex.studies.exploration.settings import EnvironmentSettings, variants
+from lapex.support.errors import LapexError
+from lapex.support.registry import BASELINES, PLANNED
+from lapex.support.setting_types import split_explorer
 
 THESIS_UTILITIES = ("renyi", "entropy")
 BASELINE_UTILITIES = ("trajectory_variance", "renyi_reactive", "prediction_error_reactive")
@@ -46,7 +46,9 @@ def _files(
         is_headline = for_reference and explorer in reference.headline_explorers
         headline = range(reference.headline_seeds if is_headline else 0)
         for seed in dict.fromkeys([*seeds, *headline]):
-            stages = ["exploration", *["task_error"] * environment.measures_task_error]
+            stages = ["exploration"]
+            if environment.measures_task_error:
+                stages.append("task_error")
             steps = _evaluated_steps(environment, explorer)
             stages += [f"evaluation_{s}" for s in steps if seed in evaluated]
             if steps and seed in headline and seed not in evaluated:

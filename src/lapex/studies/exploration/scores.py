@@ -6,14 +6,22 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lapex.errors import LapexError
 from lapex.records import Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting.scores import COLUMNS, Score
-from lapex.reporting.statistics import KEYS, summarise
+from lapex.report import scores as per_seed
+from lapex.report.scores import COLUMNS, Score
+from lapex.report.statistics import KEYS, summarise
+from lapex.rl.specs import BufferSpec, ExplorationSpec, TaskTransitionSpec
+from lapex.support.errors import LapexError
+from lapex.support.specs import Spec
 
 Steps = Mapping[str, Sequence[int]]
 
+SPEC_TYPES: dict[str, type[Spec]] = {
+    "exploration": ExplorationSpec,
+    "variant": ExplorationSpec,
+    "task_transitions": TaskTransitionSpec,
+}
+"""The class of each kind of run's spec. The other kinds score a buffer."""
 TERMINATED = 2
 """The value in a run's `ends` at a step that reached the goal. A time limit gives 1."""
 TASK_ERROR_TASKS = ("flipping",)
@@ -22,10 +30,16 @@ FAILED_RETURN = 100
 """A lower return on HalfCheetah is an outright failure. It is about five metres, or one flip."""
 
 
+def spec_of(run: Record) -> Spec:
+    """Seeds may come from different releases, whose stored specs differ until they are parsed."""
+    return SPEC_TYPES.get(run.kind, BufferSpec).from_stored(run.header["settings"])
+
+
 def gather(runs: Sequence[Record], coverage_steps: Steps | None = None) -> pd.DataFrame:
     """Gather per-seed scores. `coverage_steps` has each scale's steps for the maze's coverage."""
     _check_test_sets(runs)
-    scores = _one_row_for_sac(per_seed.gather(runs, partial(_scores, coverage_steps or {})))
+    scores_of = partial(_scores, coverage_steps or {})
+    scores = _one_row_for_sac(per_seed.gather(runs, scores_of, spec_of))
     return pd.concat([scores, _task_averages(scores)], ignore_index=True)
 
 
@@ -40,7 +54,7 @@ def gather_variants(runs: Sequence[Record]) -> pd.DataFrame:
             yield Score(seed, "highest_position", run["highest_position"][-1], problem=name)
             yield Score(seed, "minutes", run.header["processor_seconds"] / 60, problem=name)
 
-    return per_seed.gather(runs, scores_of)
+    return per_seed.gather(runs, scores_of, spec_of)
 
 
 def at_the_end(scores: pd.DataFrame) -> pd.DataFrame:

@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from lapex.errors import LapexError, unknown
-from lapex.pipeline.config import merge
-from lapex.registry import ACTION_NOISE, ENVIRONMENTS
-from lapex.settings import exploration as algorithms
-from lapex.settings.base import Count, Settings, optional
-from lapex.settings.names import Distinct, Method, Seeds, named_in, split_explorer
+from lapex.rl import settings as algorithms
+from lapex.support.errors import LapexError, unknown
+from lapex.support.registry import ACTION_NOISE, ENVIRONMENTS
+from lapex.support.setting_types import Distinct, Method, Seeds, named_in, split_explorer
+from lapex.support.settings import Count, Settings
 
 ABLATION, ABLATION_START = "ablation_", "ablation_start"
 """The prefix of the names of the ablation's variants, and the name of the one without a change."""
@@ -24,7 +23,6 @@ class CalibrationSettings(Settings):
     transitions: Literal["own_policy", "task_planner"] = "own_policy"
     episodes: Count
     max_steps: Count | None
-    policy_episodes: Count | None = optional(None)
 
 
 class TaskErrorSettings(Settings):
@@ -70,6 +68,7 @@ class EnvironmentSettings(Settings):
     tasks: Distinct[str]
     checkpoints: Annotated[Distinct[Annotated[int, Field(ge=2)]], Field(min_length=1)]
     early_returns: Distinct[str] | None = None
+    evaluate_together: bool = False
     calibrate: bool
     simulator: algorithms.SimulatorSettings
     exploration: algorithms.ExplorationSettings
@@ -90,6 +89,8 @@ class EnvironmentSettings(Settings):
             )
         if self.calibrate and not self.tasks:
             raise ValueError("calibrate needs a task to solve, and tasks is empty.")
+        if self.evaluate_together and self.early_returns is not None:
+            raise ValueError("evaluate_together needs every checkpoint, so early_returns: null.")
         if self.evaluation.policy.warm_start:
             raise ValueError("evaluation.policy.warm_start would carry one task into the next.")
         named = *(self.early_returns or ()), *self.reference.headline_explorers, self.trials.buffer
@@ -128,8 +129,9 @@ class EnvironmentSettings(Settings):
 
 def _check_tasks(environments: dict[str, EnvironmentSettings]) -> dict[str, EnvironmentSettings]:
     for name, environment in environments.items():
-        for task in set(environment.tasks) - set(ENVIRONMENTS[name].tasks):
-            raise unknown(f"task in environments.{name}.tasks:", task, ENVIRONMENTS[name].tasks)
+        known = ENVIRONMENTS[name].tasks
+        if others := [task for task in environment.tasks if task not in known]:
+            raise unknown(f"task in environments.{name}.tasks:", others[0], known)
     return environments
 
 
@@ -165,7 +167,7 @@ class AblationSettings(Settings):
         found = {ABLATION_START: self.start}
         for name, change in self.changes.items():
             try:
-                found[f"{ABLATION}{name}"] = Variant.parse(merge(self.start.model_dump(), change))
+                found[f"{ABLATION}{name}"] = self.start.changed(**change)
             except LapexError as error:
                 raise ValueError(f"In changes.{name}: {error}") from None
         return found

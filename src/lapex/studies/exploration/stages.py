@@ -1,13 +1,23 @@
-"""The stages of chapter 4: the settings, code, inputs and cost of each."""
+"""The stages of chapter 4: the spec, code, inputs and cost of each."""
 
 from dataclasses import replace
-from typing import Any
 
-from lapex.pipeline import costs
 from lapex.pipeline.runs import name_seeds
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
-from lapex.registry import (
+from lapex.rl.cost import Seconds
+from lapex.rl.settings import EVALUATOR
+from lapex.rl.specs import (
+    EvaluationSpec,
+    ExplorationSpec,
+    HeldOutSpec,
+    TaskErrorSpec,
+    TaskTransitionSpec,
+)
+from lapex.studies.exploration import specs
+from lapex.studies.exploration.settings import EnvironmentSettings, variants
+from lapex.support.rates import Rates
+from lapex.support.registry import (
     ACTION_NOISE,
     ENVIRONMENTS,
     METHODS,
@@ -16,16 +26,13 @@ from lapex.registry import (
     Entry,
     explorer_entry,
 )
-from lapex.settings.exploration import EVALUATOR, EvaluationSettings
-from lapex.studies.exploration import slices
-from lapex.studies.exploration.settings import EnvironmentSettings, Variant, variants
 
 BARE_SIMULATOR_SECONDS = 8e-5
 """The time of one real step, without choosing its action."""
 
 
 class EnvironmentStage(Stage):
-    """A job in an environment. The function of `slices` named by `kind` gives its settings."""
+    """A job in one of the thesis's environments."""
 
     @property
     def environment(self) -> EnvironmentSettings:
@@ -35,16 +42,9 @@ class EnvironmentStage(Stage):
     def environment_name(self) -> str:
         return self.file.problem
 
-    @property
-    def sizes(self) -> tuple[int, int]:
-        return ENVIRONMENTS[self.environment_name].sizes
-
     def method(self) -> str:
         """The method of the dynamics model that the job trains."""
         return self.file.method
-
-    def settings(self) -> slices.Slice:
-        return getattr(slices, self.kind)(self.call.config, self.file.problem, self.file.explorer)
 
     def entries(self) -> list[Entry | None]:
         return [METHODS.get(self.method()), ENVIRONMENTS[self.environment_name]]
@@ -57,19 +57,22 @@ class EnvironmentStage(Stage):
             return 2000
         return 6000 if self.uses_gpu() else 3000  # CUDA's libraries need the extra
 
-    def fit_seconds(self, model: dict[str, Any], rows: int, rates: costs.Rates) -> float:
-        return costs.fit_seconds(model, self.method(), rows, sum(self.sizes), self.sizes[0], rates)
+    def seconds(self, rates: Rates) -> Seconds:
+        return Seconds(*ENVIRONMENTS[self.environment_name].sizes, rates)
 
 
 class Explore(EnvironmentStage):
     kind, script = "exploration", "exploration/explore_environment.py"
 
+    def spec(self) -> ExplorationSpec:
+        return specs.exploration(self.call.config, self.file.problem, self.file.explorer)
+
     def entries(self) -> list[Entry | None]:
-        method, utility = self.file.method, self.file.utility
+        method, utility = self.file.method, self.file.option
         return [*super().entries(), explorer_entry(method, utility), UTILITIES.get(utility)]
 
-    def seconds(self, rates: costs.Rates) -> float:
-        return costs.exploration_seconds(self.settings(), self.sizes, rates)
+    def estimated_seconds(self, rates: Rates) -> float:
+        return self.seconds(rates).of_exploration(self.spec())
 
     def uses_gpu(self) -> bool:
         return self.call.uses_gpu and self.file.method not in ACTION_NOISE
@@ -86,12 +89,11 @@ class ExploreVariant(Explore):
     is_in_all = False
 
     @property
-    def variant(self) -> Variant:
-        return variants(self.call.config)[self.file.problem]
-
-    @property
     def environment_name(self) -> str:
-        return self.variant.environment
+        return variants(self.call.config)[self.file.problem].environment
+
+    def spec(self) -> ExplorationSpec:
+        return specs.variant(self.call.config, self.file.problem, self.file.explorer)
 
     def priority(self) -> int:
         """Finish one variant before the next, in the order of the config."""
@@ -105,11 +107,14 @@ class PlanTaskTransitions(EnvironmentStage):
     kind, script = "task_transitions", "exploration/plan_task_transitions.py"
     is_shared = True
 
-    def seconds(self, rates: costs.Rates) -> float:
+    def spec(self) -> TaskTransitionSpec:
+        return specs.task_transitions(self.call.config, self.file.problem)
+
+    def estimated_seconds(self, rates: Rates) -> float:
         search, tasks = self.environment.task_transitions, ENVIRONMENTS[self.file.problem].tasks
         real_steps = len(tasks) * search.episodes * self.environment.simulator.episode_steps
         simulated = real_steps * search.iterations * search.samples * search.horizon
-        return costs.START_SECONDS + simulated * BARE_SIMULATOR_SECONDS
+        return simulated * BARE_SIMULATOR_SECONDS
 
     def uses_gpu(self) -> bool:
         return False
@@ -122,12 +127,18 @@ class PlanTaskTransitions(EnvironmentStage):
 class ScoreBuffer(EnvironmentStage):
     """A job that trains a model on the buffer of an exploration."""
 
+    def spec(self) -> EvaluationSpec | HeldOutSpec:
+        raise NotImplementedError
+
     def exploration(self) -> Stage:
         return Explore(self.call, replace(self.file, stage="exploration"))
 
+    def needs_test_set(self) -> bool:
+        return False
+
     def test_set(self) -> list[Stage]:
         """The job that plans the task transitions, or an empty list if they aren't needed."""
-        if "task_transitions" not in self.settings():
+        if not self.needs_test_set():
             return []
         seeds = name_seeds([self.environment.task_transitions.seed])
         file = replace(self.file, explorer=TASK_PLANNER, seeds=seeds, stage="task_transitions")
@@ -138,30 +149,36 @@ class ScoreBuffer(EnvironmentStage):
 
     def buffer_rows(self) -> int:
         """The number of the buffer's transitions that the job learns from."""
-        return self.file.step or self.environment.exploration.steps
+        return self.environment.exploration.steps
 
-    def seconds(self, rates: costs.Rates) -> float:
-        settings, last = self.settings(), self.environment.exploration.steps
-        if "task_transitions" in settings:  # it fits models, and learns no policy
-            sizes = settings.get("checkpoints", [last])
-            fits = (self.fit_seconds(settings["model"], rows, rates) for rows in sizes)
-            return costs.START_SECONDS + sum(fits)
-        rows = self.buffer_rows()
-        budget = EvaluationSettings.parse(settings["evaluation"]).at(rows, last)
-        model, policy = budget.model.used_by(self.method()), budget.policy.model_dump()
-        learning = costs.policy_seconds(self.sizes, self.method(), model, policy, rates)
-        real_steps = budget.episodes * self.environment.simulator.episode_steps
-        policies = len(settings["tasks"]) * budget.policies
-        seconds = (1 if budget.share_model else policies) * self.fit_seconds(model, rows, rates)
-        seconds += policies * (learning + real_steps * costs.SIMULATOR_SECONDS)
-        return costs.START_SECONDS + seconds
+    def estimated_seconds(self, rates: Rates) -> float:
+        spec, seconds = self.spec(), self.seconds(rates)
+        if isinstance(spec, EvaluationSpec):
+            return seconds.of_evaluation(spec, self.buffer_rows())
+        sizes = spec.checkpoints if isinstance(spec, TaskErrorSpec) else [self.buffer_rows()]
+        return sum(seconds.of_fit(spec.model, self.method(), rows) for rows in sizes)
 
 
 class Evaluate(ScoreBuffer):
     kind, script = "evaluation", "exploration/evaluate_checkpoint.py"
 
+    def spec(self) -> EvaluationSpec:
+        return specs.evaluation(self.call.config, self.file.problem, self.file.explorer)
+
     def method(self) -> str:
         return EVALUATOR
+
+    def buffer_rows(self) -> int:
+        return self.file.step
+
+
+class EvaluateTogether(Evaluate):
+    """Evaluates all the checkpoints of one run, and writes what their own jobs would have."""
+
+    def working_seconds(self) -> float:
+        steps = self.environment.checkpoints
+        files = (replace(self.file, stage=f"{self.kind}_{step}") for step in steps)
+        return sum(Evaluate(self.call, file).working_seconds() for file in files)
 
 
 class Retest(Evaluate):
@@ -170,9 +187,6 @@ class Retest(Evaluate):
     kind, script = "retest", "exploration/retest_evaluator.py"
     is_in_all = False
 
-    def settings(self) -> slices.Slice:
-        return slices.evaluation(self.call.config, self.file.problem, self.file.explorer)
-
     def buffer_rows(self) -> int:
         return self.environment.exploration.steps
 
@@ -180,16 +194,31 @@ class Retest(Evaluate):
 class MeasureTaskError(ScoreBuffer):
     kind, script = "task_error", "exploration/measure_task_error.py"
 
+    def spec(self) -> TaskErrorSpec:
+        return specs.task_error(self.call.config, self.file.problem, self.file.explorer)
+
     def method(self) -> str:
         return "map"
+
+    def needs_test_set(self) -> bool:
+        return True
 
 
 class Calibrate(ScoreBuffer):
     kind, script = "calibration", "exploration/calibrate_model.py"
 
+    def spec(self) -> EvaluationSpec | HeldOutSpec:
+        return specs.calibration(self.call.config, self.file.problem, self.file.explorer)
+
+    def needs_test_set(self) -> bool:
+        return self.environment.calibrates_on_test_set
+
 
 class TryModel(ScoreBuffer):
     kind, script = "trial", "exploration/try_model.py"
+
+    def spec(self) -> EvaluationSpec:
+        return specs.trial(self.call.config, self.file.problem, self.file.method)
 
     def exploration(self) -> Stage:
         explorer = self.environment.trials.buffer

@@ -1,10 +1,9 @@
 """Declares the exploration study: its runs and its sections of the report."""
 
 from functools import partial
-from typing import Any
 
 from lapex.pipeline.study import Section, Study
-from lapex.studies.exploration import grid, stages
+from lapex.studies.exploration import gpu_rates, grid, stages
 from lapex.studies.exploration.settings import AblationSettings, Config, Environments, Variant
 
 SECTIONS = [
@@ -29,6 +28,7 @@ SECTIONS = [
         "that is learned from the data. MAX is the deep ensemble with the Rényi utility.",
         question="Which explorer collects the best data for learning to run and to flip?",
         main_figure="figure_s_20",
+        videos=("video_running", "video_flipping", "video_maze"),
     ),
     Section(
         "ablation",
@@ -39,17 +39,19 @@ SECTIONS = [
         is_in_all=False,
     ),
 ]
-VIDEOS = ("video_running", "video_flipping", "video_maze")
 
 
-def listed_settings(config: Config) -> dict[str, Any]:
+def listed_settings(config: Config) -> dict[str, object]:
     """Each environment's settings, without those of the stages that it doesn't have."""
-    listed = {}
+    listed: dict[str, object] = {}
     for name, environment in config.environments.items():
-        unused = {"reference", "retests"}
-        unused |= set() if environment.tasks else {"evaluation"}
-        unused |= set() if environment.calibrate else {"calibration"}
-        unused |= set() if environment.measures_task_error else {"task_error", "task_transitions"}
+        unused = {"reference", "retests", "evaluate_together"}
+        if not environment.tasks:
+            unused.add("evaluation")
+        if not environment.calibrate:
+            unused.add("calibration")
+        if not environment.measures_task_error:
+            unused |= {"task_error", "task_transitions"}
         listed[name] = {key: value for key, value in environment if key not in unused}
     return listed
 
@@ -58,11 +60,19 @@ STUDY = Study(
     name="exploration",
     position=2,
     config={"environments": Environments, "ablation": AblationSettings, "thesis_settings": Variant},
+    shared_sections={"all_environments": "environments"},
     stages=stages.STAGES,
     grid=grid.files,
     reference_grid=partial(grid.files, for_reference=True),
+    grid_keys=["environments.<name>.explorers"],
     sections=SECTIONS,
     claim_scores=["ant_maze", "half_cheetah", "calibration"],
     listed_settings=listed_settings,
     is_in_thesis=True,
+    targets={
+        "videos": "Animations of the robots",
+        "check_gpu": "Time one full-size rebuild of each explorer, and price the run on this card",
+        "utility_sizes": "How large each utility is beside SAC's entropy term, at full size",
+    },
+    gpu_rates=gpu_rates.measured,
 )

@@ -1,19 +1,20 @@
 """Scores every checkpoint of a saved buffer by its task error and its state coverage."""
 
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.task_error import TaskError
 from lapex.pipeline.job import Job
 from lapex.pipeline.resumable import Attempt, run_resumably
 from lapex.records import Record
+from lapex.rl.buffer import Buffer
+from lapex.rl.specs import TaskErrorSpec
+from lapex.rl.task_error import TaskError
 from lapex.studies.exploration.test_set import by_task
 
 
-def measure_task_error(job: Job, saved: Record, task_transitions: Record) -> Record:
+def measure_task_error(job: Job[TaskErrorSpec], saved: Record, task_transitions: Record) -> Record:
     buffer, origin = Buffer.from_arrays(saved.arrays), saved.header["origin"]
     test_sets, test_digest = by_task(task_transitions), task_transitions.header["origin"]
 
     def score(attempt: Attempt) -> list[Record]:
-        work = TaskError(job.settings, buffer, test_sets, attempt.runtime)
+        work = TaskError(job.spec, buffer, test_sets, attempt.runtime)
         reason = attempt.run(work)
         step = work.checkpoints[len(work.scores)] if reason else 0
         diverged = attempt.divergences(reason, step) or saved.header["diverged"]

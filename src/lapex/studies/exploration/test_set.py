@@ -1,15 +1,16 @@
 """Makes and reads the test set, which holds the transitions of a planner solving the tasks."""
 
 from lapex import records
-from lapex.errors import LapexError
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.task_transitions import TaskTransitions
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.resumable import Attempt
+from lapex.rl.buffer import Buffer
+from lapex.rl.specs import TaskTransitionSpec
+from lapex.rl.task_transitions import TaskTransitions
+from lapex.support.errors import LapexError
 
 
-def plan_tasks(attempt: Attempt) -> list[records.Record]:
-    work = TaskTransitions(attempt.job.settings, attempt.runtime)
+def plan_tasks(attempt: Attempt[TaskTransitionSpec]) -> list[records.Record]:
+    work = TaskTransitions(attempt.job.spec, attempt.runtime)
     if reason := attempt.run(work):
         raise LapexError(f"The task planner made no test set. {reason}")
     arrays: records.Arrays = {}

@@ -2,16 +2,17 @@
 
 import pandas as pd
 
-from lapex.environments.factory import make_environment
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.dynamics import Dynamics
-from lapex.exploration.utility_sizes import utility_sizes
-from lapex.loops import Loops
 from lapex.pipeline.job import log
 from lapex.records import Record
-from lapex.registry import METHODS, UTILITIES
-from lapex.runtime import Runtime
-from lapex.settings.exploration import ExplorationSettings
+from lapex.rl.buffer import Buffer
+from lapex.rl.dynamics import Dynamics
+from lapex.rl.environments.factory import make_environment
+from lapex.rl.settings import ExplorationSettings
+from lapex.rl.specs import ExplorationSpec
+from lapex.rl.utility_sizes import utility_sizes
+from lapex.support.loops import Loops
+from lapex.support.registry import METHODS, UTILITIES
+from lapex.support.runtime import Runtime
 
 MODELS = ("ensemble", "dropout", "laplace_last_mc", "laplace_subnet_mc", "laplace_subnet")
 COLUMNS = {
@@ -24,7 +25,7 @@ COLUMNS = {
 def measure_utilities(saved: Record, settings: ExplorationSettings, transitions: int) -> str:
     """Returns a page of Markdown. The models train on the first `transitions` of the buffer."""
     buffer = Buffer.from_arrays(saved.arrays, transitions)
-    environment = make_environment(saved.header["settings"], 0)
+    environment = make_environment(ExplorationSpec.from_stored(saved.header["settings"]), 0)
     alpha = settings.policy.entropy_weight
     rows = []
     for method in MODELS:

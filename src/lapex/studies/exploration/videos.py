@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from lapex import records
-from lapex.environments import ant_maze
-from lapex.environments.half_cheetah import HalfCheetah
 from lapex.pipeline.inputs import Inputs
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
+from lapex.rl.environments import ant_maze
+from lapex.rl.environments.half_cheetah import HalfCheetah
 from lapex.studies.exploration import drawing
 from lapex.studies.exploration.figures import figure_4_6, figure_4_7
 

@@ -5,16 +5,16 @@ from functools import partial
 from itertools import product
 
 from lapex import plugins
-from lapex.environments.any_gymnasium import AnyGymnasium
-from lapex.errors import LapexError
 from lapex.pipeline.call import Call
-from lapex.pipeline.config import merge
 from lapex.pipeline.user_study import UserStudy
-from lapex.registry import ACTION_NOISE, ENVIRONMENTS, METHODS, PLANNED, UTILITIES
-from lapex.settings.names import split_explorer
+from lapex.rl.environments.any_gymnasium import AnyGymnasium
 from lapex.studies.own_environment.first_steps import take_first_steps
 from lapex.studies.own_environment.keywords import read_keywords
 from lapex.studies.own_environment.settings import ExploreSettings
+from lapex.support.errors import LapexError
+from lapex.support.registry import ACTION_NOISE, ENVIRONMENTS, METHODS, PLANNED, UTILITIES
+from lapex.support.setting_types import split_explorer
+from lapex.support.settings import merge
 
 
 class EnvironmentStudy(UserStudy):
@@ -61,8 +61,10 @@ class EnvironmentStudy(UserStudy):
         # Keep an impossible pair if it is the only use of a name, so that the settings report it.
         used = {name for pair in possible for name in pair}
         kept = [pair for pair in pairs if pair in possible or not used.issuperset(pair)]
-        has_noise = "correlated" in (methods or call.config.explore.explorers)
-        return [*dict.fromkeys(map("-".join, kept)), *["correlated"] * has_noise]
+        explorers = list(dict.fromkeys(map("-".join, kept)))
+        if "correlated" in (methods or call.config.explore.explorers):
+            explorers.append("correlated")
+        return explorers
 
     def introduction(self) -> list[str]:
         lines = [

@@ -1,15 +1,14 @@
 """Runs one explorer and seed of `explore`."""
 
-from typing import Any
-
 import numpy as np
 
-from lapex.environments.any_gymnasium import AnyGymnasium
-from lapex.exploration.explore import Exploration
 from lapex.pipeline.resumable import Attempt
-from lapex.randomness import stream_seed
 from lapex.records import Arrays, Record
-from lapex.runtime import Runtime
+from lapex.rl.environments.any_gymnasium import AnyGymnasium
+from lapex.rl.explore import Exploration
+from lapex.rl.specs import ExplorationSpec
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
 
 
 class OwnExploration(Exploration):
@@ -18,9 +17,9 @@ class OwnExploration(Exploration):
     saved = (*Exploration.saved, "rewards")
     environment: AnyGymnasium
 
-    def __init__(self, settings: dict[str, Any], runtime: Runtime) -> None:
+    def __init__(self, spec: ExplorationSpec, runtime: Runtime) -> None:
         seed = stream_seed(runtime.seed, "environment")
-        super().__init__(settings, runtime, AnyGymnasium.for_job(settings, seed))
+        super().__init__(spec, runtime, AnyGymnasium.from_spec(spec, seed))
         self.rewards = np.zeros(self.schedule.steps)
 
     def _note(self, step: int, over: bool) -> None:
@@ -34,8 +33,8 @@ class OwnExploration(Exploration):
         return {**self.buffer.arrays(), "rewards": rewards, **flags}
 
 
-def explore(attempt: Attempt) -> list[Record]:
-    work = OwnExploration(attempt.job.settings, attempt.runtime)
+def explore(attempt: Attempt[ExplorationSpec]) -> list[Record]:
+    work = OwnExploration(attempt.job.spec, attempt.runtime)
     reason, steps = attempt.run(work), work.buffer.size
     header = attempt.header("", diverged=attempt.divergences(reason, steps))
     return [Record("buffer", header, work.transitions())]

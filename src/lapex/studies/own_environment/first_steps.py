@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lapex.environments.any_gymnasium import AnyGymnasium
-from lapex.errors import Diverged, LapexError
+from lapex.rl.environments.any_gymnasium import AnyGymnasium
+from lapex.support.errors import Diverged, LapexError
 
 STEPS = 10
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 EXAMPLE = "Write it as 'env_kwargs={g: 5, name: value}', with a space after each colon."
 
@@ -33,7 +33,7 @@ def _parse(text: str) -> Any:
         raise LapexError(f"env_kwargs={text} can't be read. {EXAMPLE}") from None
 
 
-def read_keywords(given: Any) -> dict[str, Any]:
+def read_keywords(given: Any) -> dict[str, object]:
     """`given` is text from the command line, or a mapping from a config file.
 
     The result has sorted keys and holds only what JSON can, as it is stored with each run.

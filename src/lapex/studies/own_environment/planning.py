@@ -2,36 +2,35 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lapex import state
-from lapex.environments.any_gymnasium import AnyGymnasium
-from lapex.errors import Diverged
 from lapex.estimators.scaled import ScaledEstimator
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.reward_planning import RewardPlanner, WorldModel
-from lapex.randomness import stream_seed
 from lapex.records import FAILURE, Record
-from lapex.runtime import Runtime
-from lapex.settings.exploration import DynamicsSettings
-from lapex.studies.own_environment.settings import ControlSettings
+from lapex.rl.buffer import Buffer
+from lapex.rl.environments.any_gymnasium import AnyGymnasium
+from lapex.rl.reward_planning import RewardPlanner, WorldModel
+from lapex.studies.own_environment.scoring import Scored
+from lapex.studies.own_environment.specs import PlanningSpec
+from lapex.support import state
+from lapex.support.errors import Diverged
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
 
 Policy = Callable[[AnyGymnasium], np.ndarray]
 
 
 class Planning(NamedTuple):
-    fields: dict[str, Any]
-    """The header fields `scores` and `diverged`."""
+    scored: Scored
     models: list[Record]
     """The dynamics model and the termination model, as `lapex.load` opens them."""
 
 
-def mean_return(settings: dict[str, Any], seed: int, policy: Policy) -> float:
+def mean_return(spec: PlanningSpec, seed: int, policy: Policy) -> float:
     """The mean over new episodes, whose start states depend only on the seed."""
-    environment = AnyGymnasium.for_job(settings, stream_seed(seed, "returns"))
-    total, episodes = 0.0, settings["control"]["episodes"]
+    environment = AnyGymnasium.from_spec(spec, stream_seed(seed, "returns"))
+    total, episodes = 0.0, spec.control.episodes
     with closing(environment.simulator):
         for _ in range(episodes):
             is_over = False
@@ -42,10 +41,10 @@ def mean_return(settings: dict[str, Any], seed: int, policy: Policy) -> float:
     return total / episodes
 
 
-def random_return(settings: dict[str, Any], seed: int) -> float:
+def random_return(spec: PlanningSpec, seed: int) -> float:
     random = np.random.default_rng(stream_seed(seed, "random returns"))
     return mean_return(
-        settings, seed, lambda env: random.uniform(-1, 1, env.action_size).astype(np.float32)
+        spec, seed, lambda env: random.uniform(-1, 1, env.action_size).astype(np.float32)
     )
 
 
@@ -65,29 +64,29 @@ def as_saved_model(scaled: ScaledEstimator, seed: int) -> Record:
     return Record("model", header, state.capture(scaled))
 
 
-def fit_model(settings: dict[str, Any], seed: int, run: Record) -> WorldModel:
+def fit_model(spec: PlanningSpec, seed: int, run: Record) -> WorldModel:
     if len(run["states"]) < 2:
         raise Diverged("The run ended before it had transitions to learn from.")
     sizes = run["states"].shape[1], run["actions"].shape[1]
     runtime = Runtime(stream_seed(seed, "final model"))
-    model = WorldModel(*sizes, DynamicsSettings.parse(settings["evaluator"]), runtime)
+    model = WorldModel(*sizes, spec.evaluator, runtime)
     model.fit(Buffer.from_arrays(run.arrays), run["rewards"])
     return model
 
 
-def plan(settings: dict[str, Any], seed: int, run: Record) -> Planning:
+def plan(spec: PlanningSpec, seed: int, run: Record) -> Planning:
     """A run that diverged still gets a model of the steps that it took, but no return."""
-    steps, scores, diverged = len(run["states"]), [], []
+    steps, found = len(run["states"]), Scored(scores=[], diverged=[])
     models: list[Record] = []
     try:
-        model = fit_model(settings, seed, run)
+        model = fit_model(spec, seed, run)
         models = [as_saved_model(part, seed) for part in (model.dynamics, model.termination.scaled)]
         if not run.header["diverged"]:
-            planner = RewardPlanner(model, ControlSettings.parse(settings["control"]))
-            planned = mean_return(settings, seed, lambda e: planner.act(e.state, e.elapsed == 0))
-            scores.append(["planned_return", steps, planned])
-            scores.append(["random_return", steps, random_return(settings, seed)])
+            planner = RewardPlanner(model, spec.control)
+            planned = mean_return(spec, seed, lambda e: planner.act(e.state, e.elapsed == 0))
+            found.scores.append(("planned_return", steps, planned))
+            found.scores.append(("random_return", steps, random_return(spec, seed)))
     except Diverged as error:
-        diverged.append({"seed": seed, "step": steps, "reason": str(error)})
+        found.diverged.append({"seed": seed, "step": steps, "reason": str(error)})
         models = models or [Record(FAILURE, {"reason": str(error)})] * 2
-    return Planning({"scores": scores, "diverged": diverged}, models)
+    return Planning(found, models)

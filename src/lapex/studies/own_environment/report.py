@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from lapex.records import Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting import style
-from lapex.reporting.findings import Details, Findings, Picture, digits_for, long_form
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.learning_curves import add_key, draw_learning_curves
-from lapex.reporting.names import explorer_label, order
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report import style
+from lapex.report.findings import Details, Findings, Picture, digits_for, long_form
+from lapex.report.layout import Column, Panel
+from lapex.report.learning_curves import add_key, draw_learning_curves
+from lapex.report.names import explorer_label, order
+from lapex.report.scores import Score
 from lapex.studies.own_environment.verdicts import planning_verdict, verdict
 
 CURVES = {

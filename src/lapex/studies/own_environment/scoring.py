@@ -1,25 +1,35 @@
 """Scores one run of `explore` on a test set that is pooled from all the runs."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from lapex import records
-from lapex.errors import Diverged
 from lapex.estimators.scaled import ScaledEstimator, Scaler
-from lapex.exploration.buffer import Buffer
-from lapex.exploration.dynamics import change_of
-from lapex.loops import Loops
 from lapex.metrics.state_coverage import state_coverage
-from lapex.randomness import stream_seed
-from lapex.runtime import Runtime
-from lapex.settings.exploration import EVALUATOR, DynamicsSettings
+from lapex.pipeline.divergence import Divergence
+from lapex.rl.buffer import Buffer
+from lapex.rl.dynamics import change_of
+from lapex.rl.settings import EVALUATOR
+from lapex.studies.own_environment.specs import ScoringSpec
+from lapex.support.errors import Diverged
+from lapex.support.loops import Loops
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
 
 CPU = torch.device("cpu")
 BLOCK, BLOCKS_PER_HELD_OUT = 10, 10
 """Whole blocks of steps are held out, because neighbouring steps are nearly the same."""
+
+
+class Scored(NamedTuple):
+    """Two fields of a header."""
+
+    scores: list[tuple[str, int, float]]
+    """Each is a metric, a step and a value."""
+    diverged: list[Divergence]
 
 
 def transitions(
@@ -39,28 +49,28 @@ def episode_length(ends: np.ndarray) -> float:
 
 
 def score(
-    settings: dict[str, Any], seed: int, buffer: records.Record, buffers: list[records.Record]
-) -> dict[str, Any]:
-    """Returns the header fields `scores` and `diverged`. `buffers` has those of all the runs."""
+    spec: ScoringSpec, seed: int, buffer: records.Record, buffers: list[records.Record]
+) -> Scored:
+    """`buffers` has those of all the runs."""
     reached = np.concatenate([run[key] for run in buffers for key in ("states", "next_states")])
     held_out, size = [transitions(run, True) for run in buffers], reached.shape[1]
     test_inputs, test_changes = (torch.cat(parts) for parts in zip(*held_out, strict=True))
-    scaler, evaluator = Scaler(size, CPU), DynamicsSettings.parse(settings["evaluator"])
+    scaler = Scaler(size, CPU)
     scaler.fit(test_changes)
 
     scores, diverged = [], buffer.header["diverged"]
-    for step in (step for step in settings["checkpoints"] if step <= len(buffer["states"])):
+    for step in (step for step in spec.checkpoints if step <= len(buffer["states"])):
         visited = np.concatenate([buffer["states"][:step], buffer["next_states"][:step]])
-        scores.append(["coverage", step, state_coverage(visited, reached.min(0), reached.max(0))])
-        scores.append(["episode_length", step, episode_length(buffer["ends"][:step])])
+        scores.append(("coverage", step, state_coverage(visited, reached.min(0), reached.max(0))))
+        scores.append(("episode_length", step, episode_length(buffer["ends"][:step])))
         inputs, changes = transitions(buffer, False, step)
         runtime = Runtime(stream_seed(seed, "evaluator", step))
-        model = ScaledEstimator(EVALUATOR, inputs.shape[1], size, evaluator, runtime)
+        model = ScaledEstimator(EVALUATOR, inputs.shape[1], size, spec.evaluator, runtime)
         try:
             model.fit(inputs, changes, Loops())
         except Diverged as error:
             diverged.append({"seed": seed, "step": step, "reason": str(error)})
             continue
         errors = model.targets.invert(model.predict(test_inputs).mean) - test_changes
-        scores.append(["model_error", step, float((errors / scaler.scale).square().mean().sqrt())])
-    return {"scores": scores, "diverged": diverged}
+        scores.append(("model_error", step, float((errors / scaler.scale).square().mean().sqrt())))
+    return Scored(scores, diverged)

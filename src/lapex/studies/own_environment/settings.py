@@ -4,14 +4,14 @@ from typing import Self
 
 from pydantic import model_validator
 
-from lapex.settings.base import Count, Settings
-from lapex.settings.exploration import (
+from lapex.rl.settings import (
     DynamicsSettings,
     ExplorationSettings,
     SearchSettings,
     SimulatorSettings,
 )
-from lapex.settings.names import Distinct, Seeds, split_explorer
+from lapex.support.setting_types import Distinct, Seeds, split_explorer
+from lapex.support.settings import Count, Settings
 
 FEWEST_STEPS = 200
 

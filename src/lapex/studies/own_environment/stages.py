@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
-from typing import Any, Self
+from typing import Self
 
-from lapex.pipeline import costs
 from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.stage import Stage
-from lapex.registry import METHODS, UTILITIES, Entry, explorer_entry
-from lapex.settings.exploration import EVALUATOR, TERMINATION_METHOD
+from lapex.rl.cost import Seconds
+from lapex.rl.settings import EVALUATOR, TERMINATION_METHOD
+from lapex.rl.specs import EnvironmentSpec, ExplorationSpec, exploration_spec
 from lapex.studies.own_environment.environment import EnvironmentStudy
+from lapex.studies.own_environment.specs import AfterExploringSpec, PlanningSpec, ScoringSpec
+from lapex.support.rates import Rates
+from lapex.support.registry import METHODS, UTILITIES, Entry, explorer_entry
 
 
 class ExplorerStage(Stage):
@@ -27,13 +30,27 @@ class ExplorerStage(Stage):
     def study(self) -> EnvironmentStudy:
         return self.call.user_study
 
-    def settings(self) -> dict[str, Any]:
-        method, utility, settings = self.file.method, self.file.utility, self.study.settings
-        names = {"problem": self.study.env, "method": method, "utility": utility}
-        simulator = {"simulator": settings.simulator.model_dump()}
-        if self.study.keywords:
-            simulator["env_kwargs"] = self.study.keywords
-        return names | simulator | settings.exploration.used_by(method, utility)
+    def place(self) -> EnvironmentSpec:
+        return EnvironmentSpec(
+            problem=self.study.env,
+            method=self.file.method,
+            simulator=self.study.settings.simulator,
+            env_kwargs=self.study.keywords,
+        )
+
+    def exploration(self) -> ExplorationSpec:
+        return exploration_spec(self.place(), self.file.option, self.study.settings.exploration)
+
+    def after_exploring(self) -> AfterExploringSpec:
+        return AfterExploringSpec(
+            **dict(self.place()),
+            utility=self.file.option,
+            exploration=self.exploration(),
+            evaluator=self.study.settings.evaluator.for_method(EVALUATOR),
+        )
+
+    def seconds(self, rates: Rates) -> Seconds:
+        return Seconds(*self.study.facts.sizes, rates)
 
     def checkpoint(self) -> str:
         return self.study.path(f"checkpoints/{self.file.explorer}/{self.file.seeds}")
@@ -42,25 +59,26 @@ class ExplorerStage(Stage):
 class ExploreOwnEnvironment(ExplorerStage):
     kind, script = "exploration", "own_environment/explore_own_environment.py"
 
+    def spec(self) -> ExplorationSpec:
+        return self.exploration()
+
     def entries(self) -> list[Entry | None]:
-        method, utility = self.file.method, self.file.utility
+        method, utility = self.file.method, self.file.option
         explorer = [METHODS.get(method), UTILITIES.get(utility), explorer_entry(method, utility)]
         return [*explorer, METHODS[TERMINATION_METHOD]]
 
     def modules(self) -> list[str]:
         return self.study.facts.sources
 
-    def seconds(self, rates: costs.Rates) -> float:
-        return costs.exploration_seconds(self.settings(), self.study.facts.sizes, rates)
+    def estimated_seconds(self, rates: Rates) -> float:
+        return self.seconds(rates).of_exploration(self.spec())
 
 
 class PlanInOwnModel(ExplorerStage):
     kind, script = "planning", "own_environment/plan_in_own_model.py"
 
-    def settings(self) -> dict[str, Any]:
-        settings = self.study.settings
-        evaluator, control = settings.evaluator.used_by(EVALUATOR), settings.control.model_dump()
-        return super().settings() | {"evaluator": evaluator, "control": control}
+    def spec(self) -> PlanningSpec:
+        return PlanningSpec(**dict(self.after_exploring()), control=self.study.settings.control)
 
     def entries(self) -> list[Entry]:
         return [METHODS[EVALUATOR], METHODS[TERMINATION_METHOD]]
@@ -71,28 +89,25 @@ class PlanInOwnModel(ExplorerStage):
     def sources(self) -> list[Stage]:
         return [ExploreOwnEnvironment(self.call, self.file)]
 
-    def seconds(self, rates: costs.Rates) -> float:
-        """Like an exploration that fits once and then plans, if every episode runs to its limit."""
-        settings, facts = self.settings(), self.study.facts
-        steps = settings["control"]["episodes"] * facts.longest_episode
-        once = {"rebuild_every": steps, "rebuild_on_reset": False}
-        like_exploring = {
-            "method": EVALUATOR,
-            "schedule": {"steps": steps, "warmup_steps": 0, **once},
-            "model": settings["evaluator"],
-            "planner": settings["control"],
-        }
-        return costs.exploration_seconds(settings | like_exploring, facts.sizes, rates)
+    def estimated_seconds(self, rates: Rates) -> float:
+        """It assumes that every episode runs to its limit."""
+        spec, seconds = self.spec(), self.seconds(rates)
+        steps = spec.control.episodes * self.study.facts.longest_episode
+        fit = seconds.of_fit(spec.evaluator, EVALUATOR, spec.exploration.schedule.steps)
+        return fit + steps * seconds.of_search(spec.evaluator, EVALUATOR, spec.control)
 
 
 class ScoreOwnExploration(ExplorerStage):
     kind, script = "scoring", "own_environment/score_own_exploration.py"
 
-    def settings(self) -> dict[str, Any]:
+    def spec(self) -> ScoringSpec:
         steps, count = self.study.settings.exploration.steps, self.study.settings.checkpoints
-        checkpoints = sorted({max(2, steps * (index + 1) // count) for index in range(count)})
-        evaluator = self.study.settings.evaluator.used_by(EVALUATOR)
-        return super().settings() | {"checkpoints": checkpoints, "evaluator": evaluator}
+        checkpoints = {max(2, steps * (index + 1) // count) for index in range(count)}
+        return ScoringSpec(
+            **dict(self.after_exploring()),
+            checkpoints=tuple(sorted(checkpoints)),
+            runs_digest=digest([(job.seeds(), job.settings()) for job in self.sources()]),
+        )
 
     def entries(self) -> list[Entry]:
         return [METHODS[EVALUATOR]]
@@ -105,5 +120,6 @@ class ScoreOwnExploration(ExplorerStage):
         )
         return [ExploreOwnEnvironment(self.call, file) for file in files]
 
-    def digest_of_runs(self) -> str:
-        return digest([(job.seeds(), job.settings()) for job in self.sources()])
+    def estimated_seconds(self, rates: Rates) -> float:
+        spec, seconds = self.spec(), self.seconds(rates)
+        return sum(seconds.of_fit(spec.evaluator, EVALUATOR, rows) for rows in spec.checkpoints)

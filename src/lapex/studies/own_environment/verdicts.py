@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.reporting.names import explorer_label
-from lapex.reporting.statistics import paired_effect
+from lapex.report.names import explorer_label
+from lapex.report.statistics import paired_effect
 
 RANDOM = ("random", "")
 HEADINGS = {

@@ -1,19 +1,18 @@
 """Fits a baseline to a user's table, with the inputs and the inner folds that a network gets."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
-from lapex.errors import Overflow
 from lapex.metrics import log_normal
 from lapex.metrics.classification import entropies
 from lapex.records import Arrays
-from lapex.registry import TABLE_BASELINES
 from lapex.studies.own_table.splitting import for_inner_folds
+from lapex.support.errors import Overflow
+from lapex.support.registry import TABLE_BASELINES
 from lapex.user_data import encoding, logarithms
 from lapex.user_data.user_table import UserTable
 
@@ -25,7 +24,7 @@ class FittedBaseline:
 
     earlier_seconds = 0.0
 
-    def __init__(self, settings: dict[str, Any], table: UserTable, seed: int) -> None:
+    def __init__(self, method: str, table: UserTable, seed: int) -> None:
         self.diagnostics: dict[str, float] = {}
         self.classifies, self.is_logged = bool(table.classes), np.array(table.logged_targets)
         self.rules = encoding.learn(table.features, True, table.logged)
@@ -37,7 +36,7 @@ class FittedBaseline:
             values = logarithms.of_columns(table.targets, self.is_logged).to_numpy()
             targets = np.hsplit(self.targets.fit_transform(values), values.shape[1])
         kind, folds = (
-            TABLE_BASELINES[settings["method"]].load(),
+            TABLE_BASELINES[method].load(),
             for_inner_folds(table).folds(FOLDS, seed),
         )
         # scikit-learn warns when a length scale reaches its bound, as an irrelevant input's does.

@@ -1,21 +1,23 @@
 """Plans `compare`. The table is read here, so that a fault in it is reported before any job."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lapex import plugins
-from lapex.errors import LapexError
-from lapex.pipeline import costs
+from lapex.estimators import cost
+from lapex.estimators.settings import EstimatorSettings
 from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
 from lapex.pipeline.selection import listed_names
 from lapex.pipeline.user_study import UserStudy, relative, slug
-from lapex.registry import LAPLACE_METHODS, METHODS, TABLE_BASELINES
 from lapex.studies.own_table import splitting
 from lapex.studies.own_table.settings import CompareSettings
+from lapex.studies.own_table.specs import Context
+from lapex.support.errors import LapexError
+from lapex.support.registry import LAPLACE_METHODS, METHODS, TABLE_BASELINES
 from lapex.user_data import encoding, held_out_table, logarithms, new_rows, user_table
 from lapex.user_data.options import TableOptions
 from lapex.user_data.roles import Roles
@@ -25,6 +27,14 @@ LARGEST_FULL_CURVATURE = 6000
 """The most weights that get full curvature. With more, one decomposition takes minutes."""
 LARGEST_GAUSSIAN_PROCESS = 3000
 """The most rows that a Gaussian process is fitted on. Its time grows with their cube."""
+
+
+class NewRows(NamedTuple):
+    """The file of `predict=`, and how the table's own file was written."""
+
+    path: str
+    sheet: str | None
+    file_style: Mapping[str, Any]
 
 
 def _digest(*frames: pd.DataFrame) -> str:
@@ -51,10 +61,10 @@ class Comparison(UserStudy):
         self.settings = CompareSettings.parse(call.config.compare.model_dump() | changes)
         self.table = table = user_table.load(options, roles)
         self.notes, self.warnings = list(table.notes), list(table.warnings)
-        self.options = options.model_dump() | {"data": relative(options.data)}
-        self.roles = roles.model_dump() | {"test": roles.test and relative(roles.test)}
+        self.options = options.model_copy(update={"data": relative(options.data)})
+        self.roles = roles.model_copy(update={"test": roles.test and relative(roles.test)})
         self.tested = table
-        if path := self.roles["test"]:
+        if path := self.roles.test:
             self.tested = held_out_table.load(path, roles.test_sheet, options, table)
             self.notes += self.tested.notes
             self.warnings += self.tested.warnings
@@ -67,15 +77,16 @@ class Comparison(UserStudy):
         self._choose_splits(call.selection.seeds)
         if len(self.methods) + len(self.baselines) < 2:
             self.warnings.append("There will be no verdict: that takes two methods.")
-        self.new_rows: dict[str, Any] = {}
+        self.new_rows: NewRows | None = None
         self.new_digest = ""
         if "predict" in given:
             self._check_new_rows(
                 relative(str(given["predict"])), given.get("predict_sheet"), options
             )
 
-        subject = {"source": self.options["data"], "digest": _digest(table.features, table.targets)}
-        subject["question"] = "the classes of " * bool(table.classes) + ", ".join(table.targets)
+        subject = {"source": self.options.data, "digest": _digest(table.features, table.targets)}
+        targets = ", ".join(table.targets)
+        subject["question"] = f"the classes of {targets}" if table.classes else targets
         super().__init__(given.get("name"), Path(options.data).stem, subject, call.scale)
 
     def _choose_methods(self, selected: Sequence[str]) -> None:
@@ -88,7 +99,7 @@ class Comparison(UserStudy):
         self.methods = tuple(name for name in names if name not in baselines)
         for method in self.methods:
             self.recipe.check_method(method)
-            if self.estimator(method).get("curvature") not in (None, self.recipe.curvature):
+            if self.estimator(method) != self.recipe.for_method(method):
                 self.notes.append(
                     f"{method} has Kronecker-factored curvature, since its network has too many "
                     "weights for the full one."
@@ -103,7 +114,9 @@ class Comparison(UserStudy):
 
     def _choose_splits(self, seeds: Sequence[int]) -> None:
         """A split's number is also its seed, so seeds= picks among the splits."""
-        self.splitting = next((k for k in ("test", "time", "groups") if self.roles[k]), "random")
+        self.splitting = next(
+            (k for k in ("test", "time", "groups") if getattr(self.roles, k)), "random"
+        )
         count = self.settings.splits
         if self.splitting != "random":
             found = len(splitting.main_splits(self.splitting, self.table, self.tested, count))
@@ -125,8 +138,8 @@ class Comparison(UserStudy):
 
     def _check_new_rows(self, path: str, sheet: str | None, options: TableOptions) -> None:
         table = self.table
-        self.new_rows = {"path": path, "sheet": sheet, "file_style": table.file_style}
-        rows, notes = new_rows.read(**self.new_rows, options=options, features=table.features)
+        self.new_rows = NewRows(path, sheet, table.file_style)
+        rows, notes = new_rows.read(*self.new_rows, options=options, features=table.features)
         try:
             logarithms.of_columns(rows, rows.columns.isin(table.logged))
         except LapexError as error:
@@ -137,36 +150,35 @@ class Comparison(UserStudy):
     @property
     def predictions(self) -> list[str]:
         """The path of the predictions for the rows of predict=, in a list that may be empty."""
-        stems = [slug(Path(self.new_rows["path"]).stem)] if self.new_rows else []
+        stems = [slug(Path(self.new_rows.path).stem)] if self.new_rows else []
         return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
 
     def shares_training(self, method: str) -> bool:
         """Laplace trains without `prior_scale`, so with it the networks differ from MAP's."""
         return method == "map" or (method in LAPLACE_METHODS and self.recipe.prior_scale == 1)
 
-    def estimator(self, method: str) -> dict[str, Any]:
-        settings = self.recipe.used_by(method)
-        weights = costs.weights(self.inputs, *settings["hidden"], self.outputs)
-        is_full = method.startswith("laplace_full") and settings.get("curvature") == "full"
+    def estimator(self, method: str) -> EstimatorSettings:
+        settings = self.recipe.for_method(method)
+        weights = cost.weights(self.inputs, *settings.hidden, self.outputs)
+        is_full = method.startswith("laplace_full") and settings.curvature == "full"
         if is_full and weights > LARGEST_FULL_CURVATURE:
-            settings["curvature"] = "kronecker"
+            return settings.changed(curvature="kronecker")
         return settings
 
-    def context(self) -> dict[str, Any]:
-        """The facts that the report needs and that the runs don't record."""
-        return {
-            "name": self.name,
-            "source": Path(self.options["data"]).name,
-            "notes": self.notes,
-            "warnings": self.warnings,
-            "predictions": self.predictions,
-        }
+    def context(self) -> Context:
+        return Context(
+            name=self.name,
+            source=Path(self.options.data).name,
+            notes=self.notes,
+            warnings=self.warnings,
+            predictions=self.predictions,
+        )
 
     def introduction(self) -> list[str]:
         rows, columns = self.table.features.shape
-        beside = f" Baselines: {', '.join(self.baselines)}." * bool(self.baselines)
+        beside = f" Baselines: {', '.join(self.baselines)}." if self.baselines else ""
         return [
-            f"Read {self.options['data']}: {rows:,} rows, and {columns} columns to predict "
+            f"Read {self.options.data}: {rows:,} rows, and {columns} columns to predict "
             f"{self.subject['question']} from.",
             *self.listed([*(f"Warning: {warning}" for warning in self.warnings), *self.notes]),
             f"Networks: {', '.join(self.methods) or 'none'}.{beside}",

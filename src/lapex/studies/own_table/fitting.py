@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,12 @@ import pandas as pd
 from lapex import records
 from lapex.api.loading import load
 from lapex.api.model import Model
-from lapex.errors import Diverged, LapexError, Overflow
 from lapex.pipeline.job import Job, log
 from lapex.records import Arrays, Record
 from lapex.studies.own_table import shared_training
 from lapex.studies.own_table.cross_validation import surviving_failure
+from lapex.studies.own_table.specs import NetworkSpec
+from lapex.support.errors import Diverged, LapexError, Overflow
 from lapex.user_data.user_table import UserTable
 
 CHECKED_ROWS = 100
@@ -42,22 +42,24 @@ class FittedNetwork:
 
 
 def fit_network(
-    settings: dict[str, Any], table: UserTable, seed: int, trainings: Sequence[str] = ()
+    spec: NetworkSpec, table: UserTable, seed: int, trainings: Sequence[str] = ()
 ) -> FittedNetwork:
     """`trainings` has the path of the shared trainings, if the method can take one over."""
-    fitting = shared_training.start_fitting(settings, table, seed)
+    fitting = shared_training.start_fitting(spec, table, seed)
     if trained := records.read(trainings[0]).group(seed) if trainings else {}:
         shared_training.take_over(fitting.estimator, trained)
     warning = fitting.run()
     return FittedNetwork(fitting.model, float(trained.get("seconds", 0)), warning)
 
 
-def save_model(job: Job, table: UserTable, trainings: Sequence[str], path: str) -> None:
+def save_model(
+    job: Job[NetworkSpec], table: UserTable, trainings: Sequence[str], path: str
+) -> None:
     """Fit on all the rows. If that fails, the file holds the reason, which `lapex.load` gives."""
-    method, sample = job.settings["method"], table.features[:CHECKED_ROWS]
+    method, sample = job.spec.method, table.features[:CHECKED_ROWS]
     try:
         with surviving_failure():
-            fitted = fit_network(job.settings, table, 0, trainings)
+            fitted = fit_network(job.spec, table, 0, trainings)
             fitted.model.save(path)
             _check_same_predictions(fitted, FittedNetwork(load(path)), sample)
     except Diverged as error:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from lapex.api.loading import load
-from lapex.errors import Diverged
 from lapex.pipeline.job import log
 from lapex.records import Record
 from lapex.studies.own_table.baselines import FittedBaseline
 from lapex.studies.own_table.cross_validation import Fitted, surviving_failure
 from lapex.studies.own_table.fitting import FittedNetwork
 from lapex.studies.own_table.row_predictions import row_predictions, with_verdicts
+from lapex.support.errors import Diverged
 from lapex.user_data import new_rows
 from lapex.user_data.user_table import UserTable
 
@@ -24,7 +24,7 @@ def new_predictions(
     def fitted(method: str) -> Fitted:
         if method in models:
             return FittedNetwork(load(models[method]))
-        return FittedBaseline({"method": method}, table, seed=0)
+        return FittedBaseline(method, table, seed=0)
 
     row_warnings, parts = new_rows.row_warnings(rows, table.features), []
     for method in dict.fromkeys(run.header["method"] for run in runs):

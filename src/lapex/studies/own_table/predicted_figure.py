@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lapex.reporting import style
-from lapex.reporting.names import label, order
+from lapex.report import style
+from lapex.report.names import label, order
 from lapex.studies.own_table.verdict import Ranking
 
 DRAWN_ROWS, LABELLED_CLASSES = 150, 15

@@ -1,7 +1,5 @@
 """The figures and the page of `compare`."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,13 +8,14 @@ from lapex.metrics import log_normal
 from lapex.metrics.classification import reliability
 from lapex.metrics.intervals import LEVELS, coverage
 from lapex.records import Arrays, Record
-from lapex.reporting import style
-from lapex.reporting.findings import Details, Picture
-from lapex.reporting.names import label, order
-from lapex.reporting.reliability import draw_reliability
+from lapex.report import style
+from lapex.report.findings import Details, Picture
+from lapex.report.names import label, order
+from lapex.report.reliability import draw_reliability
 from lapex.studies.own_table import predicted_figure
 from lapex.studies.own_table.row_predictions import held_out_predictions
 from lapex.studies.own_table.scores import SPLIT_NAMES, SUFFIXES, gather, kind_of
+from lapex.studies.own_table.specs import Context
 
 WIDEST_LINEAR_NLL = 30
 """Over a wider range than this, the axis of the NLL is logarithmic."""
@@ -128,8 +127,8 @@ def draw(runs: list[Record]) -> list[Picture]:
     ]
 
 
-def describe(runs: list[Record], context: dict[str, Any]) -> Details:
-    """The notes and the list of files for the page. `context` is from `Comparison.context`."""
+def describe(runs: list[Record], context: Context) -> Details:
+    """The notes and the list of files for the page."""
     folder, (rows, columns) = f"results/{context['name']}", runs[0].header["shape"]
     files = {
         f"{folder}/predictions/held_out.csv": "Each method's prediction for each test row.",

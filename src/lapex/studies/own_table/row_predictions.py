@@ -1,11 +1,9 @@
 """Turns predictions into a table with one line for each method, row and target."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from lapex.records import Arrays, Record
+from lapex.records import Arrays, Header, Record
 from lapex.studies.own_table.scores import gather, intervals, kind_of
 from lapex.studies.own_table.verdict import Ranking
 
@@ -23,7 +21,7 @@ def _regression_columns(arrays: Arrays, is_logged: list[bool]) -> Arrays:
     return columns | {"mean": arrays["mean"], "low": low, "high": high}
 
 
-def row_predictions(method: str, arrays: Arrays, header: dict[str, Any]) -> pd.DataFrame:
+def row_predictions(method: str, arrays: Arrays, header: Header) -> pd.DataFrame:
     """`arrays` holds the row numbers in `rows`, the prediction, and `y_test` if that is known.
 
     `header` is that of any run of the comparison.

@@ -9,8 +9,8 @@ from scipy.special import ndtri
 from lapex.metrics import log_normal
 from lapex.metrics.classification import class_scores
 from lapex.records import Arrays, Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report.scores import Score
 
 SUFFIXES = {"random": "", "gap": "_gap"}
 """For each part of a comparison, the ending of its metrics' names. `random` is the main splits."""

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lapex.registry import TABLE_BASELINES
-from lapex.settings.base import Count, Natural, Settings
-from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method, named_in
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.registry import TABLE_BASELINES
+from lapex.support.setting_types import Distinct, Method, named_in
+from lapex.support.settings import Count, Natural, Settings
 
 
 class UciBenchmarkSettings(Settings):

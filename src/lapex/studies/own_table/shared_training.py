@@ -14,26 +14,35 @@ from lapex.api.fitting import Fitting
 from lapex.estimators.base import Estimator
 from lapex.networks.validation import HeldOut
 from lapex.records import Arrays
-from lapex.settings.estimator import EstimatorSettings
 from lapex.studies.own_table.cross_validation import surviving_failure
+from lapex.studies.own_table.specs import NetworkSpec
 from lapex.studies.own_table.splitting import for_inner_folds
 from lapex.user_data.user_table import UserTable
 
 HELD_OUT = ("rows", "errors", "variances", "pilots", "trained", "fold_of")
 
 
-def start_fitting(settings: dict[str, Any], table: UserTable, seed: int) -> Fitting:
+def start_fitting(spec: NetworkSpec, table: UserTable, seed: int) -> Fitting:
     y = table.targets.iloc[:, 0] if table.targets.shape[1] == 1 else table.targets
-    related, chosen = for_inner_folds(table), EstimatorSettings.parse(settings["estimator"])
-    roles: dict[str, Any] = {"groups": related.groups, "time": related.times, "log": table.logged}
-    return Fitting(settings["method"], table.features, y, chosen, seed, fill_gaps=True, **roles)
+    related = for_inner_folds(table)
+    return Fitting(
+        spec.method,
+        table.features,
+        y,
+        spec.estimator,
+        seed,
+        fill_gaps=True,
+        groups=related.groups,
+        time=related.times,
+        log=table.logged,
+    )
 
 
-def train(settings: dict[str, Any], table: UserTable, seed: int) -> Arrays:
+def train(spec: NetworkSpec, table: UserTable, seed: int) -> Arrays:
     """Train the MAP network, and return all that the training changed."""
     started = time.perf_counter()
     with surviving_failure(), warnings.catch_warnings(action="ignore"):
-        fitting = start_fitting(settings, table, seed)
+        fitting = start_fitting(spec, table, seed)
         fitting.run()
     estimator = fitting.estimator
     state = {

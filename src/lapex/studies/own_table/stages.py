@@ -1,52 +1,67 @@
-"""The stages of `compare` that fit a method."""
+"""The stages of `compare`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self, cast
 
-from lapex.pipeline import costs
+from lapex.estimators import cost
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.stage import Stage
-from lapex.registry import METHODS, TABLE_BASELINES, Entry
 from lapex.studies.own_table.comparison import Comparison
+from lapex.studies.own_table.specs import NetworkSpec, Part, SplitsSpec, TableSpec
+from lapex.support.rates import Rates
+from lapex.support.registry import METHODS, TABLE_BASELINES, Entry
 
 
-class CrossValidate(Stage):
-    """Fits one network. `file.stage` is `random` for the main splits, `gap`, or `final`."""
-
-    script = "own_table/cross_validate.py"
+class TableStage(Stage):
+    """The file's stage is the job's `Part`."""
 
     @classmethod
     def from_wildcards(cls, call: Call, wildcards: Mapping[str, str]) -> Self:
         """Build the job. The number of each split also serves as that split's seed."""
         study: Comparison = call.user_study
-        part = wildcards.get("part", "final")
-        seeds = name_seeds(
-            {"random": study.seeds, "gap": range(len(study.gaps)), "final": [0]}[part]
-        )
-        return cls(
-            call, RunFile(call.scale, study.name, wildcards.get("method", "map"), seeds, part)
-        )
+        part, method = wildcards.get("part", "final"), wildcards.get("method", "map")
+        seeds = {"random": study.seeds, "gap": range(len(study.gaps)), "final": [0]}[part]
+        return cls(call, RunFile(call.scale, study.name, method, name_seeds(seeds), part))
 
     @property
     def study(self) -> Comparison:
         return self.call.user_study
 
-    def settings(self) -> dict[str, Any]:
-        method, part = self.file.method, self.file.stage
-        names = {"problem": self.study.name, "method": method, "utility": "", "part": part}
-        study = self.study
-        splits: dict[str, Any] = {
-            "splitting": study.splitting,
-            "gaps": study.gaps if part == "gap" else [],
-        }
-        # A random split is the same whatever the number of splits.
-        splits["splits"] = None if study.splitting == "random" else study.settings.splits
-        return names | {"estimator": self.estimator()} | (splits if part != "final" else {})
+    def splits_spec(self) -> SplitsSpec:
+        study, part = self.study, cast(Part, self.file.stage)
+        spec = SplitsSpec(
+            problem=study.name, method=self.file.method, table_digest=study.digest, part=part
+        )
+        if part == "final":
+            return spec
+        return spec.changed(
+            splitting=study.splitting,
+            splits=None if study.splitting == "random" else study.settings.splits,
+            gaps=study.gaps if part == "gap" else (),
+        )
 
-    def estimator(self) -> dict[str, Any]:
-        return self.study.estimator(self.file.method)
+    def memory_mb(self) -> int:
+        return 3000 + 40 * len(self.study.table.targets) * self.study.inputs // 10**6
+
+
+class PrepareTable(TableStage):
+    script = "own_table/prepare_table.py"
+
+    def spec(self) -> TableSpec:
+        study = self.study
+        return TableSpec(options=study.options, roles=study.roles, table_digest=study.digest)
+
+
+class CrossValidate(TableStage):
+    """Fits one network on each of some splits."""
+
+    script = "own_table/cross_validate.py"
+
+    def spec(self) -> NetworkSpec:
+        estimator = self.study.estimator(self.file.method)
+        return NetworkSpec(**dict(self.splits_spec()), estimator=estimator)
 
     def entries(self) -> list[Entry]:
         return [METHODS[self.file.method]]
@@ -60,13 +75,11 @@ class CrossValidate(Stage):
         """The path of the shared trainings, in a list that is empty if the method takes none."""
         return [self.study.path(f"trainings/{job.file.stage}.npz") for job in self.sources()]
 
-    def seconds(self, rates: costs.Rates) -> float:
-        shape = len(self.study.table.targets), self.study.inputs, self.study.outputs
-        whole = costs.regression_seconds(self.settings(), len(self.seeds()), shape, rates)
-        return max(3, whole - sum(job.seconds(rates) for job in self.sources()))
-
-    def memory_mb(self) -> int:
-        return 3000 + 40 * len(self.study.table.targets) * self.study.inputs // 10**6
+    def estimated_seconds(self, rates: Rates) -> float:
+        spec, study = self.spec(), self.study
+        shape = len(study.table.targets), study.inputs, study.outputs
+        whole = len(self.seeds()) * cost.fit_seconds(spec.estimator, spec.method, *shape, rates)
+        return max(0, whole - sum(job.estimated_seconds(rates) for job in self.sources()))
 
     def priority(self) -> int:
         """The longest jobs start first."""
@@ -86,24 +99,25 @@ class TrainNetwork(CrossValidate):
         return super().priority() + 1
 
 
-class CrossValidateBaseline(CrossValidate):
+class FitAllRows(CrossValidate):
+    script = "own_table/fit_all_rows.py"
+
+
+class CrossValidateBaseline(TableStage):
     script = "own_table/cross_validate_baseline.py"
 
-    def estimator(self) -> dict[str, Any]:
-        return {}
+    def spec(self) -> SplitsSpec:
+        return self.splits_spec()
 
     def entries(self) -> list[Entry]:
         return [TABLE_BASELINES[self.file.method]]
 
-    def seconds(self, rates: costs.Rates) -> float:
-        """About a second for each split and each thousand rows, for the two slower baselines."""
-        is_slow = self.file.method in ("gaussian_process", "boosting")
-        return 2 + is_slow * len(self.seeds()) * max(1, len(self.study.table.targets) / 1000)
+    def estimated_seconds(self, rates: Rates) -> float:
+        """The two slower baselines take about a second for each split and each thousand rows."""
+        if self.file.method not in ("gaussian_process", "boosting"):
+            return 0
+        return len(self.seeds()) * max(1, len(self.study.table.targets) / 1000)
 
     def priority(self) -> int:
         """These short jobs come last, and fill the cores while the last networks finish."""
         return 0
-
-
-class FitAllRows(CrossValidate):
-    script = "own_table/fit_all_rows.py"

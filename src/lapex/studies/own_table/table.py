@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from lapex.records import Record
-from lapex.reporting.findings import Findings, digits_for, join_with_and, long_form
-from lapex.reporting.layout import Column, Panel
+from lapex.report.findings import Findings, digits_for, join_with_and, long_form
+from lapex.report.layout import Column, Panel
 from lapex.studies.own_table.scores import SPLIT_NAMES, gather, kind_of
 from lapex.studies.own_table.verdict import verdict
 
@@ -61,11 +61,10 @@ def findings(runs: list[Record], source: str) -> Findings:
         scores.metric.str.endswith("_gap"),
     )
     results = pd.concat([long_form(scores[~in_gaps], share), long_form(scores[in_gaps])])
-    verdicts = [
-        f"{target}: " * (len(targets) > 1)
-        + verdict(scores[scores.problem == target], share, SPLIT_NAMES[kind])
-        for target in targets
-    ]
+    verdicts = []
+    for target in targets:
+        sentences = verdict(scores[scores.problem == target], share, SPLIT_NAMES[kind])
+        verdicts.append(f"{target}: {sentences}" if len(targets) > 1 else sentences)
     captions = [CLASSIFICATION_CAPTION if header["classes"] else REGRESSION_CAPTION]
     captions += [SPLIT_CAPTIONS[key] for key in dict.fromkeys(map(kind_of, runs))]
     gaps = ", ".join(max(run.header["settings"]["gaps"] for run in runs))

@@ -6,9 +6,9 @@ import pandas as pd
 
 from lapex.datasets.splits import TRAINING_SHARE
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.registry import METHODS
-from lapex.reporting.findings import join_with_and
-from lapex.reporting.statistics import paired_effect
+from lapex.report.findings import join_with_and
+from lapex.report.statistics import paired_effect
+from lapex.support.registry import METHODS
 
 TEST_SHARE = 1 - TRAINING_SHARE
 

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from lapex.registry import UCI_BENCHMARK
-from lapex.reporting.answers import (
+from lapex.report.answers import (
     Headline,
     Scores,
     final_scores,
@@ -13,7 +12,8 @@ from lapex.reporting.answers import (
     span,
     tied_with_lowest,
 )
-from lapex.reporting.trivial_baselines import constant_gaussian_nll
+from lapex.report.trivial_baselines import constant_gaussian_nll
+from lapex.studies.regression.settings import UCI_BENCHMARK
 from lapex.studies.regression.shared_rows import TEST_SHARES
 
 SIMULATED = "simulated_resampled"

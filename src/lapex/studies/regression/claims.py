@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
-from lapex.reporting.claim import Claim, Contrast, Side
+from lapex.report.claim import Claim, Contrast, Side
 from lapex.studies.regression import row_scores
 from lapex.studies.regression.row_scores import LEVEL
 from lapex.studies.regression.shared_rows import TEST_SHARES

@@ -1,28 +1,26 @@
 """Figure 3.2's data: the three shapes of curvature, for a small network on the simulated data."""
 
-from typing import Any
-
 import torch
 
 from lapex.estimators.laplace.posterior import SHAPES, Posterior
 from lapex.estimators.laplace.subset import Subset
 from lapex.estimators.point import Point
-from lapex.loops import Loops
+from lapex.estimators.settings import EstimatorSettings
 from lapex.records import Arrays
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
+from lapex.support.loops import Loops
+from lapex.support.runtime import Runtime
 
 HIDDEN = (5, 5)
 """A network small enough for each entry of the matrix to be visible."""
 
 
 def precision_matrices(
-    data: Arrays, settings: dict[str, Any], seed: int
+    data: Arrays, settings: EstimatorSettings, seed: int
 ) -> tuple[Arrays, list[int]]:
     """Returns the posterior precision for each shape, and the index at which each layer ends."""
     x, y = torch.tensor(data["x_train"]), torch.tensor(data["y_train"][:, None])
-    small = settings | {"hidden": HIDDEN, "precision": "float64"}
-    estimator = Point(1, 1, EstimatorSettings.parse(small), Runtime(seed))
+    small = settings.changed(hidden=HIDDEN, precision="float64")
+    estimator = Point(1, 1, small, Runtime(seed))
     estimator.fit(x, y, Loops())
     subset, arrays = Subset.everything(estimator.network), {}
     for shape in SHAPES:

@@ -1,7 +1,7 @@
 """Table S.5's data: each shape of curvature around one trained network (thesis section 3.1.2)."""
 
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -9,18 +9,18 @@ import torch
 from lapex.estimators.laplace.estimator import Laplace
 from lapex.estimators.laplace.posterior import SHAPES
 from lapex.estimators.scaled import ScaledEstimator
-from lapex.loops import Loops
-from lapex.randomness import stream_seed
 from lapex.records import Arrays, grouped
-from lapex.runtime import Runtime
-from lapex.settings.estimator import EstimatorSettings
-from lapex.stopwatch import typical_seconds
 from lapex.studies.regression.metrics import score
+from lapex.studies.regression.specs import TrainingSpec
+from lapex.support.loops import Loops
+from lapex.support.randomness import stream_seed
+from lapex.support.runtime import Runtime
+from lapex.support.stopwatch import typical_seconds
 
 
-def compare(job_settings: dict[str, Any], data: Arrays, seed: int) -> Arrays:
+def compare(spec: TrainingSpec, data: Arrays, seed: int) -> Arrays:
     """Returns scores and costs, named `<curvature>.<metric>`. The training isn't in the times."""
-    method, settings = job_settings["method"], EstimatorSettings.parse(job_settings["estimator"])
+    method, settings = spec.method, spec.estimator
     x, y, x_test = (
         torch.tensor(rows).double()
         for rows in (data["x_train"], data["y_train"][:, None], data["x_test"])
@@ -46,6 +46,6 @@ def compare(job_settings: dict[str, Any], data: Arrays, seed: int) -> Arrays:
             "epistemic": predictive.epistemic * targets.scale**2,
         }
         predictions = {name: values[:, 0].numpy(force=True) for name, values in moments.items()}
-        scores = score(job_settings["problem"], data | predictions) | costs
+        scores = score(spec.problem, data | predictions) | costs
         found |= grouped(shape, {name: np.array(value) for name, value in scores.items()})
     return found

@@ -1,8 +1,9 @@
 """Splits a regression problem into training and test rows."""
 
-from lapex.randomness import split_state
 from lapex.records import Arrays
-from lapex.registry import PROBLEMS, UCI_BENCHMARK
+from lapex.studies.regression.settings import UCI_BENCHMARK
+from lapex.support.randomness import split_state
+from lapex.support.registry import PROBLEMS
 
 
 def split(problem: str, seed: int) -> Arrays:

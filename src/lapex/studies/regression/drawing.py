@@ -9,8 +9,8 @@ from matplotlib.patches import Patch
 
 from lapex.datasets.simulated import TRAINED_RANGES
 from lapex.records import Record
-from lapex.reporting import style
-from lapex.reporting.bands import draw_bands
+from lapex.report import style
+from lapex.report.bands import draw_bands
 
 
 def draw_predictions(

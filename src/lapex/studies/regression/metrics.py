@@ -2,7 +2,7 @@
 
 from lapex.metrics.regression import all_scores, scores
 from lapex.records import Arrays
-from lapex.registry import UCI_BENCHMARK
+from lapex.studies.regression.settings import UCI_BENCHMARK
 
 
 def score(problem: str, saved: Arrays) -> dict[str, float]:

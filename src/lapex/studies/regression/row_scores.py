@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from lapex.randomness import stream_seed
 from lapex.records import Arrays, Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report.scores import Score
+from lapex.support.randomness import stream_seed
 
 LEVEL = 95.0
 """The nominal level of the prediction intervals, in percent."""

@@ -1,12 +1,17 @@
 """The config's `regression` section. workflow/config/thesis.yaml explains each setting."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
-from lapex.settings.base import Count, Settings
-from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method, Problem, Seeds
+from lapex.estimators.settings import EstimatorSettings
+from lapex.support.registry import PROBLEMS
+from lapex.support.setting_types import Distinct, Method, Problem, Seeds
+from lapex.support.settings import Count, Settings
+
+UCI_BENCHMARK = "boston_standard"
+"""This problem isn't in the thesis. It measures the recipe that `compare` uses."""
+THESIS_PROBLEMS = [name for name in PROBLEMS if name != UCI_BENCHMARK]
 
 
 class Overrides(Settings):
@@ -29,10 +34,11 @@ class RegressionSettings(Settings):
             self.estimator.check_method(method)
         return self
 
-    def estimator_for(self, problem: str, method: str) -> dict[str, Any]:
-        settings = self.estimator.used_by(method)
-        if problem.startswith("simulated"):
-            settings["epochs"] = self.simulated.epochs.get(method, settings["epochs"])
-            if self.simulated.standardise_inputs is not None:
-                settings["standardise_inputs"] = self.simulated.standardise_inputs
+    def estimator_for(self, problem: str, method: str) -> EstimatorSettings:
+        settings = self.estimator.for_method(method)
+        if not problem.startswith("simulated"):
+            return settings
+        settings = settings.changed(epochs=self.simulated.epochs.get(method, settings.epochs))
+        if self.simulated.standardise_inputs is not None:
+            settings = settings.changed(standardise_inputs=self.simulated.standardise_inputs)
         return settings

@@ -8,12 +8,11 @@ from lapex.pipeline.inputs import runs_of
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection, is_plugin
 from lapex.pipeline.study import Section, Study
-from lapex.registry import UCI_BENCHMARK
-from lapex.studies.regression.settings import RegressionSettings
+from lapex.studies.regression.settings import UCI_BENCHMARK, RegressionSettings
 from lapex.studies.regression.stages import (
     CompareCurvatures,
-    ComputeMetrics,
     IllustrateCurvature,
+    Metrics,
     TrainEstimator,
 )
 
@@ -59,10 +58,12 @@ STUDY = Study(
     name="regression",
     position=1,
     config={"regression": RegressionSettings},
-    stages=[TrainEstimator, ComputeMetrics, IllustrateCurvature, CompareCurvatures],
+    stages=[TrainEstimator, Metrics, IllustrateCurvature, CompareCurvatures],
     grid=grid,
+    grid_keys=["regression.problems", "regression.methods"],
     sections=SECTIONS,
     claim_scores=["regression"],
     resampled_runs=runs_of(["simulated", "boston"], "predictions"),
+    opening_figure="figure_s_18",
     is_in_thesis=True,
 )

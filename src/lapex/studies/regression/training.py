@@ -1,22 +1,23 @@
 """Trains one method on one regression problem, for each seed."""
 
 from dataclasses import asdict
-from typing import Any
 
 from lapex.api.fitting import fit
+from lapex.pipeline.divergence import Divergence
 from lapex.pipeline.job import Job
 from lapex.pipeline.seeds import for_each_seed
 from lapex.records import Arrays, Record, grouped
+from lapex.studies.regression.specs import TrainingSpec
 from lapex.user_data.awkward_values import no_column_advice
 
 
-def train_and_predict(job: Job, splits: Record) -> tuple[Arrays, list[dict[str, Any]]]:
+def train_and_predict(job: Job[TrainingSpec], splits: Record) -> tuple[Arrays, list[Divergence]]:
     """Returns the predictions for the test rows, and the seeds that diverged.
 
     For the simulated problem, the arrays also hold what the figures draw: the first seed's data,
     and one prediction along a grid of x.
     """
-    method, settings = job.settings["method"], job.settings["estimator"]
+    method, settings = job.spec.method, dict(job.spec.estimator)
     first = splits.group(job.seeds[0])
     for_figures = grouped("data", first) if "x_grid" in first else {}
 

@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from lapex.registry import SURVEY_BASELINES
-from lapex.reporting.answers import Scores, final_scores, name_of, number
-from lapex.reporting.statistics import paired_effect
+from lapex.report.answers import Scores, final_scores, name_of, number
+from lapex.report.statistics import paired_effect
 from lapex.studies.survey.ranking import above_best, best_of
-from lapex.studies.survey.settings import TEST_SHARES
+from lapex.studies.survey.settings import BASELINES, TEST_SHARES
 
 RANKINGS = {
     ("boston", "nll"): "On Boston",
@@ -21,7 +20,7 @@ LAPLACE = "laplace_full"
 def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
     excess, place = above_best(table), RANKINGS[problem, metric]
     digits = 3 if (problem, metric) == ("digits", "nll") else 2
-    methods = [name for name in table if name not in SURVEY_BASELINES]
+    methods = [name for name in table if name not in BASELINES]
     if "constant" in table:
         beaten = (table[methods].sub(table.constant, axis=0).mean() > 0).sum()
         if beaten > len(methods) / 2:

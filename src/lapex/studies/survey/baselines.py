@@ -1,4 +1,4 @@
-"""The survey's baselines. Each function fits one, and returns what the leaderboard can score."""
+"""Gives the leaderboard the predictions of `compare`'s baselines, and of temperature scaling."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,12 +9,14 @@ from scipy.special import softmax
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
-from lapex.api.fitting import fit
+from lapex.api.model import Model
 from lapex.api.predictions import ClassPrediction, Prediction
-from lapex.estimators.baselines.base import fit_temperature, log_frequencies
-from lapex.estimators.baselines.gaussian_process import GaussianProcess
+from lapex.estimators.baselines.base import fit_temperature
 from lapex.metrics.classification import entropies
 from lapex.records import Arrays
+from lapex.support.registry import TABLE_BASELINES
+
+FOLDS = 5
 
 
 @dataclass
@@ -23,34 +25,28 @@ class Fitted:
     diagnostics: dict[str, float] = field(default_factory=dict)
 
 
-def _one_hot(labels: np.ndarray) -> np.ndarray:
-    return np.eye(labels.max() + 1)[labels]
-
-
-def from_logits(logits: np.ndarray) -> ClassPrediction:
-    probabilities, (rows, classes) = softmax(logits, axis=1), logits.shape
+def from_probabilities(probabilities: np.ndarray) -> ClassPrediction:
+    rows, classes = probabilities.shape
     parts = entropies(probabilities), np.zeros(rows)
     return ClassPrediction(probabilities, *parts, np.arange(classes))
 
 
-def constant(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
-    """The training labels' frequencies, or a Gaussian with the targets' mean and variance."""
-    y = data["y_train"]
-    if settings["task"] == "classification":
-        logits = log_frequencies(_one_hot(y))
-        return Fitted(lambda x: from_logits(np.tile(logits, (len(x), 1))))
-    return Fitted(lambda x: Prediction(*np.outer([y.mean(), y.var(), 0], np.ones(len(x)))))
+def from_logits(logits: np.ndarray) -> ClassPrediction:
+    return from_probabilities(softmax(logits, axis=1))
 
 
-def gaussian_process(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
-    """The Gaussian process of `compare`, which cross-validates its noise on the training rows."""
+def fit_baseline(name: str, data: Arrays, seed: int, classifies: bool) -> Fitted:
+    """A baseline from the registry, which cross-validates its uncertainty on the training rows."""
     x, y = data["x_train"], data["y_train"]
-    scaler, folds = StandardScaler().fit(x), [*KFold(5, shuffle=True, random_state=seed).split(x)]
-    targets = ((y - y.mean()) / y.std())[:, None]
-    process = GaussianProcess(False, seed).fit(scaler.transform(x), targets, folds)
+    scaler = StandardScaler().fit(x)
+    folds = [*KFold(FOLDS, shuffle=True, random_state=seed).split(x)]
+    targets = np.eye(y.max() + 1)[y] if classifies else ((y - y.mean()) / y.std())[:, None]
+    model = TABLE_BASELINES[name].load()(classifies, seed).fit(scaler.transform(x), targets, folds)
 
-    def predict(rows: np.ndarray) -> Prediction:
-        mean, aleatoric, epistemic = process.moments(scaler.transform(rows))
+    def predict(rows: np.ndarray) -> Prediction | ClassPrediction:
+        if classifies:
+            return from_probabilities(model.probabilities(scaler.transform(rows)))
+        mean, aleatoric, epistemic = model.moments(scaler.transform(rows))
         return Prediction(mean * y.std() + y.mean(), aleatoric * y.var(), epistemic * y.var())
 
     return Fitted(predict)
@@ -63,7 +59,6 @@ def with_temperature(logits_of: Callable[[np.ndarray], np.ndarray], data: Arrays
     return Fitted(lambda x: from_logits(logits_of(x) / temperature))
 
 
-def temperature_scaling(data: Arrays, seed: int, settings: dict[str, Any]) -> Fitted:
-    model = fit("map", data["x_train"], data["y_train"], seed=seed, **settings)
+def temperature_scaling(model: Model, data: Arrays) -> Fitted:
     smallest = np.finfo(np.float32).tiny
     return with_temperature(lambda x: np.log(model.predict(x).probabilities + smallest), data)

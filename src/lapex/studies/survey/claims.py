@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import product
 
-from lapex.reporting.claim import SLIDES, Claim, Contrast, Side
-from lapex.reporting.names import explorer_label, label
-from lapex.settings.names import split_explorer
-from lapex.studies.survey.settings import TEST_SHARES
+from lapex.report.claim import SLIDES, Claim, Contrast, Side
+from lapex.report.names import explorer_label, label
+from lapex.studies.survey.settings import SURVEY, TEST_SHARES
+from lapex.support.setting_types import split_explorer
 
 SHIFTS = {"_rotation": "rotated", "_noise": "noisy"}
 RIVALS = ("swag", "mean_field_vi", "dropout")
@@ -203,3 +203,9 @@ EXPERIMENTS = [
 ]
 
 CLAIMS = LEADERBOARD + EXPERIMENTS
+
+
+def runs_behind(side: Side) -> list[tuple[str, str]]:
+    """The survey has a run for each entry of the leaderboard, and one for each experiment."""
+    names = side.explorers if side.problem == "digits" else [side.problem]
+    return [(SURVEY, name) for name in names]

@@ -4,7 +4,7 @@ import numpy as np
 
 from lapex import records
 from lapex.datasets import boston, digits, moons, simulated
-from lapex.randomness import split_state
+from lapex.support.randomness import split_state
 
 VALIDATION_SHARE, GRID_STRIDE = 0.2, 3
 

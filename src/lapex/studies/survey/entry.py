@@ -1,57 +1,61 @@
 """Runs one method on each problem and seed. A checkpoint can be saved after each such round."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from lapex import records
-from lapex.errors import Diverged
-from lapex.loops import Loops
-from lapex.studies.survey.leaderboard import Result, map_uncertainty, tune_and_test
-from lapex.studies.survey.settings import SHARED_PRIOR, rounds
+from lapex.pipeline.divergence import Divergence
+from lapex.studies.survey.leaderboard import map_uncertainty, tune_and_test
+from lapex.studies.survey.settings import rounds
+from lapex.studies.survey.specs import EntrySpec
+from lapex.support.errors import Diverged
+from lapex.support.loops import Loops
+
+
+class Round(TypedDict):
+    """A finished round, as a header lists it."""
+
+    problem: str
+    seed: int
+    scores: dict[str, float]
+    chosen: int
 
 
 class LeaderboardEntry:
-    saved = ("outcomes",)
+    saved = ("finished", "diverged", "arrays")
 
-    def __init__(self, settings: dict[str, Any], seeds: list[int], splits: records.Record) -> None:
-        self.method, self.candidates = settings["method"], settings["candidates"]
-        self.held_back, self.shared_prior = settings.get("held_back", 0), settings.get(SHARED_PRIOR)
-        self.splits, self.is_calibrated = splits, settings.get("calibrated", False)
-        self.rounds = rounds(self.candidates, seeds)
-        self.outcomes: dict[str, dict[str, Any]] = {}
-        """The outcome of each round by name, in types that JSON can store."""
+    def __init__(self, spec: EntrySpec, seeds: list[int], splits: records.Record) -> None:
+        self.spec, self.splits = spec, splits
+        self.rounds = rounds(spec.candidates, seeds)
+        # A checkpoint stores these as JSON. Each is keyed by `<problem>.<seed>`.
+        self.finished: dict[str, Round] = {}
+        self.diverged: dict[str, Divergence] = {}
+        self.arrays: dict[str, dict[str, list[float]]] = {}
 
     def run(self, loops: Loops) -> None:
         for index in loops.range("rounds", len(self.rounds)):
             problem, seed = self.rounds[index]
             name = f"{problem}.{seed}"
+            run_round = map_uncertainty if problem == "moons" else tune_and_test
             try:
-                result = self._run_round(problem, self.splits.group(name), seed)
+                result = run_round(self.spec, problem, self.splits.group(name), seed)
             except Diverged as error:
-                self.outcomes[name] = {"step": None, "reason": str(error)}
+                reason = str(error)
+                self.diverged[name] = Divergence(
+                    problem=problem, seed=seed, step=None, reason=reason
+                )
                 continue
-            self.outcomes[name] = {
-                "scores": {metric: float(value) for metric, value in result.scores.items()},
-                "chosen": result.chosen,
-                "arrays": {key: values.tolist() for key, values in result.arrays.items()},
-            }
+            scores = {metric: float(value) for metric, value in result.scores.items()}
+            self.finished[name] = Round(
+                problem=problem, seed=seed, scores=scores, chosen=result.chosen
+            )
+            self.arrays[name] = {key: values.tolist() for key, values in result.arrays.items()}
 
-    def _run_round(self, problem: str, data: records.Arrays, seed: int) -> Result:
-        arguments = self.method, data, seed, self.candidates[problem]
-        if problem == "moons":
-            return map_uncertainty(*arguments)
-        return tune_and_test(*arguments, self.held_back, self.shared_prior, self.is_calibrated)
-
-    def results(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], records.Arrays]:
+    def results(self) -> tuple[list[Round], list[Divergence], records.Arrays]:
         """Returns the finished rounds, the diverged rounds, and the arrays of the finished ones."""
-        finished: list[dict[str, Any]] = []
-        diverged: list[dict[str, Any]] = []
         arrays: records.Arrays = {}
-        for problem, seed in self.rounds:
-            name = f"{problem}.{seed}"
-            outcome: dict[str, Any] = {"problem": problem, "seed": seed} | self.outcomes[name]
-            stored = {key: np.array(v, np.float32) for key, v in outcome.pop("arrays", {}).items()}
+        for name, lists in self.arrays.items():
+            stored = {key: np.array(values, np.float32) for key, values in lists.items()}
             arrays |= records.grouped(name, stored)
-            (diverged if "reason" in outcome else finished).append(outcome)
-        return finished, diverged, arrays
+        return list(self.finished.values()), list(self.diverged.values()), arrays

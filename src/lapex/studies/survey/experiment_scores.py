@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lapex.records import Arrays, Record
-from lapex.reporting import scores, statistics
-from lapex.reporting.scores import Score
+from lapex.report import scores, statistics
+from lapex.report.scores import Score
 from lapex.studies.survey.settings import TEST_SHARES
 
 SIZES = ("small", "medium", "large")

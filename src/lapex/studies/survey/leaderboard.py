@@ -11,14 +11,16 @@ import numpy as np
 from lapex.api.fitting import fit
 from lapex.api.predictions import ClassPrediction
 from lapex.datasets.digits import SHIFTS
-from lapex.errors import Diverged, LapexError
+from lapex.estimators.settings import EstimatorSettings
 from lapex.metrics import regression
 from lapex.metrics.classification import auroc, class_scores, entropies, reliability
 from lapex.records import Arrays, grouped
-from lapex.registry import SURVEY_BASELINES
-from lapex.stopwatch import Stopwatch, typical_seconds
-from lapex.studies.survey.settings import SHARED_PRIOR
+from lapex.studies.survey import baselines
+from lapex.studies.survey.settings import SHARED_PRIOR, UNTUNED, trained_method
+from lapex.studies.survey.specs import EntrySpec
 from lapex.studies.survey.tuning import search
+from lapex.support.errors import Diverged, LapexError
+from lapex.support.stopwatch import Stopwatch, typical_seconds
 
 TIMED_ROWS = 250
 HALF_WIDTH = NormalDist().inv_cdf(0.975)
@@ -32,11 +34,13 @@ class Result(NamedTuple):
     """The index of the candidate settings that were chosen."""
 
 
-def fitted(method: str, data: Arrays, seed: int, settings: dict[str, Any]) -> Any:
+def fitted(method: str, data: Arrays, seed: int, settings: EstimatorSettings) -> Any:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # tables show poor mixing
-        if method in SURVEY_BASELINES:
-            return SURVEY_BASELINES[method].load()(data, seed, settings)
-        return fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+        if method in UNTUNED:
+            return baselines.fit_baseline(method, data, seed, settings.classifies)
+        x, y = data["x_train"], data["y_train"]
+        model = fit(trained_method(method), x, y, seed=seed, **dict(settings))
+    return baselines.temperature_scaling(model, data) if method == "temperature_scaling" else model
 
 
 def _scores(prediction: Any, y: np.ndarray, rows: Any = slice(None)) -> dict[str, float]:
@@ -79,41 +83,34 @@ def _band(model: Any, data: Arrays) -> Arrays:
     return vars(model.predict(data["x_grid"])) | {"x": data["x_grid"][:, 0]}
 
 
-def tune_and_test(
-    method: str,
-    data: Arrays,
-    seed: int,
-    candidates: list[dict[str, Any]],
-    held_back: int = 0,
-    shared_prior: dict[str, Any] | None = None,
-    is_calibrated: bool = False,
-) -> Result:
+def tune_and_test(spec: EntrySpec, problem: str, data: Arrays, seed: int) -> Result:
     """Search the candidates for the lowest validation NLL, and score that one on the test rows.
 
-    Candidates that diverge are skipped. If they all do, this raises `Diverged`. `shared_prior` has
-    the settings of the fit that is compared with HMC's, on a problem that has a grid of inputs.
-    If `is_calibrated`, the candidates are calibrated on the validation rows.
+    Candidates that diverge are skipped. If they all do, this raises `Diverged`.
     """
+    method, candidates, shared_prior = spec.method, spec.candidates[problem], spec.shared_prior
     models: dict[int, Any] = {}
     seconds = []
 
     def validation_loss(index: int) -> float:
+        if (settings := candidates[index]) is None:
+            return math.inf
         try:
             with (watch := Stopwatch()).running():
-                model = fitted(method, data, seed, candidates[index])
-                if is_calibrated:
+                model = fitted(method, data, seed, settings)
+                if spec.calibrated:
                     model.calibrate(data["x_validation"], data["y_validation"])
             models[index] = model
         except Diverged:
             return math.inf
         except LapexError:
-            if held_back <= index < len(candidates) - held_back:
+            if spec.held_back <= index < len(candidates) - spec.held_back:
                 raise
-            return math.inf  # the search has left the setting's range
+            return math.inf  # the method can't work with so extreme a value
         seconds.append(watch.seconds)
         return _scores(models[index].predict(data["x_validation"]), data["y_validation"])["nll"]
 
-    chosen = search(validation_loss, len(candidates), held_back)
+    chosen = search(validation_loss, len(candidates), spec.held_back)
     if chosen not in models:
         raise Diverged("Training diverged with every candidate setting.")
     model = models[chosen]
@@ -122,7 +119,7 @@ def tune_and_test(
     scores["fit_seconds"], scores["fits"] = median(seconds), len(models)
     scores["predict_ms"] = 1e3 * typical_seconds(lambda: model.predict(timed))
     if shared_prior and "x_grid" in data:
-        reusable = {} if is_calibrated else models
+        reusable = {} if spec.calibrated else models
         same = next((models[i] for i in reusable if candidates[i] == shared_prior), None)
         with suppress(Diverged):  # the tuned fit still counts
             shared = same or fitted(method, data, seed, shared_prior)
@@ -130,12 +127,12 @@ def tune_and_test(
     return Result(scores | model.diagnostics, arrays, chosen)
 
 
-def map_uncertainty(
-    method: str, data: Arrays, seed: int, candidates: list[dict[str, Any]]
-) -> Result:
+def map_uncertainty(spec: EntrySpec, problem: str, data: Arrays, seed: int) -> Result:
     """Predict on a grid around the two moons, using the middle candidate without tuning."""
-    middle, grid = len(candidates) // 2, data["x_grid"]
-    prediction = fitted(method, data, seed, candidates[middle]).predict(grid.reshape(-1, 2))
+    middle, grid = len(spec.candidates[problem]) // 2, data["x_grid"]
+    settings = spec.candidates[problem][middle]
+    assert settings is not None  # only the candidates that are held back can be out of range
+    prediction = fitted(spec.method, data, seed, settings).predict(grid.reshape(-1, 2))
     maps = {"probability": prediction.probabilities[:, 1], "epistemic": prediction.epistemic}
     arrays = {name: values.reshape(grid.shape[:2]) for name, values in maps.items()}
     arrays |= {"corners": grid[[0, -1], [0, -1]], "x": data["x_train"], "y": data["y_train"]}

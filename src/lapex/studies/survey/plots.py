@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import Inputs, largest_scale, runs_of
 from lapex.records import Arrays, Record
-from lapex.reporting import style
-from lapex.reporting.names import explorer_label, label, order
+from lapex.report import style
+from lapex.report.names import explorer_label, label, order
 from lapex.studies.survey.scores import by_seed, gather
-from lapex.studies.survey.settings import SURVEY, registry_entry
+from lapex.studies.survey.settings import SURVEY, family_of
 
 FAMILIES = {
     "Sampling": "hmc",
@@ -35,7 +35,7 @@ def experiment(name: str) -> Inputs:
 
 def sort_key(method: str, option: str) -> tuple[int, int, str]:
     families = [*FAMILIES, ""]
-    return families.index(registry_entry(method).family), order(method)[1], option
+    return families.index(family_of(method)), order(method)[1], option
 
 
 def entries(runs: Sequence[Record], problem: str) -> list[tuple[Record, list[Arrays]]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from lapex.reporting import statistics
+from lapex.report import statistics
 from lapex.studies.survey.settings import TEST_SHARES
 
 RANKED_METRICS = ("nll", "nll_in", "nll_out", "nll_rotation", "nll_noise")

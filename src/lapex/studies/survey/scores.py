@@ -7,8 +7,8 @@ import pandas as pd
 
 from lapex.datasets.simulated import true_mean, true_noise
 from lapex.records import Arrays, Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report.scores import Score
 from lapex.studies.survey.settings import SHARED_PRIOR
 
 BY_DISTANCE = ("duq", "ddu")

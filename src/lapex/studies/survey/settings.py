@@ -1,15 +1,16 @@
 """Settings of the survey. workflow/config/thesis.yaml gives each one's meaning and value."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from lapex.errors import LapexError, unknown
-from lapex.registry import METHODS, SURVEY_BASELINES, Entry
-from lapex.settings.base import Count, Natural, Positive, Settings
-from lapex.settings.estimator import EstimatorSettings
-from lapex.settings.names import Distinct, Method, Seeds, split_explorer
+from lapex.estimators.settings import EstimatorSettings
+from lapex.studies.survey.specs import Candidates
+from lapex.support.errors import LapexError, unknown
+from lapex.support.registry import METHODS, TASKS
+from lapex.support.setting_types import Distinct, Method, Seeds, split_explorer
+from lapex.support.settings import Count, Natural, Positive, Settings
 
 SURVEY = "survey"
 """The name that the survey's runs have in place of a problem's."""
@@ -23,12 +24,18 @@ TEST_SHARES = {"boston": 25 / 85, "digits": 1 / 3}
 """The test rows' share, without the validation rows, where the seeds' splits overlap."""
 CONVERGED_TEST_SHARE = 0.2
 """In the experiment `converged`, the share of a table that tests. As many rows are held out."""
+BASELINES = {
+    "constant": TASKS,
+    "gaussian_process": ("regression",),
+    "temperature_scaling": ("classification",),
+}
+"""What a method must beat to earn its place on the leaderboard, each with its tasks."""
 UNTUNED = ("constant", "gaussian_process")
 """The entries that have no setting to choose on the validation rows."""
 OWN_PRIOR = ("variational_dropout", "rank1_bnn", "hyper_ensemble")
 """The methods whose prior is a part of the method, so that they can't have HMC's."""
 SHARED_PRIOR = "shared_prior"
-"""The name, in a run's settings and arrays, of the fit that has HMC's prior."""
+"""The name, in a run's arrays, of the fit that has HMC's prior."""
 
 Experiment = Literal[
     "diversity",
@@ -52,8 +59,8 @@ class SurveySettings(Settings):
     experiments: Distinct[Experiment]
     digit_rows: Annotated[int, Field(ge=100, le=2000)]
     estimator: EstimatorSettings
-    options: dict[str, dict[str, Any]]
-    changes: dict[str, dict[str, Any]]
+    options: dict[str, dict[str, object]]
+    changes: dict[str, dict[str, object]]
     tuned: str
     tuned_instead: dict[Method, str]
     factors: Annotated[tuple[Positive, ...], Field(min_length=1)]
@@ -62,12 +69,12 @@ class SurveySettings(Settings):
     @model_validator(mode="after")
     def _check(self) -> Self:
         places = [*TASKS_OF, *METHODS, *(f"{p}/{m}" for p in TASKS_OF for m in METHODS)]
-        for place in {*self.changes} - {*places}:
-            raise unknown("place in survey.changes:", place, places)
+        if unknown_places := {*self.changes} - {*places}:
+            raise unknown("place in survey.changes:", min(unknown_places), places)
         numbers = [name for name, value in self.estimator if isinstance(value, float)]
-        for name in {self.tuned, *self.tuned_instead.values()} - {*numbers}:
-            raise unknown("setting to tune", name, numbers)
-        names = [*METHODS, *SURVEY_BASELINES, *self.entries, *get_args(Experiment)]
+        if untunable := {self.tuned, *self.tuned_instead.values()} - {*numbers}:
+            raise unknown("setting to tune", min(untunable), numbers)
+        names = [*METHODS, *BASELINES, *self.entries, *get_args(Experiment)]
         for key in ("without_further_seeds", "split_jobs"):
             if unknown_names := {*getattr(self, key)} - {*names}:
                 raise unknown(f"entry in survey.{key}:", min(unknown_names), names)
@@ -80,8 +87,10 @@ class SurveySettings(Settings):
                 raise LapexError(f"The survey's {method} takes no option, and has {option!r}.")
             if option and option not in self.options:
                 raise unknown("option", option, self.options)
-            if not self.by_problem(entry):
+            if not self.problems_of(entry):
                 raise LapexError(f"The survey's {entry} suits none of its problems.")
+            for problem in self.problems_of(entry):
+                self._check_entry(problem, entry)
         return self
 
     def on(self, problem: str, entry: str = "") -> EstimatorSettings:
@@ -108,37 +117,51 @@ class SurveySettings(Settings):
             factors = [factors[0] ** 2 / factors[1], *factors, factors[-1] ** 2 / factors[-2]]
         return [float(f"{factor:.12g}") for factor in factors]
 
-    def _candidates(self, problem: str, entry: str) -> list[dict[str, Any]]:
+    def _check_entry(self, problem: str, entry: str) -> None:
+        method, settings = split_explorer(entry)[0], self.on(problem, entry)
+        if method not in UNTUNED:
+            settings.check_method(trained_method(method))
+            settings.check_options(trained_method(method))
+            name = self.tuned_instead.get(method, self.tuned)
+            for factor in self.factors:
+                settings.changed(**{name: factor * getattr(settings, name)})
+
+    def candidates(self, problem: str, entry: str) -> Candidates:
         method, settings = split_explorer(entry)[0], self.on(problem, entry)
         if method in UNTUNED:
-            return [{"task": settings.task}]
+            return (EstimatorSettings(task=settings.task),)
         name = self.tuned_instead.get(method, self.tuned)
-        trained = "map" if method in SURVEY_BASELINES else method
-        settings.check_method(trained)
-        settings.check_options(trained)
-        tried = ({name: factor * getattr(settings, name)} for factor in self._all_factors(entry))
-        return [settings.model_copy(update=changes).used_by(trained) for changes in tried]
 
-    def by_problem(self, entry: str) -> dict[str, list[dict[str, Any]]]:
-        """The candidate settings to tune over, for each problem that the entry supports."""
+        def candidate(factor: float) -> EstimatorSettings | None:
+            try:
+                changed = settings.changed(**{name: factor * getattr(settings, name)})
+            except LapexError:
+                return None
+            return changed.for_method(trained_method(method))
+
+        return tuple(map(candidate, self._all_factors(entry)))
+
+    def problems_of(self, entry: str) -> list[str]:
+        """The problems that the entry suits."""
         method, option = split_explorer(entry)
-        tasks = registry_entry(method).tasks
+        tasks = BASELINES.get(method) or METHODS[method].tasks
         if "link" in self.options.get(option, {}):
             tasks = ("classification",)
         problems = [problem for problem, task in TASKS_OF.items() if task in tasks]
-        if method in SURVEY_BASELINES:
+        if method in BASELINES:
             problems = [problem for problem in problems if problem != "moons"]
-        return {problem: self._candidates(problem, entry) for problem in problems}
+        return problems
 
-    def with_shared_prior(self, entry: str) -> dict[str, Any] | None:
+    def with_shared_prior(self, entry: str) -> EstimatorSettings | None:
         """The entry's settings on the simulated data under HMC's prior, if it can have that."""
         method = split_explorer(entry)[0]
-        if method in (*OWN_PRIOR, *SURVEY_BASELINES) or "simulated" not in self.by_problem(entry):
+        if method in (*OWN_PRIOR, *BASELINES) or "simulated" not in self.problems_of(entry):
             return None
         hmc = self.on("simulated", "hmc")
-        prior = hmc.model_dump(include={"prior_precision", "prior_counted"})
-        changes = prior | {"prior_scale": hmc.prior_scale, "tune_by_evidence": False}
-        return self.on("simulated", entry).model_copy(update=changes).used_by(method)
+        prior = hmc.model_dump(include={"prior_precision", "prior_counted", "prior_scale"})
+        return (
+            self.on("simulated", entry).changed(**prior, tune_by_evidence=False).for_method(method)
+        )
 
 
 def rounds(problems: Iterable[str], seeds: Sequence[int]) -> list[tuple[str, int]]:
@@ -150,5 +173,10 @@ def rounds(problems: Iterable[str], seeds: Sequence[int]) -> list[tuple[str, int
     ]
 
 
-def registry_entry(method: str) -> Entry:
-    return METHODS.get(method) or SURVEY_BASELINES.get(method) or METHODS[method]
+def trained_method(method: str) -> str:
+    """The method that an entry trains. Temperature scaling starts from the MAP network."""
+    return "map" if method == "temperature_scaling" else method
+
+
+def family_of(method: str) -> str:
+    return "Baselines" if method in BASELINES else METHODS[method].family

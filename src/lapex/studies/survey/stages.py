@@ -1,31 +1,23 @@
-"""The stages of the survey."""
+"""The stages of the survey. Their times are those of the committed runs, at every real scale."""
 
 from dataclasses import replace
-from typing import Any
 
-from lapex.pipeline import costs
+from lapex.pipeline.costs import Recorded
 from lapex.pipeline.runs import name_seeds
 from lapex.pipeline.stage import Stage
-from lapex.registry import BUILT_IN_METHODS, METHODS, Entry
-from lapex.studies.survey.settings import (
-    SHARED_PRIOR,
-    UNTUNED,
-    SurveySettings,
-    registry_entry,
-    rounds,
-)
+from lapex.studies.survey.settings import SURVEY, UNTUNED, SurveySettings, rounds, trained_method
+from lapex.studies.survey.specs import DataSpec, EntrySpec, ExperimentSpec
+from lapex.support.registry import BUILT_IN_METHODS, METHODS, TABLE_BASELINES, Entry
 
-SHAPES = {"simulated": (300, 1, 1), "boston": (300, 13, 1), "digits": (2000, 196, 4)}
-"""The rows, inputs and outputs that the estimate of cost assumes."""
-TRAININGS = {"sweeps": 60, "width": 25, "architectures": 150, "converged": 30}
-"""Roughly how many plain trainings each experiment costs. Those not listed cost six."""
+JOINING = "lapex.studies.survey.parts"
+"""The module that joins the parts of a run."""
 
 
 class PrepareSurvey(Stage):
     kind, script = "data", "survey/prepare_survey.py"
 
-    def settings(self) -> dict[str, Any]:
-        return {"digit_rows": self.call.config.survey.digit_rows}
+    def spec(self) -> DataSpec:
+        return DataSpec(digit_rows=self.call.config.survey.digit_rows)
 
     def priority(self) -> int:
         return 60
@@ -36,11 +28,8 @@ class SurveyStage(Stage):
     def survey(self) -> SurveySettings:
         return self.call.config.survey
 
-    def settings(self) -> dict[str, Any]:
-        """The job's settings. An option such as mixup is stored in the `utility` field."""
-        file = self.file
-        names = {"problem": file.problem, "method": file.method, "utility": file.utility}
-        return names | {"digit_rows": self.survey.digit_rows}
+    def modules(self) -> list[str]:
+        return [JOINING]
 
     def sources(self) -> list[Stage]:
         return [PrepareSurvey(self.call, replace(self.file, explorer="", stage="data"))]
@@ -53,44 +42,32 @@ class SurveyStage(Stage):
 class EnterSurvey(SurveyStage):
     kind, script = "survey", "survey/enter_survey.py"
 
-    def settings(self) -> dict[str, Any]:
-        survey, entry = self.survey, self.file.explorer
-        calibrated = {"calibrated": True} if entry in survey.calibrated else {}
-        return (
-            super().settings()
-            | calibrated
-            | {
-                "candidates": self.candidates(),
-                "held_back": survey.held_back(entry),
-                SHARED_PRIOR: survey.with_shared_prior(entry),
-            }
-        )
+    def problems(self) -> list[str]:
+        return self.survey.problems_of(self.file.explorer)
 
-    def candidates(self) -> dict[str, list[dict[str, Any]]]:
-        return self.survey.by_problem(self.file.explorer)
+    def spec(self) -> EntrySpec:
+        survey, entry = self.survey, self.file.explorer
+        return EntrySpec(
+            problem=self.file.problem,
+            method=self.file.method,
+            utility=self.file.option,
+            digit_rows=survey.digit_rows,
+            candidates={problem: survey.candidates(problem, entry) for problem in self.problems()},
+            held_back=survey.held_back(entry),
+            shared_prior=survey.with_shared_prior(entry),
+            calibrated=entry in survey.calibrated,
+        )
 
     def parts(self) -> list[Stage]:
-        return [
-            EnterRound(
-                self.call,
-                replace(self.file, problem=problem, seeds=name_seeds([seed]), stage="round"),
-            )
-            for problem, seed in rounds(self.candidates(), self.seeds())
-        ]
+        files = (
+            replace(self.file, problem=problem, seeds=name_seeds([seed]), stage=EnterRound.kind)
+            for problem, seed in rounds(self.problems(), self.seeds())
+        )
+        return [EnterRound(self.call, file) for file in files]
 
     def entries(self) -> list[Entry]:
-        return [registry_entry(self.file.method), METHODS["map"]]
-
-    def seconds(self, rates: costs.Rates) -> float:
-        survey, entry, method = self.survey, self.file.explorer, self.file.method
-        if method in UNTUNED:
-            return costs.START_SECONDS + len(self.seeds())
-        fits = len(survey.factors) + min(survey.held_back(entry), 1)
-        return costs.START_SECONDS + len(self.seeds()) * fits * sum(
-            costs.fit_seconds(candidates[0], method, *SHAPES[problem], rates)
-            for problem, candidates in self.candidates().items()
-            if problem in SHAPES
-        )
+        method = self.file.method
+        return [TABLE_BASELINES[method] if method in UNTUNED else METHODS[trained_method(method)]]
 
 
 class EnterRound(EnterSurvey):
@@ -98,15 +75,26 @@ class EnterRound(EnterSurvey):
 
     kind = "round"
 
-    def candidates(self) -> dict[str, list[dict[str, Any]]]:
-        return {self.file.problem: super().candidates()[self.file.problem]}
+    def problems(self) -> list[str]:
+        return [self.file.problem]
+
+    def recorded(self) -> Recorded | None:
+        """An equal share of the whole entry's time."""
+        whole = EnterSurvey(self.call, replace(self.file, problem=SURVEY, stage=EnterSurvey.kind))
+        recorded = whole.recorded()
+        return recorded and recorded._replace(seconds=recorded.seconds / len(whole.problems()))
 
 
 class RunExperiment(SurveyStage):
     kind, script = "experiment", "survey/run_experiment.py"
 
-    def settings(self) -> dict[str, Any]:
-        return super().settings() | {"estimator": self.survey.on("digits").model_dump(mode="json")}
+    def spec(self) -> ExperimentSpec:
+        return ExperimentSpec(
+            problem=self.file.problem,
+            method=self.file.method,
+            digit_rows=self.survey.digit_rows,
+            estimator=self.survey.on("digits"),
+        )
 
     def entries(self) -> list[Entry]:
         return list(BUILT_IN_METHODS.values())
@@ -116,9 +104,4 @@ class RunExperiment(SurveyStage):
         return [RunExperiment(self.call, file) for file in files]
 
     def modules(self) -> list[str]:
-        return [f"lapex.studies.survey.experiments.{self.file.method}"]
-
-    def seconds(self, rates: costs.Rates) -> float:
-        training = costs.fit_seconds(self.settings()["estimator"], "map", *SHAPES["digits"], rates)
-        trainings = len(self.seeds()) * TRAININGS.get(self.file.method, 6)
-        return costs.START_SECONDS + trainings * training
+        return [*super().modules(), f"lapex.studies.survey.experiments.{self.file.method}"]

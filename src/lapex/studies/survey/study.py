@@ -6,7 +6,7 @@ from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.study import Section, Study
-from lapex.studies.survey.settings import SURVEY, SurveySettings
+from lapex.studies.survey.settings import BASELINES, SURVEY, SurveySettings
 from lapex.studies.survey.stages import EnterSurvey, RunExperiment
 
 SECTIONS = [
@@ -31,6 +31,7 @@ SECTIONS = [
         "45,000 weights and train on 2,000 digits, so a verdict says whether a claim carries over "
         "to that size. It doesn't show that the original result is right or wrong.",
         question="Do the claims in Nguyen's slides hold for small networks?",
+        lists_other_claims=True,
     ),
 ]
 
@@ -57,6 +58,9 @@ STUDY = Study(
     stages=[EnterSurvey, RunExperiment],
     grid=grid,
     reference_grid=reference_grid,
+    grid_keys=["survey.entries"],
+    own_methods=list(BASELINES),
     sections=SECTIONS,
     claim_scores=["survey", "architectures", "experiments"],
+    targets={"survey": "Every method on one leaderboard, and the survey's experiments"},
 )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 GAPS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"}
 GAPS |= {"?", "-", "--", "–", "—", ".", "\\n"}
@@ -107,7 +107,8 @@ class Column:
         """Raise an error that quotes the first cell for which `where` holds, if there is one."""
         if len(rows := where.index[where]):
             cell = f"row {rows[0]}, column '{self.cells.name}': '{str(self.cells[rows[0]])[:60]}'"
-            raise LapexError(f"{cell} {cause}" + f" Rows like it: {len(rows):,}." * (len(rows) > 1))
+            others = f" Rows like it: {len(rows):,}." if len(rows) > 1 else ""
+            raise LapexError(f"{cell} {cause}{others}")
 
     def text(self) -> pd.Series:
         """Return the cells as text. Only empty ones are missing, as NA and None may be names."""

@@ -17,7 +17,7 @@ from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 from python_calamine import CalamineError
 
-from lapex.errors import LapexError, unknown
+from lapex.support.errors import LapexError, unknown
 
 LIMITS = {"bytes": 500_000_000, "rows": 2_000_000, "columns": 2_000, "cells": 50_000_000}
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be"]  # by preference

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from lapex.errors import LapexError, suggest, unknown
 from lapex.records import PathLike
+from lapex.support.errors import LapexError, suggest, unknown
 from lapex.user_data.tables.columns import GAPS, REMEDY, Column, folded
 from lapex.user_data.tables.files import read_cells
 from lapex.user_data.tables.layout import cut_table
@@ -61,10 +61,11 @@ class TableFile:
                 options = " or ".join(map(repr, matches))
                 raise LapexError(f"{self.path}: '{name}' may mean the column {options}.")
             if not matches:
+                shown = [*names[:30], "…"] if len(names) > 30 else names
                 raise LapexError(
                     f"{self.path}: there is no column '{name}'. {suggest(name, names)} The columns "
-                    f"are {', '.join(names[:30])}{', …' * (len(names) > 30)}. If those aren't its "
-                    "names, give the header's row with header=."
+                    f"are {', '.join(shown)}. If those aren't its names, give the header's row "
+                    "with header=."
                 )
             found += matches
         return list(dict.fromkeys(found))
@@ -90,7 +91,8 @@ class TableFile:
         spellings = {word: usual.setdefault(folded(word).removesuffix("."), word) for word in long}
         changes = [f"'{old}' is read as '{new}'" for old, new in spellings.items() if old != new]
         if changes:
-            more = f", and {len(changes) - 1} more spellings are merged" * (len(changes) > 1)
+            others = len(changes) - 1
+            more = f", and {others} more spellings are merged" if others else ""
             self.notes.append(f"In '{words.name}', {changes[0]}{more}.")
         return words.map(spellings).fillna(words).astype("str") if changes else words
 
@@ -139,7 +141,8 @@ class TableFile:
                     parsed[name] = column.text().astype("category")
                 elif is_wanted or column.is_numeric:
                     remedy = "This column must hold numbers." if is_wanted else REMEDY
-                    remedy += " For classes, pass task=classification." * (is_wanted and not like)
+                    if is_wanted and not like:
+                        remedy += " For classes, pass task=classification."
                     known = proven or style.get("mark")
                     parsed[name] = self._numbers(column, DECIMALS[decimal], known, remedy)
                 else:

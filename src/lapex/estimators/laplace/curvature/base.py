@@ -14,10 +14,10 @@ from torch import Tensor
 from lapex.estimators.laplace.likelihoods import OutputCurvature
 from lapex.estimators.laplace.logits import DenseCovariance, LogitCovariance
 from lapex.estimators.laplace.subset import Subset
-from lapex.memory import require_memory
 from lapex.networks.mlp import Trace
 from lapex.networks.products import batched_product
-from lapex.runtime import Runtime
+from lapex.support.memory import require_memory
+from lapex.support.runtime import Runtime
 
 
 class Curvature(ABC):

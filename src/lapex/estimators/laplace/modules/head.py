@@ -15,7 +15,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.approximation import NetworkKind
 from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.inspection import Facts
@@ -25,6 +24,7 @@ from lapex.estimators.laplace.modules.runner import Runner
 from lapex.estimators.laplace.subset import Jacobian, Subset
 from lapex.estimators.scaled import Scaler
 from lapex.networks.mlp import Trace
+from lapex.support.errors import LapexError
 
 MOST_FEATURES = 4096
 """The identity matrix of a wider head would cost more than it saves."""

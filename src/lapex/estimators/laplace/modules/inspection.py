@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.jacobians import graph_edges
 from lapex.estimators.laplace.modules.outputs import Layout
 from lapex.estimators.laplace.modules.runner import Runner
+from lapex.support.errors import LapexError
 
 INPUT_OF_PRODUCT = {"AddmmBackward0": 1, "MmBackward0": 0, "ConvolutionBackward0": 0}
 """The nodes that layers leave in autograd's graph, and which of their sources is the input."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lapex.errors import LapexError
+from lapex.support.errors import LapexError
 
 NAMES = ("logits", "out")
 """The keys under which Hugging Face's and torchvision's models return their logits."""

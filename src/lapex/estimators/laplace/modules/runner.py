@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.utils._pytree import tree_leaves
 
-from lapex.errors import LapexError
 from lapex.estimators.laplace.modules.arguments import Arguments
 from lapex.estimators.laplace.modules.exactness import exact_on
+from lapex.support.errors import LapexError
 
 Cast = Callable[[Tensor, torch.dtype], torch.dtype]
 CASTS: dict[str, Cast] = {

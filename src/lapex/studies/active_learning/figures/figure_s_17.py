@@ -2,8 +2,8 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.reporting import style
-from lapex.reporting.names import explorer_label, label
+from lapex.report import style
+from lapex.report.names import explorer_label, label
 from lapex.studies.active_learning import scores
 from lapex.studies.active_learning.settings import ACTIVE_LEARNING
 

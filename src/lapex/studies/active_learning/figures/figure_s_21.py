@@ -1,8 +1,8 @@
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import style
-from lapex.reporting.names import label, order
+from lapex.report import style
+from lapex.report.names import label, order
 from lapex.studies.active_learning import scores
 from lapex.studies.active_learning.figures import figure_s_17
 

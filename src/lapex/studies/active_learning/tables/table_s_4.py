@@ -3,8 +3,8 @@ from dataclasses import replace
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Grid, Panel, grids, side_by_side
-from lapex.reporting.names import label
+from lapex.report.layout import Column, Grid, Panel, grids, side_by_side
+from lapex.report.names import label
 from lapex.studies.active_learning import scores
 from lapex.studies.active_learning.settings import ACTIVE_LEARNING
 

@@ -1,12 +1,12 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from lapex.environments import mountain_car
-from lapex.environments.ant_maze import AntMaze
-from lapex.environments.half_cheetah import HalfCheetah
 from lapex.pipeline.inputs import no_runs
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
+from lapex.rl.environments import mountain_car
+from lapex.rl.environments.ant_maze import AntMaze
+from lapex.rl.environments.half_cheetah import HalfCheetah
 from lapex.studies.exploration import drawing
 
 TITLE = "The environments"

@@ -4,10 +4,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from lapex.environments.mountain_car import BOX, FLAG
 from lapex.pipeline.inputs import one_explorer, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
+from lapex.rl.environments.mountain_car import BOX, FLAG
 
 TITLE = "Uncertainty on MountainCar"
 CAPTION = (
@@ -58,7 +58,7 @@ def _draw_snapshot(axes: Axes, run: Record, index: int) -> None:
         )
         title += f"\nmedian {np.median(variances):.2g}"
     is_last = step == run["snapshot_steps"][-1]  # the other panels repeat its start
-    series = "visited" * bool(is_last)
+    series = "visited" if is_last else ""
     axes.plot(*run["positions"][:step].T, ".", ms=1.2, mew=0, gid=series, color=style.INK)
     axes.axvline(FLAG, color=style.INK, linestyle=":", linewidth=1)
     axes.set_title(title, fontsize=9)

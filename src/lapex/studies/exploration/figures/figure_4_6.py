@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import one_explorer, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.exploration import drawing
 
 TITLE = "Routes through the maze"

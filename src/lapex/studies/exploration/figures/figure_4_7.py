@@ -1,10 +1,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from lapex.environments.half_cheetah import HalfCheetah
 from lapex.pipeline.inputs import one_explorer, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
+from lapex.rl.environments.half_cheetah import HalfCheetah
 from lapex.studies.exploration import drawing
 
 TITLE = "A flip"

@@ -6,8 +6,8 @@ from matplotlib.ticker import LogLocator
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.reporting import style
-from lapex.reporting.learning_curves import add_key, draw_learning_curves
+from lapex.report import style
+from lapex.report.learning_curves import add_key, draw_learning_curves
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.tables import table_4_4
 

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.reporting import sparsification, style
+from lapex.report import sparsification, style
 from lapex.studies.exploration.tables import table_b_1
 
 TITLE = "Sparsification on HalfCheetah"

@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.reporting import dot_plots, style
+from lapex.report import dot_plots, style
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.tables import table_4_2
 

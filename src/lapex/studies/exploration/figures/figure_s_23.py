@@ -2,8 +2,8 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.reporting import dot_plots, style
-from lapex.reporting.names import explorer_label, label, problem_order
+from lapex.report import dot_plots, style
+from lapex.report.names import explorer_label, label, problem_order
 from lapex.studies.exploration.settings import ABLATION_START
 from lapex.studies.exploration.tables import table_s_8
 

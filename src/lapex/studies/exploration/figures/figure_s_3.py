@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.reporting.learning_curves import by_utility
+from lapex.report.learning_curves import by_utility
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.tables import table_4_3
 

@@ -2,11 +2,11 @@ import pandas as pd
 
 from lapex.pipeline.inputs import no_runs
 from lapex.records import Record
-from lapex.registry import ENVIRONMENTS
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.scores import as_frame
-from lapex.settings.exploration import SimulatorSettings
+from lapex.report.layout import Column, Panel
+from lapex.report.scores import as_frame
+from lapex.rl.settings import SimulatorSettings
 from lapex.studies.exploration.settings import Config
+from lapex.support.registry import ENVIRONMENTS
 
 TITLE = "The environments"
 CAPTION = (

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Grid, Panel, grids, step_columns
+from lapex.report.layout import Column, Grid, Panel, grids, step_columns
 from lapex.studies.exploration import scores
 
 TITLE = "HalfCheetah"

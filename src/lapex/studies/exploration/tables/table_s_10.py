@@ -6,10 +6,10 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.records import Record
-from lapex.reporting import scores as per_seed
-from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.scores import Score
+from lapex.report import scores as per_seed
+from lapex.report import statistics
+from lapex.report.layout import Column, Panel
+from lapex.report.scores import Score
 from lapex.studies.exploration import scores
 
 TITLE = "The evaluator's noise"
@@ -63,7 +63,7 @@ def gather(runs: Sequence[Record]) -> pd.DataFrame:
     repeats = defaultdict(list)
     for run in runs:
         repeats[buffer_of(run)].append(run)
-    return per_seed.gather(runs, lambda run: _scores(repeats[buffer_of(run)]))
+    return per_seed.gather(runs, lambda run: _scores(repeats[buffer_of(run)]), scores.spec_of)
 
 
 def panels(results: pd.DataFrame) -> list[Panel]:

@@ -6,10 +6,10 @@ from scipy.special import ndtri
 
 from lapex.pipeline.inputs import runs_of
 from lapex.records import Record
-from lapex.registry import BASELINES
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.statistics import KEYS
+from lapex.report.layout import Column, Panel
+from lapex.report.statistics import KEYS
 from lapex.studies.exploration import scores
+from lapex.support.registry import BASELINES
 
 TITLE = "Task error against the return"
 CAPTION = (

@@ -4,9 +4,9 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of, together
 from lapex.records import Record
-from lapex.reporting.answers import final_scores
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.statistics import KEYS, Effect, unpaired_effect
+from lapex.report.answers import final_scores
+from lapex.report.layout import Column, Panel
+from lapex.report.statistics import KEYS, Effect, unpaired_effect
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.comparisons import COMPARISONS, Comparison
 

@@ -1,10 +1,10 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.registry import ENVIRONMENTS
-from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
+from lapex.report import statistics
+from lapex.report.layout import Column, Panel
 from lapex.studies.exploration import scores
+from lapex.support.registry import ENVIRONMENTS
 
 TITLE = "The dynamics models on one buffer"
 CAPTION = (

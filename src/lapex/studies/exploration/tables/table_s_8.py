@@ -4,10 +4,10 @@ import pandas as pd
 
 from lapex.pipeline.runs import RunFile
 from lapex.records import Record
-from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.names import explorer_label, order
-from lapex.reporting.statistics import KEYS, unpaired_effect
+from lapex.report import statistics
+from lapex.report.layout import Column, Panel
+from lapex.report.names import explorer_label, order
+from lapex.report.statistics import KEYS, unpaired_effect
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.settings import ABLATION, ABLATION_START
 

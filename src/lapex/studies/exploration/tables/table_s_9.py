@@ -1,8 +1,8 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting import statistics
-from lapex.reporting.layout import Column, Panel
+from lapex.report import statistics
+from lapex.report.layout import Column, Panel
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.settings import THESIS_SETTINGS
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import no_runs
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 
 TITLE = "Laplace's method in one dimension"
 CAPTION = (

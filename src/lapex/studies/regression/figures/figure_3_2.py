@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 
 TITLE = "Three shapes of curvature"
 CAPTION = (

@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 from lapex.datasets.simulated import true_mean, true_noise
 from lapex.pipeline.inputs import one_explorer, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 
 TITLE = "The simulated data"
 CAPTION = (

@@ -2,7 +2,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.regression.drawing import draw_predictions
 
 TITLE = "Predictions on the simulated data"

@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 
 TITLE = "Predictions on Boston"
 CAPTION = (

@@ -1,5 +1,5 @@
 from lapex.pipeline.inputs import largest_scale, runs_of
-from lapex.reporting import sparsification
+from lapex.report import sparsification
 
 TITLE = "Sparsification on the simulated data"
 CAPTION = sparsification.CAPTION

@@ -4,9 +4,10 @@ from matplotlib.figure import Figure
 from lapex.metrics.intervals import LEVELS, coverage
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.registry import PROBLEMS, THESIS_PROBLEMS
-from lapex.reporting import style
-from lapex.reporting.names import label
+from lapex.report import style
+from lapex.report.names import label
+from lapex.studies.regression.settings import THESIS_PROBLEMS
+from lapex.support.registry import PROBLEMS
 
 TITLE = "Calibration and interval coverage"
 CAPTION = (

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.pipeline.runs import RunFile
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.regression.drawing import draw_predictions
 
 TITLE = "Uncertainty away from the data"

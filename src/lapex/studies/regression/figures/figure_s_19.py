@@ -2,9 +2,9 @@ from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale, runs_of
 from lapex.records import Record
-from lapex.registry import UCI_BENCHMARK
-from lapex.reporting import dot_plots, scores, style
-from lapex.reporting.trivial_baselines import constant_gaussian_nll
+from lapex.report import dot_plots, scores, style
+from lapex.report.trivial_baselines import constant_gaussian_nll
+from lapex.studies.regression.settings import UCI_BENCHMARK
 
 TITLE = "Test NLL over fresh splits"
 CAPTION = (

@@ -2,11 +2,12 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.records import Record
-from lapex.registry import PROBLEMS, THESIS_PROBLEMS
-from lapex.reporting import layout, scores
-from lapex.reporting.layout import Column, Grid, Panel
-from lapex.reporting.names import label
+from lapex.report import layout, scores
+from lapex.report.layout import Column, Grid, Panel
+from lapex.report.names import label
 from lapex.studies.regression import row_scores, shared_rows
+from lapex.studies.regression.settings import THESIS_PROBLEMS
+from lapex.support.registry import PROBLEMS
 
 TITLE = "Regression"
 CAPTION = (

@@ -1,10 +1,10 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.registry import UCI_BENCHMARK
-from lapex.reporting import scores
-from lapex.reporting.layout import Column, Panel
+from lapex.report import scores
+from lapex.report.layout import Column, Panel
 from lapex.studies.regression import shared_rows
+from lapex.studies.regression.settings import UCI_BENCHMARK
 
 PUBLISHED_NLL = 2.40
 """Of Gal's MC dropout with a grid search. It is only shown, and feeds no result."""

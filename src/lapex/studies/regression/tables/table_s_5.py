@@ -4,10 +4,10 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of, together
 from lapex.records import Record
-from lapex.reporting import scores
-from lapex.reporting.layout import Column, Grid, Panel, grids
-from lapex.reporting.names import label
-from lapex.reporting.scores import Score
+from lapex.report import scores
+from lapex.report.layout import Column, Grid, Panel, grids
+from lapex.report.names import label
+from lapex.report.scores import Score
 from lapex.studies.regression import shared_rows
 
 PROBLEMS = ["simulated_resampled", "boston_resampled", "simulated", "boston"]

@@ -5,21 +5,21 @@ last two are fitted to the same validation rows.
 """
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
+from lapex.api.model import Model
 from lapex.api.wrapping import from_torch
-from lapex.errors import Diverged
-from lapex.randomness import stream_seed
+from lapex.estimators.settings import EstimatorSettings
 from lapex.records import Arrays
-from lapex.settings.estimator import EstimatorSettings
 from lapex.studies.survey.baselines import Fitted, from_logits, with_temperature
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
 from lapex.studies.survey.experiments.image_networks import ARCHITECTURES
 from lapex.studies.survey.leaderboard import score_classifier
+from lapex.support.errors import Diverged
+from lapex.support.randomness import stream_seed
 
 METRICS = ("accuracy", "nll", "ece")
 SHIFTS = ("", "_rotation", "_noise")
@@ -43,7 +43,7 @@ def train(network: nn.Module, data: Arrays, settings: EstimatorSettings) -> None
     network.eval()
 
 
-def predictors(network: nn.Module, data: Arrays, seed: int) -> dict[str, Any]:
+def predictors(network: nn.Module, data: Arrays, seed: int) -> dict[str, Fitted | Model]:
     def logits_of(x: np.ndarray) -> np.ndarray:
         with torch.no_grad():
             return network(torch.tensor(x).float()).double().numpy()
@@ -64,10 +64,10 @@ def predictors(network: nn.Module, data: Arrays, seed: int) -> dict[str, Any]:
     }
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     """The arrays are named `<architecture>.<method>.<metric>`, and have a value for each size."""
-    found: dict[str, Any] = {}
-    data, settings = setup.data, EstimatorSettings.parse(setup.settings)
+    found: Measurements = {}
+    data, settings = setup.data, setup.settings
     networks = [(name, build, w) for name, (build, widths) in ARCHITECTURES.items() for w in widths]
     for name, build, width in networks:
         with torch.random.fork_rng(devices=[]):

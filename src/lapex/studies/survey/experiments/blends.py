@@ -1,12 +1,11 @@
 """Whether DDU tells ambiguous digits from unfamiliar ones (Mukhoti et al. 2021)."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from lapex.metrics.classification import auroc
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
 
 SHOWN = 200
 
@@ -17,7 +16,7 @@ def blended(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ((x[:-1] + x[1:]) / 2)[differ], y[:-1][differ]
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     """Train DDU on clean and blended digits, as the paper does, so that blends are familiar."""
     data = setup.data
     x, y = blended(data["x_train"], data["y_train"])
@@ -29,7 +28,7 @@ def run(setup: ExperimentSetup) -> dict[str, Any]:
         "unfamiliar": data["x_unfamiliar"],
     }
     predictions = {name: model.predict(rows) for name, rows in inputs.items()}
-    found: dict[str, Any] = {f"{name}.images": rows[:4] for name, rows in inputs.items()}
+    found: Measurements = {f"{name}.images": rows[:4] for name, rows in inputs.items()}
     for part in ("aleatoric", "epistemic"):
         values = {name: getattr(prediction, part) for name, prediction in predictions.items()}
         found |= {f"{name}.{part}": scores[:SHOWN] for name, scores in values.items()}

@@ -1,14 +1,13 @@
 """The loss along three paths between two minima (Garipov et al. 2018)."""
 
 from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch import Tensor
 
-from lapex.loops import Loops
 from lapex.networks.descent import backpropagate, minimising
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
+from lapex.support.loops import Loops
 
 POINTS, DRAWS_PER_STEP = 21, 2
 
@@ -28,11 +27,11 @@ def bezier(t: Tensor, start: Tensor, bend: Tensor, end: Tensor) -> Tensor:
 PATHS: dict[str, Callable[..., Tensor]] = {"line": line, "chain": chain, "bezier": bezier}
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     ensemble, energy = setup.untrained(2)
     ensemble.fit(energy.x, energy.y, Loops())
     start, end = ensemble.network.weights
-    found: dict[str, Any] = {"t": torch.linspace(0, 1, POINTS)}
+    found: Measurements = {"t": torch.linspace(0, 1, POINTS)}
     for name, path in PATHS.items():
         bend = (start + end) / 2
         steps = 0 if path is line else ensemble.settings.steps_for(energy.rows)

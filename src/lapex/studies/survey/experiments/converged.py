@@ -5,7 +5,6 @@ beside the simplest use of the same rows: one constant variance, or one temperat
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
@@ -14,15 +13,15 @@ from sklearn.datasets import load_diabetes, make_friedman1
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lapex.api.model import Model
 from lapex.api.scoring import score
 from lapex.api.wrapping import from_torch
 from lapex.metrics.classification import auroc, entropies
-from lapex.randomness import stream_seed
 from lapex.records import Arrays
-from lapex.settings.estimator import EstimatorSettings
-from lapex.studies.survey.baselines import with_temperature
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.baselines import Fitted, with_temperature
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
 from lapex.studies.survey.settings import CONVERGED_TEST_SHARE
+from lapex.support.randomness import stream_seed
 
 WIDTH, LEARNING_RATE, TRAININGS = 64, 0.003, 2
 """A network takes as many full-batch steps as so many of the survey's trainings have."""
@@ -55,7 +54,7 @@ def trained(
     return network.requires_grad_(False)
 
 
-def _regression(x: np.ndarray, y: np.ndarray, steps: int, seed: int) -> dict[str, Any]:
+def _regression(x: np.ndarray, y: np.ndarray, steps: int, seed: int) -> dict[str, dict[str, float]]:
     """Each method's scores. The columns are standardised by the training rows."""
     order = np.random.default_rng(stream_seed(seed, "rows")).permutation(len(y))
     held = round(CONVERGED_TEST_SHARE * len(y))
@@ -69,25 +68,26 @@ def _regression(x: np.ndarray, y: np.ndarray, steps: int, seed: int) -> dict[str
     variance = (means - targets)[validation].square().mean()
     predictions = {"constant_variance": (means[test], variance)}
     for method in METHODS:
-        options: dict[str, Any] = {"validation": held_out, "method": method, "seed": seed}
-        model = from_torch(network, inputs[training], targets[training], **options)
+        rows = inputs[training], targets[training]
+        model = from_torch(network, *rows, validation=held_out, method=method, seed=seed)
         predictions[method] = model.predict(inputs[test])
     return {method: score(found, targets[test]) for method, found in predictions.items()}
 
 
-def _classification(data: Arrays, steps: int, seed: int) -> dict[str, Any]:
+def _classification(data: Arrays, steps: int, seed: int) -> dict[str, dict[str, float]]:
     """Full Laplace is left out, since its Jacobian has over 17,000 columns for each class."""
     x, y = torch.tensor(data["x_train"]), torch.tensor(data["y_train"]).long()
     network = trained(x, y, int(y.max()) + 1, functional.cross_entropy, steps, seed)
-    models: dict[str, Any] = {
+    models: dict[str, Fitted | Model] = {
         "temperature_scaling": with_temperature(
             lambda rows: network(torch.tensor(rows).float()).double().numpy(), data
         )
     }
     for method in METHODS[:2]:
-        options: dict[str, Any] = {"method": method, "task": "classification", "seed": seed}
         held_out = data["x_validation"], data["y_validation"]
-        models[method] = from_torch(network, x, y, validation=held_out, **options)
+        models[method] = from_torch(
+            network, x, y, validation=held_out, method=method, task="classification", seed=seed
+        )
     found = {}
     for method, model in models.items():
         test, unfamiliar = (model.predict(data[name]) for name in ("x_test", "x_unfamiliar"))
@@ -96,9 +96,9 @@ def _classification(data: Arrays, steps: int, seed: int) -> dict[str, Any]:
     return found
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     """The arrays are single numbers, named `<table>.<method>.<metric>`."""
-    seed, settings = setup.seed, EstimatorSettings.parse(setup.settings)
+    seed, settings = setup.seed, setup.settings
     steps = settings.steps_for(len(setup.data["x_train"]))
     by_table = {
         name: _regression(x, y, TRAININGS * steps, seed) for name, (x, y) in tables(seed).items()

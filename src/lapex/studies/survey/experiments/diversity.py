@@ -1,16 +1,14 @@
 """How alike networks are along one training run, and across runs (Fort et al. 2019)."""
 
-from typing import Any
-
 from torch.nn.functional import normalize
 
 from lapex.networks.descent import cycles
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
 
 RUNS, CHECKPOINTS = 3, 8
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     ensemble, energy = setup.untrained(RUNS)
     steps = ensemble.settings.steps_for(energy.rows)
     visited = cycles(energy, ensemble.network.weights, steps, CHECKPOINTS, lambda _: 1.0)

@@ -1,20 +1,18 @@
 """How much each extra member helps, for separate trainings and for samples from one training."""
 
-from typing import Any
-
 import torch
 
-from lapex.loops import Loops
-from lapex.registry import METHODS
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
+from lapex.support.loops import Loops
+from lapex.support.registry import METHODS
 
 MEMBERS = 10
 COMPARED = ("ensemble", "dropout", "swag", "fge")
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
+def run(setup: ExperimentSetup) -> Measurements:
     ensemble, energy = setup.untrained(MEMBERS, samples=MEMBERS)
-    found: dict[str, Any] = {"sizes": range(1, MEMBERS + 1)}
+    found: Measurements = {"sizes": range(1, MEMBERS + 1)}
     for method in COMPARED:
         shape = energy.x.shape[1], ensemble.outputs
         estimator = METHODS[method].load()(*shape, ensemble.settings, ensemble.runtime)

@@ -1,15 +1,13 @@
 """Whether a colder posterior, or a wider prior, predicts better (Wenzel et al. 2020)."""
 
-from typing import Any
-
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
 
 VALUES = {"temperature": (0.01, 0.1, 1, 3), "prior_scale": (0.1, 0.3, 1, 3)}
 COMPARED = ("laplace_full", "sghmc", "mean_field_vi")
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
-    found: dict[str, Any] = dict(VALUES)
+def run(setup: ExperimentSetup) -> Measurements:
+    found: Measurements = dict(VALUES)
     for option, values in VALUES.items():
         for method in COMPARED:
             models = (setup.fit(method, curvature="kronecker", **{option: v}) for v in values)

@@ -1,13 +1,12 @@
 """Calibration as a network widens, with true and with corrupted labels (Wilson and Izmailov)."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from lapex.loops import Loops
-from lapex.randomness import stream_seed
-from lapex.studies.survey.experiments.base import ExperimentSetup
+from lapex.studies.survey.experiments.base import ExperimentSetup, Measurements
+from lapex.support.loops import Loops
+from lapex.support.randomness import stream_seed
 
 WIDTHS, MEMBERS, CORRUPTED_SHARE = (4, 8, 16, 32, 64, 128), 3, 0.2
 
@@ -19,9 +18,9 @@ def corrupted(labels: np.ndarray, seed: int) -> np.ndarray:
     return (labels + is_changed * random.integers(1, classes, len(labels))) % classes
 
 
-def run(setup: ExperimentSetup) -> dict[str, Any]:
-    found: dict[str, Any] = {"widths": WIDTHS}
-    labels, depth = setup.data["y_train"], len(setup.settings["hidden"])
+def run(setup: ExperimentSetup) -> Measurements:
+    found: Measurements = {"widths": WIDTHS}
+    labels, depth = setup.data["y_train"], len(setup.settings.hidden)
     for name, y in (("true", labels), ("corrupted", corrupted(labels, setup.seed))):
         relabelled = replace(setup, data=setup.data | {"y_train": y})
         for width in WIDTHS:

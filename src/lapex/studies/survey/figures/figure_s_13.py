@@ -1,7 +1,7 @@
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.survey import plots
 
 TITLE = "Paths between two minima"

@@ -2,7 +2,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.survey import plots
 
 TITLE = "Ambiguous or unfamiliar"

@@ -2,8 +2,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import style
-from lapex.reporting.names import label
+from lapex.report import style
+from lapex.report.names import label
 from lapex.studies.survey import plots
 
 TITLE = "Calibration against architecture and size"

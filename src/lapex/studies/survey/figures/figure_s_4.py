@@ -3,10 +3,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting import dot_plots, style
-from lapex.reporting.names import explorer_label
+from lapex.report import dot_plots, style
+from lapex.report.names import explorer_label
 from lapex.studies.survey import plots, ranking, scores
-from lapex.studies.survey.settings import registry_entry
+from lapex.studies.survey.settings import family_of
 
 TITLE = "Quality and cost"
 CAPTION = (
@@ -61,8 +61,10 @@ def _end_of_axis(values: pd.Series) -> float:
 
 def _draw_means(axes: Axes, cells: pd.DataFrame, rows: list[dot_plots.Row], end: float) -> None:
     for (method, option), mean, low in cells[["value", "low"]].itertuples():
-        colour = style.colour(plots.FAMILIES.get(registry_entry(method).family, method))
-        name = explorer_label(method, option) + " (beyond the axis)" * bool(mean > end)
+        colour = style.colour(plots.FAMILIES.get(family_of(method), method))
+        name = explorer_label(method, option)
+        if mean > end:
+            name += " (beyond the axis)"
         place, marker = rows.index((method, option)), ">" if mean > end else "o"
         fill = "white" if low > 0 else colour
         axes.plot(min(mean, end), place, marker, ms=5, mew=1.2, color=colour, mfc=fill, gid=name)

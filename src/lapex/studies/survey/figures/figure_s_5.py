@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 
 from lapex.datasets.simulated import true_mean
 from lapex.records import Arrays, Record
-from lapex.reporting import style
-from lapex.reporting.bands import draw_bands
+from lapex.report import style
+from lapex.report.bands import draw_bands
 from lapex.studies.survey import plots
 from lapex.studies.survey.scores import is_plain_hmc, under_shared_prior
 

@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 
 from lapex.datasets.simulated import in_distribution
 from lapex.records import Record
-from lapex.reporting import dot_plots, style
+from lapex.report import dot_plots, style
 from lapex.studies.survey import plots
 from lapex.studies.survey.scores import error_split
 

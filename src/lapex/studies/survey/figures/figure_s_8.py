@@ -1,7 +1,7 @@
 from matplotlib.figure import Figure
 
 from lapex.records import Record
-from lapex.reporting.reliability import draw_reliability
+from lapex.report.reliability import draw_reliability
 from lapex.studies.survey import plots
 
 TITLE = "Reliability on the digits"

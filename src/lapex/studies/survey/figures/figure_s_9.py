@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from lapex.datasets.digits import SHIFTS
 from lapex.records import Record
-from lapex.reporting import style
+from lapex.report import style
 from lapex.studies.survey import plots
 
 TITLE = "Calibration as shift grows"

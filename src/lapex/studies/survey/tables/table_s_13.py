@@ -4,10 +4,10 @@ import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
 from lapex.records import Record
-from lapex.reporting import scores, statistics
-from lapex.reporting.layout import Column, Panel
-from lapex.reporting.names import label
-from lapex.reporting.scores import Score
+from lapex.report import scores, statistics
+from lapex.report.layout import Column, Panel
+from lapex.report.names import label
+from lapex.report.scores import Score
 from lapex.studies.survey.settings import CONVERGED_TEST_SHARE, SURVEY, TEST_SHARES
 
 TITLE = "Converged networks, calibrated on held-out rows"

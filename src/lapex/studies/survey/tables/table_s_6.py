@@ -1,7 +1,7 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of
-from lapex.reporting.layout import Column, Grid, Panel, grids
+from lapex.report.layout import Column, Grid, Panel, grids
 from lapex.studies.survey import experiment_scores
 from lapex.studies.survey.settings import SURVEY
 

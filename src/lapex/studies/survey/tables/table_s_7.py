@@ -1,7 +1,7 @@
 import pandas as pd
 
 from lapex.pipeline.inputs import runs_of, together
-from lapex.reporting.layout import Column, Panel
+from lapex.report.layout import Column, Panel
 from lapex.studies.survey import experiment_scores
 from lapex.studies.survey.settings import SURVEY
 

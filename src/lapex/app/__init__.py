@@ -1,0 +1,1 @@
+"""The `lapex` command, its console, and all that joins the studies to Snakemake."""

@@ -1,0 +1,61 @@
+"""Draws a figure from its runs, and saves it as PNG and PDF, with its data as CSV."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Protocol
+
+from matplotlib.figure import Figure
+from PIL import Image
+
+from lapex import records
+from lapex.pipeline.inputs import Inputs, no_runs
+from lapex.records import Record
+from lapex.report import style
+from lapex.report.names import scale_note, title_of
+from lapex.report.plotted import plotted
+from lapex.report.user_text import write_csv
+
+DOTS_PER_INCH = 130
+
+
+class FigureModule(Protocol):
+    """What the module of a figure defines."""
+
+    TITLE: str
+    CAPTION: str
+    READS: Inputs
+    draw: Callable[[list[Record]], Figure]
+
+
+def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder: str) -> None:
+    """Write the PNG, the PDF and the CSV of a figure of figures/<folder>."""
+    style.use_style()
+    try:
+        if not runs and module.READS is not no_runs:
+            raise style.NothingToDraw("Not run")
+        figure = module.draw(runs)
+    except style.NothingToDraw as reason:
+        figure = Figure((style.WIDTH, 0.7))
+        figure.text(0.5, 0.5, str(reason), ha="center", va="center", fontsize=13, color="#555555")
+    scale = scale_note([folder, *(run.header["scale"] for run in runs)])
+    experiments = [run for run in runs if run.kind == "experiment"]
+    diverged = [event["seed"] for run in experiments for event in run.header["diverged"]]
+    seeds = ", ".join(map(str, diverged))
+    note = f" Seeds that diverged, and are left out: {seeds}." if diverged else ""
+    save(paths, figure, f"{title_of(Path(paths[0]).stem)}. {scale or 'Reference results.'}{note}")
+
+
+def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
+    lines = textwrap.fill(footer, round(15 * figure.get_figwidth()))
+    figure.text(1, -0.01, lines, ha="right", va="top", fontsize=8, color="#555555")
+    figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
+    with Image.open(drawn) as full, records.atomically(paths[0]) as scratch:
+        # 256 colours cut the size to a third, which keeps the report and the repository small.
+        full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(scratch)
+    with records.atomically(paths[1]) as scratch:
+        # Without a date in it, a figure that is rebuilt from the same runs is the same file.
+        metadata = {"CreationDate": None}
+        figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=metadata)
+    write_csv(paths[2], plotted(figure), digits=4)

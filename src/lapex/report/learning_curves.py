@@ -1,0 +1,69 @@
+"""Draws scores against exploration steps: each explorer's mean and its seeds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lapex.report import style
+from lapex.report.names import explorer_label, label, order
+
+LINES = {
+    "entropy": ("--", "s"),
+    "variance": (":", "P"),
+    "trajectory_variance": ("--", "^"),
+    "renyi_reactive": ("-.", "v"),
+    "prediction_error_reactive": (":", "D"),
+    "information_planned": ("-", "*"),
+}
+
+
+def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
+    rows = scores[scores.metric.isin([metric, f"{metric}_own"])].astype({"step": int})
+    curves = rows.groupby(["method", "utility", "metric"])
+    for (method, utility, measured), curve in sorted(curves, key=lambda item: order(*item[0][:2])):
+        is_own_policy = measured != metric
+        line, marker = (":", "X") if is_own_policy else LINES.get(utility, ("-", "o"))
+        name = explorer_label(method, utility) + (", own policy" if is_own_policy else "")
+        shared: dict[str, Any] = {"color": style.colour(method), "linestyle": line}
+        thin = {"lw": 0.5, "alpha": min(0.45, 3 / curve.seed.nunique())}  # paler if there are many
+        for seed, run in curve.sort_values("step").groupby("seed"):
+            axes.plot(run.step, run.value, gid=f"{name}, seed {seed}", **shared | thin)
+        sns.lineplot(
+            curve,
+            x="step",
+            y="value",
+            errorbar=None,
+            marker=marker if curve.step.nunique() < 15 else None,
+            linewidth=1.8,
+            label=name,
+            gid=name,
+            legend=False,
+            ax=axes,
+            **shared,
+        )
+    axes.set_xlabel("Exploration steps")
+    axes.locator_params(axis="x", nbins=5)  # more labels of five digits would touch
+
+
+def add_key(column: Sequence[Axes]) -> None:
+    """Add one legend under a column of panels."""
+    key = {str(line.get_label()): line for axes in column for line in axes.lines}
+    if names := [name for name in key if not name.startswith("_")]:
+        lines = [key[name] for name in names]
+        column[-1].legend(lines, names, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.22))
+
+
+def by_utility(scores: pd.DataFrame, metric: str, title: str) -> Figure:
+    """Plot a percentage in one panel per utility. Baselines with no utility are in every panel."""
+    utilities = sorted({*scores.utility} - {""}, key=lambda name: order("", name)) or [""]
+    figure, (panels,) = style.subplots(1, len(utilities), height=4.4, sharey=True)
+    for axes, utility in zip(panels, utilities, strict=True):
+        draw_learning_curves(axes, scores[scores.utility.isin([utility, ""])], metric)
+        axes.set(title=label(utility), ylabel=title)
+        add_key([axes])
+    panels[0].set_ylim(bottom=0)
+    return figure

@@ -1,1 +1,0 @@
-"""Typed, frozen settings, and the loading of the YAML files that fill them."""

@@ -1,1 +1,0 @@
-"""The `check_gpu` target, which tries every kind of GPU job for a few steps."""

@@ -1,0 +1,30 @@
+# What readers see in place of this study's names. `lapex.report.names` explains the sections.
+
+labels:
+  task_planner: Planner with the true simulator
+  thesis_settings: MountainCar at the thesis's settings
+  favourite_minus_max: The thesis's favourite minus MAX
+  renyi_minus_entropy: Rényi minus entropy, over four models
+  max_minus_reactive: MAX minus its reactive form
+  max_minus_prediction_error: MAX minus reactive prediction error
+  active_minus_random: The active explorers minus random actions
+  active_minus_correlated: The active explorers minus correlated noise
+  active_minus_sac: The active explorers minus SAC's buffers
+  active_minus_own_sac: The active explorers minus SAC's own policies
+  planner_minus_max: Our planner minus MAX
+  planner_minus_correlated: Our planner minus correlated noise
+  over_runs: Over runs
+  over_explorers: Over explorers
+  over_model_runs: Over the runs of the explorers that have a model
+  all_explorers: The mean of the explorers
+
+problems:
+  ablation_start: The start
+  ablation_random_subnetwork: A subnetwork of random weights
+  ablation_large_subnetwork: A larger subnetwork
+  ablation_large_random_subnetwork: A larger subnetwork of random weights
+  ablation_fresh_networks: Fresh networks, with MAX's initialisation
+  ablation_more_members: More members, with no widening
+  ablation_frequent_rebuilds: More frequent rebuilds
+  ablation_raw_rewards: Raw rewards, with the thesis's entropy weight
+  ablation_current_state: Rollouts from the current state only

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, settings, the registry of names, and small helpers."""

@@ -1,1 +1,0 @@
-"""Joins the studies into one workflow and one report."""
