@@ -46,7 +46,8 @@ def spec_of(explorer="random", steps=400, env_kwargs=(), **changes):
     place = EnvironmentSpec(
         problem="Ledge-v0", method=method, simulator=SETTINGS.simulator, env_kwargs=dict(env_kwargs)
     )
-    spec = exploration_spec(place, utility, SETTINGS.exploration).changed(schedule={"steps": steps})
+    spec = exploration_spec(place, utility, SETTINGS.exploration)
+    changes["schedule"] = changes.get("schedule", {}) | {"steps": steps}
     return spec.changed(**{key: value for key, value in changes.items() if hasattr(spec, key)})
 
 

@@ -6,6 +6,7 @@ from scipy import stats
 import lapex
 from lapex.datasets import boston
 from lapex.studies.regression.curvature_choices import compare
+from lapex.studies.regression.specs import TrainingSpec
 
 SETTINGS = {"hidden": (5,), "epochs": 20, "subnet_size": 30, "validation_folds": None}
 BYTES = {"laplace_full": {"diagonal": 4 * 76}, "laplace_subnet": {"full": 4 * 30**2}}
@@ -16,7 +17,7 @@ BYTES = {"laplace_full": {"diagonal": 4 * 76}, "laplace_subnet": {"full": 4 * 30
 @pytest.mark.parametrize("method", BYTES)
 def test_each_row_equals_a_separate_fit(method):
     data = boston.split(0)
-    found = compare({"problem": "boston", "method": method, "estimator": SETTINGS}, data, 3)
+    found = compare(TrainingSpec(problem="boston", method=method, estimator=SETTINGS), data, 3)
     shapes = {name.partition(".")[0] for name in found}
     assert shapes == {"full", "diagonal", *["kronecker"] * (method == "laplace_full")}
     for shape in shapes:

@@ -112,7 +112,9 @@ def test_a_call_with_nothing_to_do_is_planned_too_and_a_foreign_file_has_no_reco
 
 
 def test_a_locked_file_gets_our_message(first, folder):
-    (lock := folder / ".snakemake/locks/0.output.lock").write_text("d.txt\n")
+    lock = folder / ".snakemake/locks/0.output.lock"
+    lock.parent.mkdir(exist_ok=True)
+    lock.write_text("d.txt\n")
     done = call(folder, "d.txt")
     lock.unlink()
     assert done.returncode and "Somebody else is here." in done.stderr

@@ -9,6 +9,7 @@ from scipy import stats
 from lapex import records
 from lapex.app.catalogue import CATALOGUE
 from lapex.studies.survey.entry import LeaderboardEntry
+from lapex.studies.survey.specs import EntrySpec
 from lapex.support.loops import Loops
 
 TABLES = ["3_1", "4_1", "4_2", "4_3", "4_4", "b_1"]
@@ -65,7 +66,7 @@ def test_a_run_that_is_split_into_jobs_equals_that_of_one_job(smoke):
     folder = smoke.path / "results/smoke"
     joined = records.read(folder / "runs/survey/hmc/seed_0/survey.npz")
     splits = records.read(folder / "data/survey_seed_0.npz")
-    whole = LeaderboardEntry(joined.header["settings"], [0], splits)
+    whole = LeaderboardEntry(EntrySpec.from_stored(joined.header["settings"]), [0], splits)
     whole.run(Loops())
     results, _, arrays = whole.results()
     assert [result["problem"] for result in results] == [
