@@ -23,9 +23,18 @@ from lapex.support.errors import Damaged, LapexError
 
 FORMAT_VERSION = 2
 """Version 2 added fields to the headers of models. A header of version 1 gets their defaults."""
+LARGEST_HEADER_BYTES = 100_000_000
 FAILURE = "failure"
 """The kind of record that stands in for a model whose fit failed. Its header has the `reason`."""
-DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    NotImplementedError,
+)
 """What reading a damaged archive can raise."""
 
 Arrays = dict[str, np.ndarray]
@@ -103,12 +112,19 @@ def read_header(path: PathLike) -> Header:
     return _read(path, None, with_arrays=False).header
 
 
+def _header_of(archive: np.lib.npyio.NpzFile) -> Header:
+    if archive.zip and archive.zip.getinfo("header.npy").file_size > LARGEST_HEADER_BYTES:
+        raise ValueError("its header is too large")
+    return dict(json.loads(archive["header"].tobytes()))
+
+
 def _read(path: PathLike, kind: str | None, with_arrays: bool) -> Record:
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            arrays = dict(archive) if with_arrays else {"header": archive["header"]}
-        header = json.loads(arrays.pop("header").tobytes())
-        version, found = header.pop("format_version"), header.pop("kind")
+            header = _header_of(archive)  # a foreign archive is refused before its arrays are read
+            version, found = header.pop("format_version"), header.pop("kind")
+            names = [name for name in archive.files if with_arrays and name != "header"]
+            arrays = {name: archive[name] for name in names}
     except DAMAGE as error:
         raise Damaged(f"{path} is damaged, or lapex didn't write it ({error}).") from error
     if version not in range(1, FORMAT_VERSION + 1):

@@ -52,9 +52,9 @@ def test_a_total_that_doesnt_add_up_needs_footer(read):
     assert read(text, footer=1).title[10] == "Total"
 
 
-def test_subtotals_are_kept_and_not_added_twice(read):
+def test_subtotals_are_skipped_and_not_added_twice(read):
     table = read("shop,n\na,1\nb,2\nSubtotal,3\nc,4\nSubtotal,4\nGrand total,7\n")
-    assert table.n.tolist() == [1, 2, 3, 4, 4] and "row 4 ('Subtotal" in table.attrs["notes"][-1]
+    assert table.n.tolist() == [1, 2, 4] and "row 4 ('Subtotal" in table.attrs["notes"][-1]
 
 
 @pytest.mark.parametrize(

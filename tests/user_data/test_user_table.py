@@ -66,7 +66,7 @@ def test_a_row_count_is_found_although_a_target_is_missing(load):
 
 
 def test_new_rows_are_read_in_the_style_of_the_training_file(tmp_path):
-    lines = [f"{i},5 kg;{i % 9 + 1}.000;{i % 28 + 1}/04/2024;Good;{i}" for i in range(40)]
+    lines = [f"{i},5 kg;{i % 9 + 1}.000;{i % 28 + 1}/04/2024;Good;{7 * i % 40}" for i in range(40)]
     lines[0] = lines[0].replace("Good", "Average")
     (tmp_path / "old").write_text("\n".join(["w;n;day;q;y", *lines]))
     options = TableOptions(data=str(tmp_path / "old"), target="y")

@@ -123,7 +123,7 @@ def test_explore_a_users_module_with_a_plugin(fresh):
         (["compare"], "compare needs a table and a column"),
         (["compar"], "Unknown target 'compar'. Did you mean 'compare'?"),
         (["compare", "--config", "data=bad.csv", "target=y"], "bad.csv: row 3, column 'y': 'oops'"),
-        (["explore", "--config", "env=CartPole-v1"], "needs continuous states and actions"),
+        (["explore", "--config", "env=CartPol-v1"], "Gymnasium can't make 'CartPol-v1'"),
         (["--config", "plugins=bad.py"], "bad.py, line 2: ZeroDivisionError"),
     ],
 )

@@ -12,7 +12,7 @@ from lapex.studies.own_table.stages import (
 comparison = plan.user_study
 
 RUN = comparison.path("runs/{method}/{part}.npz")
-RUNS = expand(RUN, method=[*comparison.methods, *comparison.baselines], part=comparison.parts)
+RUNS = expand(RUN, method=[*comparison.methods, *comparison.baselines], part=comparison.part_files)
 MODELS = expand(comparison.path("models/{method}.npz"), method=comparison.methods)
 
 
@@ -59,7 +59,7 @@ rule cross_validate:
         comparison.path("logs/{method}/{part}.log"),
     wildcard_constraints:
         method="|".join(comparison.methods) or "no_network",
-        part="random|gap",
+        part=r"random(_seeds?_[^/]+)?|gap",
     priority: priority_of(CrossValidate)
     threads: 1
     resources:
@@ -79,7 +79,7 @@ rule cross_validate_baseline:
         comparison.path("logs/{method}/{part}.log"),
     wildcard_constraints:
         method="|".join(comparison.baselines) or "no_baseline",
-        part="random|gap",
+        part=r"random(_seeds?_[^/]+)?|gap",
     priority: priority_of(CrossValidateBaseline)
     threads: 1
     resources:
@@ -150,6 +150,7 @@ rule tabulate_comparison:
         **LIGHT,
     params:
         source=lambda wildcards: comparison.context()["source"],
+        cautions=lambda wildcards: comparison.warnings,
         scale=plan.scale,
         code=code_of("own_table/tabulate_comparison.py"),
     script:

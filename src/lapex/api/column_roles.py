@@ -1,4 +1,4 @@
-"""Reads the arguments of `fit` that give a column a role: `groups`, `time` and `log`."""
+"""Reads the arguments of `fit` that give a column a role: `groups`, `time`, `log` and `as_is`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,7 @@ from lapex.user_data.related_rows import RelatedRows, copies
 
 def take_column(x: Any, given: Any, key: str) -> tuple[Any, pd.Series | None]:
     """Return x and the values that `groups` or `time` gives. A named column is taken out of x."""
-    if given is None:
+    if given is None or given is False:
         return x, None
     if isinstance(given, str):
         if given not in (names := column_names(x) or []):
@@ -57,22 +57,22 @@ def target_names(y: Any, count: int) -> list[str]:
     return column_names(y) or (["y"] if count == 1 else [f"y{index}" for index in range(count)])
 
 
-def logged_columns(
-    log: str | Sequence[str | int], x: Any, targets: list[str]
+def named_columns(
+    given: str | Sequence[str | int], x: Any, targets: list[str], key: str
 ) -> tuple[list[str], list[bool]]:
-    """Return the logged inputs' names, and whether each target is logged.
+    """Return the inputs that `log` or `as_is` names, and whether it names each target.
 
     The columns of an array x are named by their positions. `y` stands for all the targets.
     """
-    names = [str(name) for name in np.ravel(log)]
+    names = [str(name) for name in np.ravel(given)]
     inputs = [str(name) for name in pd.DataFrame(x).columns] if names else []
     all_targets = ["y"] if targets else []
     choices = list(dict.fromkeys([*inputs, *targets, *all_targets]))
     for name in names:
         if name not in choices:
-            raise unknown("column in log=:", name, choices)
+            raise unknown(f"column in {key}=:", name, choices)
         if name in inputs and name in targets:
-            raise LapexError(f"In log=, '{name}' may mean an input or a target. Rename one.")
+            raise LapexError(f"In {key}=, '{name}' may mean an input or a target. Rename one.")
     means_all = "y" in names and "y" not in inputs + targets
     return [name for name in names if name in inputs], [means_all or t in names for t in targets]
 

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,10 @@ from lapex.api import column_roles
 from lapex.api.arguments import (
     Device,
     refuse_zeros_and_ones,
-    row_counts,
     usable_device,
     whole_number,
 )
+from lapex.api.given_table import GivenTable
 from lapex.api.headers import TableHeader
 from lapex.api.model import Model
 from lapex.api.table_model import TableModel
@@ -26,8 +25,8 @@ from lapex.support.errors import LapexError, unknown
 from lapex.support.loops import Loops
 from lapex.support.randomness import stream_seed
 from lapex.support.registry import METHODS, TASKS
-from lapex.user_data import awkward_values, encoding, logarithms
-from lapex.user_data.arrays import as_classes, as_matrix, as_pandas, column_names
+from lapex.user_data import encoding, logarithms
+from lapex.user_data.arrays import as_classes, as_matrix, column_names
 
 RECIPES: dict[str, dict[str, Any]] = {"default": {}, "thesis": THESIS_RECIPE}
 
@@ -51,6 +50,7 @@ def fit(
     groups: Any = None,
     time: Any = None,
     log: str | Sequence[str | int] = (),
+    as_is: bool | str | Sequence[str | int] | None = None,
     sample_weight: Any = None,
     **settings: Any,
 ) -> Model:
@@ -65,6 +65,10 @@ def fit(
     value for each row, or the name of a column of x, which then isn't an input. `log` names the
     columns of x or y whose logarithm is modelled. Predictions are still in the units of y.
     A row with a `sample_weight` of 2 counts as two rows, and one with 0 has no effect.
+
+    Fill values, wild cells, wide columns, groups and series get the remedies of docs/compare.md,
+    each with a warning. `as_is` names columns whose values get none, and `groups=False` and
+    `time=False` decline those two. `as_is=True` declines all, as the thesis's recipe does.
     """
     if recipe not in RECIPES:
         raise unknown("recipe", recipe, RECIPES)
@@ -74,57 +78,45 @@ def fit(
     chosen = EstimatorSettings.parse(RECIPES[recipe] | settings)
     chosen.check_method(method)
     chosen.check_options(method)
-    if groups is not None and time is not None:
-        raise LapexError("groups= tests on new groups and time= on later rows. Choose one.")
     if "task" not in settings:
         refuse_zeros_and_ones([y], "'classification' or 'regression'")
-    roles = groups, time, log, sample_weight
-    fitting = Fitting(method, x, y, chosen, seed, place, fill_gaps, *roles)
-    for notice in fitting.notices():
-        warnings.warn(f"{notice} Rows count from 0.", stacklevel=2)
+    table = GivenTable.of(x, y, groups, time, log, sample_weight)
+    if as_is is None:
+        as_is = recipe == "thesis"
+    if as_is is not True:
+        for note in table.remedy(chosen, as_is or (), fill_gaps, groups is None, time is None):
+            warnings.warn(note, stacklevel=2)
+    fitting = Fitting(method, table, chosen, seed, place, fill_gaps)
     if warning := fitting.run():
         warnings.warn(f"{method} {warning}", stacklevel=2)
     return fitting.model
 
 
 class Fitting:
-    """The checked data of one fit, and its model. The arguments are those of `fit`."""
+    """The checked data of one fit, and its model. It applies no remedy that the table lacks."""
 
     def __init__(
         self,
         method: str,
-        x: Any,
-        y: Any,
+        table: GivenTable,
         settings: EstimatorSettings,
         seed: int,
         device: Device = "cpu",
         fill_gaps: bool = False,
-        groups: Any = None,
-        time: Any = None,
-        log: Any = (),
-        sample_weight: Any = None,
     ) -> None:
-        x, groups = column_roles.take_column(as_pandas(x), groups, "groups")
-        (x, time), y = column_roles.take_column(x, time, "time"), as_pandas(y)
-        counts = None
-        if sample_weight is not None:
-            counts = row_counts(sample_weight, len(x))
-            by_row = {"x": x, "y": y, "groups=": groups, "time=": time}
-            x, y, groups, time = column_roles.only_rows(counts > 0, by_row)
-            counts = counts[counts > 0]
+        x, y, counts = table.x, table.y, table.counts
         targets, classes = as_classes(y) if settings.classifies else (as_matrix(y, "y"), None)
         names = [] if classes else column_roles.target_names(y, targets.shape[1])
-        logged_inputs, is_logged = column_roles.logged_columns(log, x, names)
-        rules = encoding.rules_for(x, fill_gaps, logged_inputs)
+        logged_inputs, is_logged = column_roles.named_columns(table.log, x, names, "log")
+        rules = encoding.rules_for(x, fill_gaps, logged_inputs, table.remedies)
         self.inputs = inputs = as_matrix(encoding.encode(x, rules), "x")
         if len(inputs) != len(targets):
             raise LapexError(f"x has {len(inputs)} rows and y has {len(targets)}.")
         if not len(inputs):
             raise LapexError("x and y have no rows.")
-        self.features = pd.DataFrame(x if isinstance(x, pd.DataFrame) or rules else inputs)
-        self.raw_targets = pd.DataFrame(targets, columns=names or None)
-        self.targets = logarithms.of_columns(self.raw_targets, is_logged)
-        self.logged = logged_inputs + list(compress(names, is_logged))
+        self.targets = logarithms.of_columns(
+            pd.DataFrame(targets, columns=names or None), is_logged
+        )
 
         header = TableHeader(
             method=method,
@@ -142,15 +134,11 @@ class Fitting:
         self.estimator, self.device = self.model._scaled.estimator, device
         outcomes = pd.DataFrame(targets.argmax(1) if classes else targets)
         count, stream = settings.validation_folds, stream_seed(seed, "folds")
-        folds = column_roles.inner_folds(inputs, outcomes, groups, time, count, stream)
+        folds = column_roles.inner_folds(inputs, outcomes, table.groups, table.time, count, stream)
         self.rows = TrainingRows(
             folds and Folds(*(mask.to(device) for mask in folds)),
             None if counts is None else torch.tensor(counts, device=device),
         )
-
-    def notices(self) -> list[str]:
-        features = self.features.reset_index(drop=True).rename(columns=str)
-        return awkward_values.notices(features, self.raw_targets, self.logged)
 
     def run(self) -> str | None:
         """Fit the model. Returns a warning if the method finds its own fit poor."""

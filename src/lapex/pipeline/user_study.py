@@ -31,7 +31,10 @@ class UserStudy:
     seeds: Sequence[int]
 
     def __init__(self, name: object, fallback: str, subject: dict[str, str], scale: str) -> None:
-        """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it."""
+        """`subject` has a `source`, a `digest` of its contents, and the `question` asked of it.
+
+        A table's also has its `sheet`, which is empty if none was named.
+        """
         self.scale, self.subject = scale, subject | {"scale": scale}
         if name is None:
             self.wanted = slug(fallback)
@@ -54,16 +57,18 @@ class UserStudy:
         if not any(Path(folder, name).exists() for folder in FOLDERS):
             return None
         try:
-            other = json.loads(Path("results", name, "study.json").read_bytes())
+            other = {"sheet": ""} | json.loads(Path("results", name, "study.json").read_bytes())
             same = {key for key, value in self.subject.items() if other[key] == value}
         except (OSError, ValueError, KeyError, TypeError):
             return "a folder that is already there"
         would_replace_real_results = self.scale == "smoke" and "scale" not in same
         has_moved = "digest" in same and not Path(other["source"]).exists()
-        is_same_study = "question" in same and ("source" in same or has_moved)
+        is_same_sheet = "sheet" not in self.subject or bool({"sheet", "digest"} & same)
+        is_same_study = "question" in same and ("source" in same or has_moved) and is_same_sheet
         if is_same_study and not would_replace_real_results:
             return None
-        return f"the {other['scale']}-scale study of {other['question']} in {other['source']}"
+        place = other["source"] + (f", sheet {other['sheet']}" if other["sheet"] else "")
+        return f"the {other['scale']}-scale study of {other['question']} in {place}"
 
     def claim(self) -> None:
         """Write study.json, which marks the folder as this study's."""

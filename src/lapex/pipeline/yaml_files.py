@@ -8,6 +8,8 @@ import yaml
 
 from lapex.support.errors import LapexError
 
+MOST_VALUES = 100_000
+
 
 def read_yaml(path: str | Path) -> dict[str, Any]:
     """Read a file as Snakemake does. Every fault is one line with the file and the cause."""
@@ -18,7 +20,8 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         if text.lstrip().startswith("{"):  # JSON, which Snakemake also takes, may have tabs
             text = text.replace("\t", " ")
         _check_spaces(text)
-        _check(yaml.compose(text, yaml.SafeLoader), set())
+        _check(tree := yaml.compose(text, yaml.SafeLoader), set())
+        check_aliases(tree)
         settings = yaml.safe_load(text) or {}
     except OSError as error:
         raise LapexError(f"{path} can't be read ({error.strerror}).") from None
@@ -52,6 +55,20 @@ def _check_spaces(text: str) -> None:
         if re.match(r"\s*(-|\w+:)?\xa0", line):
             cause, mark = "it holds a no-break space.", yaml.Mark("", 0, index, 0, None, 0)
             raise _Mistake(problem=f"{cause} Type a plain one.", problem_mark=mark)
+
+
+def check_aliases(tree: yaml.Node | None) -> None:
+    """Refuse aliases that hold one another, so that a few lines stand for very many values."""
+    waiting, count = [tree], 0
+    while waiting:
+        node, count = waiting.pop(), count + 1
+        if isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+        if isinstance(node, yaml.MappingNode):
+            waiting += [part for pair in node.value for part in pair]
+        if count + len(waiting) > MOST_VALUES:
+            cause = f"with its aliases written out, it has over {MOST_VALUES:,} values."
+            raise _Mistake(problem=cause)
 
 
 def _check(node: yaml.Node | None, seen: set[int]) -> None:

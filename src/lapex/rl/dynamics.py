@@ -8,6 +8,7 @@ from torch import Tensor
 from lapex.estimators.predictive import Predictive
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.rl.buffer import Buffer
+from lapex.rl.discrete_actions import as_taken
 from lapex.rl.environments.base import Environment
 from lapex.rl.settings import DynamicsSettings
 from lapex.rl.termination import TerminationModel
@@ -32,6 +33,7 @@ class Dynamics:
         learn_terminations: bool = False,
     ) -> None:
         self.runtime, self.state_size = runtime, environment.state_size
+        self.choices = environment.choices
         inputs = self.state_size + environment.action_size
         self.scaled = ScaledEstimator(method, inputs, self.state_size, settings, runtime)
         self.trainer = self.scaled.estimator.trainer
@@ -46,13 +48,16 @@ class Dynamics:
         if self.termination:
             self.termination.fit(buffer, loops)
 
+    def _inputs(self, states: Tensor, actions: Tensor) -> Tensor:
+        return torch.cat([states, as_taken(actions, self.choices)], 1)
+
     def predict(self, states: Tensor, actions: Tensor) -> Predictive:
         """The distribution of the standardised change."""
-        return self.scaled.predict(torch.cat([states, actions], 1))
+        return self.scaled.predict(self._inputs(states, actions))
 
     def sample(self, states: Tensor, actions: Tensor) -> Tensor:
         """One draw of the standardised change for each row."""
-        return self.scaled.sample(torch.cat([states, actions], 1))
+        return self.scaled.sample(self._inputs(states, actions))
 
     def change(self, states: Tensor, next_states: Tensor) -> Tensor:
         """The standardised change from one state to the next."""

@@ -43,7 +43,7 @@ class Exploration:
                     explorer.rebuild(self.buffer, loops)
                 action = explorer.act(state)
             next_state, over = environment.step(action)
-            self.buffer.add(state, action, next_state, environment.terminated)
+            self.buffer.add(state, environment.as_taken(action), next_state, environment.terminated)
             self._note(step, over)
             if over:
                 environment.reset()

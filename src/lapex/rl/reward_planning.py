@@ -1,5 +1,7 @@
 """Model-predictive control for an environment's own reward, in a model learned from a buffer."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,6 +9,7 @@ from torch import Tensor
 from lapex.estimators.scaled import ScaledEstimator
 from lapex.rl.buffer import Buffer
 from lapex.rl.cross_entropy import CrossEntropySearch
+from lapex.rl.discrete_actions import as_taken
 from lapex.rl.dynamics import change_of
 from lapex.rl.settings import EVALUATOR, DynamicsSettings, SearchSettings
 from lapex.rl.termination import TerminationModel
@@ -52,8 +55,10 @@ class WorldModel:
 class RewardPlanner:
     """Searches before each real step for the actions with the highest return in the model."""
 
-    def __init__(self, model: WorldModel, settings: SearchSettings) -> None:
-        self.model = model
+    def __init__(
+        self, model: WorldModel, settings: SearchSettings, choices: Sequence[int] = ()
+    ) -> None:
+        self.model, self.choices = model, choices
         self.search = CrossEntropySearch(model.action_size, settings, model.runtime)
 
     @torch.inference_mode()
@@ -61,5 +66,7 @@ class RewardPlanner:
         if is_first_step:
             self.search.reset()
         start = torch.tensor(state, device=self.model.runtime.device)
-        self.search.search(lambda sequences: self.model.returns(start, sequences))
+        self.search.search(
+            lambda sequences: self.model.returns(start, as_taken(sequences, self.choices, 1))
+        )
         return self.search.action.cpu().numpy().copy()

@@ -10,6 +10,7 @@ from lapex.user_data import encoding
 from lapex.user_data.awkward_values import name_rows
 
 MOST_CLASSES, RARE_CLASS_ROWS = 100, 3
+COPY_CORRELATION = 0.99999
 IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key|number|index|idx|row|no\.?|nr\.?|#)|unnamed.*)|.*[a-z]I[dD]"
 )
@@ -30,6 +31,22 @@ def unusable(column: pd.Series, has_others: bool) -> str | None:
         if IDENTIFIER.fullmatch(str(column.name)) or (counts_rows and has_others and present > 2):
             return "looks like an identifier or a row count"
     return None
+
+
+def is_copy(feature: pd.Series, target: pd.Series) -> bool:
+    """Whether a feature is the target in other units, on another scale or under other labels."""
+    is_known = feature.notna()
+    feature, target = feature[is_known], target[is_known]
+    if 2 * is_known.sum() < len(is_known) or min(feature.nunique(), target.nunique()) < 2:
+        return False
+    if target.dtype == "category":
+        pairs = len(pd.concat([feature, target], axis=1).drop_duplicates())
+        return pairs == feature.nunique() == target.nunique()
+    if feature.dtype.kind not in "biuf":
+        return False
+    numbers = feature.astype(float)
+    correlations = numbers.corr(target), numbers.rank().corr(target.rank())
+    return bool(max(map(abs, correlations)) > COPY_CORRELATION)
 
 
 def encoding_notes(features: pd.DataFrame) -> list[str]:

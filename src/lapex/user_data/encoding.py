@@ -1,21 +1,29 @@
 """Encodes a data frame's text, dates and missing values by rules learned from training rows."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from lapex.support.errors import LapexError
 from lapex.user_data.logarithms import logarithm
 
 MOST_LEVELS, FEWEST_ROWS_PER_LEVEL = 50, 3
+TAIL_SCALE = 0.03
+"""A compressed tail grows by this share of the linear range for each factor of e."""
 
 Rule = dict[str, Any]
 """A column's `levels` if text. If numeric, the `fill` for gaps and whether to `mark` them.
 
 A numeric column with `log` is replaced by its logarithm, before its gaps are filled.
+`lapex.user_data.awkward_values` may add these:
+
+- `gap_values`: the numbers that count as gaps.
+- `log_from`: the column is logged from this value up, and continues below it as a straight line.
+- `linear_range`: the column grows only logarithmically outside this range.
 """
 
 
@@ -23,13 +31,16 @@ def is_text(column: pd.Series) -> bool:
     """Whether a column is categorical. A mostly numeric one isn't, so its typos are errors."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return True
-    if _with_time_type(column).dtype.kind != "O":
+    if with_time_type(column).dtype.kind != "O":
         return False
     return 2 * pd.to_numeric(column, errors="coerce").count() < column.count()
 
 
-def _with_time_type(column: pd.Series) -> pd.Series:
+def with_time_type(column: pd.Series) -> pd.Series:
     """Give Python's dates and durations, and pandas's periods, the type of pandas's own."""
+    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind in "mM":
+        values = pyarrow.array(column).to_pandas(date_as_object=False)
+        return values.set_axis(column.index).rename(column.name)
     kind = pd.api.types.infer_dtype(column) if column.dtype.kind == "O" else ""
     if kind in ("date", "datetime"):
         return pd.to_datetime(column, utc=True)
@@ -48,7 +59,7 @@ def as_labels(column: pd.Series, levels: Collection[str] = ()) -> pd.Series:
 
 def as_numbers(column: pd.Series) -> pd.Series:
     """Dates and durations are counted in days. A column of other objects is left as it is."""
-    column = _with_time_type(column)
+    column = with_time_type(column)
     if column.dtype.kind == "m":
         return column / pd.Timedelta(days=1)
     if column.dtype.kind == "M":
@@ -57,23 +68,44 @@ def as_numbers(column: pd.Series) -> pd.Series:
     return column.astype("float64") if column.dtype.kind in "biuf" else column
 
 
-def learn(table: pd.DataFrame, fill_gaps: bool, logged: Collection[str] = ()) -> list[Rule]:
+def _as_input(column: pd.Series, rule: Rule) -> pd.Series:
+    """A numeric column after the rule's remedies and logarithm, and before its gaps are filled."""
+    if "gap_values" in rule:
+        column = column.mask(column.isin(rule["gap_values"]))
+    numbers = logarithm(column) if rule.get("log") else as_numbers(column)
+    if numbers.dtype.kind != "f":  # it holds a cell that isn't a number, which is refused later
+        return numbers
+    if least := rule.get("log_from"):
+        return np.log(numbers.clip(lower=least)) + (numbers.clip(upper=least) - least) / least
+    if "linear_range" in rule:
+        low, high = rule["linear_range"]
+        inside, scale = numbers.clip(low, high), TAIL_SCALE * (high - low)
+        return inside + np.sign(numbers - inside) * scale * np.log1p(abs(numbers - inside) / scale)
+    return numbers
+
+
+def learn(
+    table: pd.DataFrame,
+    fill_gaps: bool,
+    logged: Collection[str] = (),
+    remedies: Mapping[str, Rule] | None = None,
+) -> list[Rule]:
     rules: list[Rule] = []
     for name, column in table.items():
-        if is_logged := str(name) in logged:
-            column = logarithm(column)
-        if is_text(column):
+        rule = dict((remedies or {}).get(str(name), {}))
+        if str(name) in logged:
+            rule["log"] = True
+        if not rule and is_text(column):
             counts = as_labels(column).value_counts(sort=False)
             counts = counts.sort_values(ascending=False, kind="stable")
             common = max(1, (counts >= FEWEST_ROWS_PER_LEVEL).sum())
             rules.append({"levels": list(counts.index[: min(common, MOST_LEVELS)])})
-        elif fill_gaps:
-            median = pd.to_numeric(as_numbers(column), errors="coerce").median()
-            rules.append({"fill": float(np.nan_to_num(median)), "mark": bool(column.isna().any())})
-        else:
-            rules.append({"fill": None, "mark": False})
-        if is_logged:
-            rules[-1]["log"] = True
+            continue
+        numbers = _as_input(column, rule)
+        if fill_gaps or "gap_values" in rule:
+            median = pd.to_numeric(numbers, errors="coerce").median()
+            rule |= {"fill": float(np.nan_to_num(median)), "mark": bool(numbers.isna().any())}
+        rules.append({"fill": None, "mark": False} | rule)
     return rules
 
 
@@ -85,17 +117,21 @@ def apply(table: pd.DataFrame, rules: list[Rule]) -> pd.DataFrame:
             labels = as_labels(column, rule["levels"])
             inputs += [(labels == level).rename(f"{name}: {level}") for level in rule["levels"]]
             continue
-        numbers = logarithm(column) if rule.get("log") else as_numbers(column)
+        numbers = _as_input(column, rule)
         inputs.append(numbers if rule["fill"] is None else numbers.fillna(rule["fill"]))
         if rule["mark"]:
             inputs.append(numbers.isna().rename(f"{name}: gap"))
     return pd.concat([c.astype("float64") if c.dtype == bool else c for c in inputs], axis=1)
 
 
-def rules_for(x: Any, fill_gaps: bool, logged: Collection[str] = ()) -> list[Rule] | None:
+def rules_for(
+    x: Any, fill_gaps: bool, logged: Collection[str], remedies: Mapping[str, Rule]
+) -> list[Rule] | None:
     """Learn the encoding rules of x, or return None if x needs no encoding."""
     has_text = isinstance(x, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in x.dtypes)
-    return learn(pd.DataFrame(x), fill_gaps, logged) if has_text or fill_gaps or logged else None
+    if not (has_text or fill_gaps or logged or remedies):
+        return None
+    return learn(pd.DataFrame(x), fill_gaps, logged, remedies)
 
 
 def encode(x: Any, rules: list[Rule] | None, warn: bool = False) -> Any:

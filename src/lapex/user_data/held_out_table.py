@@ -5,10 +5,11 @@ import pandas as pd
 
 from lapex.support.errors import LapexError
 from lapex.user_data import encoding, new_rows
-from lapex.user_data.awkward_values import name_rows
+from lapex.user_data.awkward_values import Remedies, name_rows
 from lapex.user_data.options import TableOptions
 from lapex.user_data.related_rows import RelatedRows, copies
-from lapex.user_data.user_table import FEWEST_GROUPS, UserTable
+from lapex.user_data.splitting_columns import FEWEST_GROUPS
+from lapex.user_data.user_table import UserTable
 
 
 def _copies_in_both(known: pd.DataFrame, rows: pd.DataFrame, targets: list[str]) -> np.ndarray:
@@ -65,9 +66,11 @@ def load(path: str, sheet: str | None, options: TableOptions, training: UserTabl
         raise LapexError(" ".join([f"{path} has no row to test on.", *warnings]))
 
     answers, related = rows[targets], RelatedRows.of(numbers)
-    table = UserTable(rows[list(training.features)], answers, related, training.logged, notes)
+    table = UserTable(rows[list(training.features)], answers, related, training.logged)
+    table.notes, table.warnings = notes, warnings
     try:
-        table.warnings = warnings + [f"{path}: {notice}" for notice in table.awkward_values()]
+        table.check_logarithms()
+        Remedies(list(training.logged), training.as_is).examine_targets(answers)
     except LapexError as error:
         raise LapexError(f"{path}: {error}") from None
     return table

@@ -1,12 +1,13 @@
 """How to read a user's table. docs/compare.md explains each option."""
 
 from lapex.networks.settings import Task
-from lapex.support.settings import Natural, Settings
+from lapex.support.settings import Natural
+from lapex.user_data.tables.dates import DateOptions
 
 Names = str | tuple[str, ...]
 
 
-class TableOptions(Settings):
+class TableOptions(DateOptions):
     data: str
     target: Names
     task: Task | None = None

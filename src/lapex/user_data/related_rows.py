@@ -15,6 +15,7 @@ AGREEING_SHARE = 0.9
 """Equal inputs are copies if this share of the pairs of them also have equal targets."""
 FIRST_TRAINING_SHARE = 0.5
 """Splits in time test on the rows after this share."""
+GROUPS_PER_HELD_OUT = 4
 
 
 def _numbered(table: pd.DataFrame) -> np.ndarray:
@@ -102,8 +103,13 @@ class RelatedRows:
         period = (earlier - first) * count // (len(times) - first)
         folds = []
         for number in np.unique(period[period >= 0]):
-            train = period < number
-            test = (period == number) & ~np.isin(self.groups, self.groups[train])
+            train, now = period < number, period == number
+            if 2 * np.isin(self.groups[now], self.groups[train]).sum() > now.sum():
+                # Most of this period's groups are in the past too, so some are kept out of it.
+                present = np.unique(self.groups[now])
+                held_out = np.roll(present, -number)[::GROUPS_PER_HELD_OUT]
+                train &= ~np.isin(self.groups, held_out)
+            test = now & ~np.isin(self.groups, self.groups[train])
             if train.any() and test.any():
                 folds.append((np.flatnonzero(train), np.flatnonzero(test)))
         return folds

@@ -9,19 +9,22 @@ from lapex.user_data.options import Names
 
 FILE_ORDER = "row"
 """`time=row` takes the rows' order as their time, unless a column has that name."""
+DECLINED = "none"
+"""`groups=none` and `time=none` stop the search for either, unless a column has that name."""
+EVERY_COLUMN = "all"
+"""`as_is=all` names every column, unless a column has that name."""
 
 
 class Roles(Settings):
     groups: str | None = None
     time: str | None = None
     log: Names = ()
+    as_is: Names = ()
     test: str | None = None
     test_sheet: str | None = None
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.groups and self.time:
-            raise ValueError("groups= tests on new groups and time= on later rows. Choose one.")
         if self.test_sheet and not self.test:
             raise ValueError("test_sheet= picks a sheet of the file in test=, which is missing.")
         return self

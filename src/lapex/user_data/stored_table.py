@@ -28,8 +28,8 @@ def write(
             levels[name] = list(labels)
         arrays[f"features.{index}"] = np.asarray(values)
     header = {"features": list(table.features), "targets": list(table.targets), "levels": levels}
-    more = {"classes": table.classes, "logged": table.logged} | dict(made_with or {})
-    records.write(path, records.Record("table", header | more, arrays))
+    more = {"classes": table.classes, "logged": table.logged, "remedies": table.remedies}
+    records.write(path, records.Record("table", {**header, **more, **(made_with or {})}, arrays))
 
 
 def read(path: records.PathLike) -> UserTable:
@@ -44,4 +44,5 @@ def read(path: records.PathLike) -> UserTable:
         targets[targets.columns[0]] = pd.Categorical.from_codes(record["targets"][:, 0], classes)
     groups = record.arrays.get("groups", np.arange(len(targets)))
     related = RelatedRows(groups, record.arrays.get("times"))
-    return UserTable(features, targets, related, record.header.get("logged", []))
+    logged, remedies = record.header.get("logged", []), record.header.get("remedies", {})
+    return UserTable(features, targets, related, logged, remedies)

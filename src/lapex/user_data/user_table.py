@@ -1,5 +1,6 @@
 """A user's table as a problem: its targets, its usable features and its rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -7,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from lapex.support.errors import LapexError
-from lapex.user_data import awkward_values, columns, logarithms, split_advice
-from lapex.user_data.awkward_values import name_rows
+from lapex.user_data import awkward_values, columns, logarithms
+from lapex.user_data.awkward_values import Remedies, name_rows
+from lapex.user_data.encoding import Rule
 from lapex.user_data.options import TableOptions
-from lapex.user_data.related_rows import RelatedRows, copies
-from lapex.user_data.roles import FILE_ORDER, Roles
+from lapex.user_data.related_rows import RelatedRows
+from lapex.user_data.roles import EVERY_COLUMN, Roles
+from lapex.user_data.splitting_columns import SplittingColumns
 from lapex.user_data.tables.reader import FEW_VALUES, TableFile
 
-FEWEST_ROWS, FEWEST_GROUPS = 30, 3
+FEWEST_ROWS = 30
 FEWEST_GAP_VALUES = 10
 """A feature with fewer distinct values has no middle third worth holding out."""
 
@@ -27,13 +30,19 @@ class UserTable:
     related: RelatedRows
     logged: list[str]
     """The features and targets whose logarithm is to be modelled."""
+    remedies: dict[str, Rule] = field(default_factory=dict)
+    """For each feature with awkward values, that part of its encoding rule."""
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out."""
+    actions: list[str] = field(default_factory=list)
+    """What lapex did about the faults that it found, each with the key that declines it."""
     warnings: list[str] = field(default_factory=list)
     """What may make the results misleading."""
     file_style: dict[str, Any] = field(default_factory=dict)
     """The file's delimiter and column styles, for reading a file of new rows in the same way."""
     group_column: pd.Series | None = None
+    splitting: str = "random"
+    as_is: list[str] = field(default_factory=list)
 
     @property
     def classes(self) -> list[str]:
@@ -47,7 +56,8 @@ class UserTable:
 
     def subset(self, rows: np.ndarray) -> Self:
         related = self.related.subset(rows)
-        return type(self)(self.features.iloc[rows], self.targets.iloc[rows], related, self.logged)
+        features, targets = self.features.iloc[rows], self.targets.iloc[rows]
+        return type(self)(features, targets, related, self.logged, self.remedies)
 
     def group_means(self, names: list[str]) -> pd.DataFrame:
         """A gap split ranks the groups by these, so that it keeps each group whole."""
@@ -64,11 +74,10 @@ class UserTable:
         strongest = pd.concat(strengths, axis=1).max(axis=1)
         return list(strongest.sort_values(ascending=False, kind="stable").index[:most])
 
-    def awkward_values(self) -> list[str]:
-        """Also refuses a column in log= that has no logarithm."""
+    def check_logarithms(self) -> None:
+        """Refuse a logged column that has a value with no logarithm."""
         for part in (self.features, self.targets):
             logarithms.of_columns(part, part.columns.isin(self.logged))
-        return awkward_values.notices(self.features, self.targets, self.logged)
 
 
 def _is_classification(file: TableFile, targets: list[str], task: str | None) -> bool:
@@ -115,41 +124,33 @@ def _usable_features(
     return features
 
 
-def _related_rows(
-    features: pd.DataFrame, targets: pd.DataFrame, column: pd.Series | None, roles: Roles
-) -> RelatedRows:
-    """`column` is the one that groups= or time= names. Rows that differ in it aren't copies."""
-    if column is None:
-        order = features.index.to_series() if roles.time else None
-        return RelatedRows.of(copies(features, targets), order)
-    key = "groups" if roles.groups else "time"
-    if (gaps := column.isna()).any():
-        raise LapexError(
-            f"{key}= needs a value in '{column.name}' for {name_rows(gaps[gaps].index)}."
-        )
-    if roles.time:
-        if column.dtype.kind not in "iufmM" or column.nunique() < 2:
-            raise LapexError(
-                f"time= needs several different dates or numbers in '{column.name}'. If the rows "
-                f"are in time order, pass time={FILE_ORDER}."
+def _without_copies(
+    features: pd.DataFrame, targets: pd.DataFrame, kept: list[str], notes: list[str]
+) -> pd.DataFrame:
+    """Leave out the features that give a target away. A table's only feature stays."""
+    for name in features.columns.drop(kept, errors="ignore"):
+        copied = [target for target in targets if columns.is_copy(features[name], targets[target])]
+        if copied and features.shape[1] > 1:
+            features = features.drop(columns=name)
+            notes.append(
+                f"'{name}' is a copy of the target '{copied[0]}', so it is left out. keep= "
+                "overrules that."
             )
-        return RelatedRows.of(np.arange(len(column)), column)
-    if (related := RelatedRows.of(column)).group_count < FEWEST_GROUPS:
-        raise LapexError(
-            f"groups= needs at least {FEWEST_GROUPS} groups, and '{column.name}' has "
-            f"{related.group_count}."
-        )
-    return related
+    return features
+
+
+def _check_spikes(table: UserTable, as_is: list[str]) -> None:
+    """The verdict rests on the NLL, which a target's spike would decide."""
+    for name, target in table.targets.items():
+        if not table.classes and (spike := awkward_values.spike(target)):
+            if name not in as_is:
+                raise LapexError(f"the target {spike} Or pass as_is={name}.")
+            table.warnings.append(spike)
 
 
 def _remarks(table: UserTable, task: str | None) -> None:
     """Add the notes and warnings about the targets and about repeated rows."""
     for name, target in table.targets.items():
-        table.warnings += [
-            f"'{other}' equals the target '{name}', so every method will look too good."
-            for other, feature in table.features.items()
-            if feature.astype(object).equals(target.astype(object))
-        ]
         is_coded = not (table.classes or task) and target.nunique() <= FEW_VALUES
         if is_coded and (target % 1 == 0).all():
             table.notes.append(
@@ -164,6 +165,24 @@ def _remarks(table: UserTable, task: str | None) -> None:
         table.notes.append(f"Rows that repeat another: {repeats:,}. {treatment}")
 
 
+def _with_gaps(features: pd.DataFrame, rules: Mapping[str, Rule]) -> pd.DataFrame:
+    """Empty the cells that count as gaps, so that no summary of a column includes them."""
+    emptied = {
+        name: features[name].mask(features[name].isin(rule["gap_values"]))
+        for name, rule in rules.items()
+        if "gap_values" in rule
+    }
+    return features.assign(**emptied)
+
+
+def _rows_with_targets(targets: pd.DataFrame, remedies: Remedies, notes: list[str]) -> pd.Index:
+    if (lacks_target := targets.isna().any(axis=1)).any():
+        notes.append(
+            f"Left out because a target is missing: {name_rows(targets.index[lacks_target])}."
+        )
+    return targets.index[~(lacks_target | remedies.target_gaps(targets.select_dtypes("number")))]
+
+
 def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
     roles = roles or Roles()
     file = TableFile(
@@ -171,45 +190,56 @@ def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
     )
     named = options.target, options.text, options.drop, options.keep, roles.log
     targets, text, dropped, kept, logged = map(file.find, named)
-    is_file_order = roles.time == FILE_ORDER and FILE_ORDER not in map(str.lower, file.cells)
-    splitting = [] if is_file_order else file.find(list(filter(None, [roles.groups, roles.time])))
-    if both := [name for name in targets if name in text + dropped + splitting]:
+    is_all_as_is = file.is_keyword(roles.as_is, EVERY_COLUMN)
+    as_is = list(file.cells) if is_all_as_is else file.find(roles.as_is)
+    splitting = SplittingColumns.named_in(roles, file)
+    if both := [name for name in targets if name in text + dropped + splitting.names]:
         raise LapexError(
             f"'{both[0]}' is a target, so it can't be in text=, drop=, groups= or time=."
         )
     classifies = _is_classification(file, targets, options.task)
     # A column in drop= is read as text, so that nothing in it is a fault.
-    text += [name for name in dropped if name not in splitting]
-    text += [name for name in splitting if roles.groups and name not in kept]
-    whole = file.parse(list(file.cells), options.decimal, text + targets * classifies, targets)
+    text += [name for name in dropped if name not in splitting.names]
+    if splitting.groups and splitting.groups not in kept:
+        text.append(splitting.groups)
+    text += targets if classifies else []
+    whole = file.parse(list(file.cells), options.decimal, text, targets, dates=options)
     if classifies:
         whole[targets[0]] = file.labels(whole[targets[0]])
 
     notes = file.notes + [f"'{name}' is left out, as drop= says." for name in dropped]
-    left_out = [name for name in splitting if name not in kept + dropped]
-    notes += [
-        f"'{name}' only decides the splits. keep= makes it an input too." for name in left_out
-    ]
-    if (lacks_target := whole[targets].isna().any(axis=1)).any():
-        notes.append(
-            f"Left out because a target is missing: {name_rows(whole.index[lacks_target])}."
-        )
-    frame = whole[~lacks_target]
+    notes += [f"The logarithm of '{name}' is modelled." for name in logged]
+    remedies = Remedies(list(logged), as_is)
+    frame = whole.loc[_rows_with_targets(whole[targets], remedies, notes)]
     with file.named_in_errors():
         answers = _checked_targets(frame[targets], classifies, notes)
-        candidates = whole.drop(columns=targets + dropped + left_out)
-        features = _usable_features(candidates, frame.index, kept + logged, notes)
+        remedies.examine_targets(answers)
+        unwanted = targets + dropped + [name for name in splitting.names if name not in kept]
+        features = _usable_features(whole.drop(columns=unwanted), frame.index, kept + logged, notes)
+        features = _without_copies(features, answers, kept + logged, remedies.notes)
+        if not roles.test:  # with test=, the user has chosen what is held out
+            remedies.notes += splitting.detect(
+                roles, frame.drop(columns=targets), features, answers
+            )
+        inputs = features.drop(columns=list(set(splitting.names) - set(kept)), errors="ignore")
+        features = features if inputs.columns.empty else inputs
+        notes += [
+            f"'{name}' only decides the splits. keep= makes it an input too."
+            for name in splitting.names
+            if name not in [*features, *dropped]
+        ]
         if unused := set(logged) - {*features, *targets}:
             raise LapexError(f"log= names '{min(unused)}', which is left out.")
-        column = frame[splitting[0]] if splitting else None
-        related = _related_rows(features, answers, column, roles)
-        table = UserTable(features, answers, related, logged, notes)
-        table.group_column = column if roles.groups else None
-        if not (roles.groups or roles.time or roles.test):
-            table.warnings += split_advice.advice(frame.drop(columns=targets), answers)
-        table.warnings += table.awkward_values()
+        remedies.examine_features(features)
+        features = _with_gaps(features, remedies.rules)
+        related = splitting.related_rows(frame, features, answers)
+        table = UserTable(features, answers, related, remedies.logged, remedies.rules, notes)
+        table.actions, table.splitting = remedies.notes, splitting.kind
+        table.group_column = frame[splitting.groups] if splitting.groups else None
+        table.as_is = as_is
+        table.check_logarithms()
+        _check_spikes(table, as_is)
     _remarks(table, options.task)
-    table.notes += [f"The logarithm of '{name}' is modelled." for name in logged]
     table.notes += columns.encoding_notes(features)
     table.file_style = {"delimiter": file.delimiter, "columns": file.styles}
     return table

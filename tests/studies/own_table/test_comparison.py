@@ -135,7 +135,7 @@ def test_a_training_row_is_recognised_in_a_format_with_fewer_digits():
 
 def test_times_of_day_are_hours_in_any_format_and_a_far_value_gets_a_note():
     frame = linear().assign(at=[datetime.time(row % 5, 30) for row in range(120)])
-    frame[:2].assign(a=[0, -999]).to_parquet("new.parquet")
+    frame[:2].assign(a=[0, -555]).to_parquet("new.parquet")
     found = study(frame, predict="new.parquet")
     options, features = found.options, found.table.features
     rows, _ = new_rows.read(*found.new_rows, options=options, features=features)
@@ -151,7 +151,6 @@ def test_times_of_day_are_hours_in_any_format_and_a_far_value_gets_a_note():
         ({"groups": "half"}, "at least 3 groups, and 'half' has 2"),
         ({"groups": "gappy"}, "needs a value in 'gappy' for row 2"),
         ({"time": "half"}, "dates or numbers in 'half'"),
-        ({"time": "a", "groups": "half"}, "Choose one"),
         ({"time": "a", "seeds": "10"}, "picks among the 10 splits"),
         ({"log": "a"}, r"t\.csv: log= needs positive numbers, and 'a' holds -0\.53.* in row 4"),
         ({"log": "half"}, "log= needs numbers"),
@@ -162,6 +161,27 @@ def test_times_of_day_are_hours_in_any_format_and_a_far_value_gets_a_note():
 def test_a_key_that_cant_work_is_refused(keys, message):
     with pytest.raises(LapexError, match=message):
         study(linear().assign(half=["p", "q"] * 60, gappy=[None, *np.arange(119) % 7]), **keys)
+
+
+def test_another_sheet_is_another_study():
+    with pd.ExcelWriter("t.xlsx") as book:
+        for seed, sheet in enumerate(("north", "south")):
+            linear(seed=seed).to_excel(book, sheet_name=sheet, index=False)
+    names = []
+    for sheet in ("north", "south", "north"):
+        (found := study(linear(), data="t.xlsx", sheet=sheet)).claim()
+        names.append(found.name)
+    assert names == ["t", "t_2", "t"]
+
+
+def test_calls_with_other_splits_or_new_rows_share_no_file():
+    calls = {}, {"seeds": "0"}, {"seeds": "1,2"}, {"splits": 5}
+    assert len({study(linear(), **keys).file_of("random") for keys in calls}) == len(calls)
+    paths = "new.csv", "jan/new.csv", "feb/new.csv", "new.txt"
+    for path in map(Path, paths):
+        path.parent.mkdir(exist_ok=True)
+        linear(5).to_csv(path, index=False)
+    assert len({study(linear(), predict=path).predictions[0] for path in paths}) == len(paths)
 
 
 def test_the_baselines_follow_their_key_and_the_size_of_the_table():

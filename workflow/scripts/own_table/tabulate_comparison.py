@@ -13,7 +13,8 @@ snakemake: Snakemake
 
 with job_log(snakemake):
     runs = [records.read(path, "comparison") for path in snakemake.input]
-    found, scale = findings(runs, snakemake.params.source), snakemake.params.scale
+    found = findings(runs, snakemake.params.source, snakemake.params.cautions)
+    scale = snakemake.params.scale
     write_table(snakemake.output.table, found, scale)
     records.write_text(snakemake.output.verdict, verdict_text(found, scale))
     records.write_text(snakemake.output.summary, summary_text(found, scale))

@@ -1,4 +1,4 @@
-"""Any Gymnasium environment with continuous states and bounded continuous actions."""
+"""Any Gymnasium environment whose states have a fixed size, and whose actions are bounded."""
 
 import sys
 from collections.abc import Mapping
@@ -8,9 +8,13 @@ from typing import Any, Self
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box
+import torch
+from gymnasium.spaces import Box, Discrete, MultiDiscrete, Space
+from gymnasium.wrappers import FlattenObservation
 
+from lapex.rl import discrete_actions
 from lapex.rl.environments.base import Environment
+from lapex.rl.environments.robot import check_stable
 from lapex.rl.settings import SimulatorSettings
 from lapex.rl.specs import EnvironmentSpec
 from lapex.support.errors import Diverged, LapexError
@@ -26,24 +30,36 @@ def _is_bounded(space: Box) -> bool:
     return bool((np.abs(np.array([space.low, space.high], np.float64)) < largest).all())
 
 
-def _check_spaces(name: str, simulator: Any) -> None:
-    spaces = {"states": simulator.observation_space, "actions": simulator.action_space}
-    for role, space in spaces.items():
-        if not (isinstance(space, Box) and np.issubdtype(space.dtype, np.floating)):
-            raise LapexError(
-                f"The {role} of {name} are {str(space)[:80]}. explore needs continuous states and "
-                "actions: a Box of floats for each."
-            )
-    if not _is_bounded(actions := simulator.action_space):
+def _choices(name: str, space: Space[Any]) -> tuple[int, ...]:
+    """The number of actions in each discrete choice. Refuses a space that explorers can't use."""
+    if isinstance(space, Discrete):
+        return (int(space.n),)
+    if isinstance(space, MultiDiscrete):
+        return tuple(space.nvec.ravel().tolist())
+    if not (isinstance(space, Box) and np.issubdtype(space.dtype, np.floating)):
         raise LapexError(
-            f"The actions of {name} have no usable bounds: they run from {actions.low.min():.3g} "
-            f"to {actions.high.max():.3g}. Actions are drawn at random between their bounds, so "
+            f"The actions of {name} are {str(space)[:80]}. explore takes Discrete, MultiDiscrete "
+            "or a Box of floats."
+        )
+    if not _is_bounded(space):
+        raise LapexError(
+            f"The actions of {name} have no usable bounds: they run from {space.low.min():.3g} "
+            f"to {space.high.max():.3g}. Actions are drawn at random between their bounds, so "
             "give the action space the range that the environment responds to."
         )
-    if (size := gymnasium.spaces.flatdim(simulator.observation_space)) > MOST_STATE_VALUES:
+    return ()
+
+
+def _state_size(name: str, space: Space[Any]) -> int:
+    if not space.is_np_flattenable:
+        raise LapexError(
+            f"The states of {name} are {str(space)[:80]}. explore needs states of a fixed size."
+        )
+    if (size := gymnasium.spaces.flatdim(space)) > MOST_STATE_VALUES:
         raise LapexError(
             f"{name} has {size:,} state values, and the limit is {MOST_STATE_VALUES:,}."
         )
+    return size
 
 
 class AnyGymnasium(Environment):
@@ -77,10 +93,11 @@ class AnyGymnasium(Environment):
             simulator = gymnasium.make(self.name, **deepcopy(self.keywords))
         except Exception as error:
             raise LapexError(f"Gymnasium can't make '{self.name}': {error}") from None
-        _check_spaces(self.name, simulator)
-        self.state_size = gymnasium.spaces.flatdim(simulator.observation_space)
+        self.state_size = _state_size(self.name, simulator.observation_space)
+        self.choices = _choices(self.name, simulator.action_space)
         self.action_size = gymnasium.spaces.flatdim(simulator.action_space)
-        return simulator
+        is_array = isinstance(simulator.observation_space, Box)  # the wrapper would round its type
+        return simulator if is_array else FlattenObservation(simulator)
 
     def observe(self, info: Mapping[str, Any]) -> np.ndarray:
         return np.array(self.observation, np.float64).ravel()
@@ -93,13 +110,31 @@ class AnyGymnasium(Environment):
         self.observation, info = self.simulator.reset(seed=episode_seed)
         return self._measure(info)
 
-    def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
+    def as_taken(self, action: np.ndarray) -> np.ndarray:
+        return discrete_actions.as_taken(torch.tensor(action), self.choices).numpy()
+
+    @property
+    def idle_action(self) -> np.ndarray | None:
+        """The action that the simulator gets as zeros, or None if it has no such action."""
         space = self.simulator.action_space
-        self.actions.append(action)
+        if self.choices or (space.low > 0).any() or (space.high < 0).any():
+            return None
+        low, high = np.array([space.low, space.high], np.float64).reshape(2, -1)
+        return np.divide(-low - high, high - low, np.zeros_like(low), where=high > low)
+
+    def _in_action_space(self, action: np.ndarray) -> Any:
+        space = self.simulator.action_space
+        if self.choices:
+            return gymnasium.spaces.unflatten(space, self.as_taken(action) > 0)
         low, high = np.array([space.low, space.high], np.float64)
         scaled = low + (action.reshape(space.shape) + 1) / 2 * (high - low)
-        bounded = np.asarray(np.clip(scaled, low, high), space.dtype)
-        self.observation, reward, terminated, truncated, info = self.simulator.step(bounded)
+        return np.asarray(np.clip(scaled, low, high), space.dtype)
+
+    def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
+        self.actions.append(action)
+        outcome = self.simulator.step(self._in_action_space(action))
+        self.observation, reward, terminated, truncated, info = outcome
+        check_stable(self.simulator.unwrapped)
         self.reward = self._checked_reward(reward)
         self.elapsed, self.terminated = self.elapsed + 1, bool(terminated)
         is_over = terminated or truncated or self.elapsed >= self.settings.episode_steps

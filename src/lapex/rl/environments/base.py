@@ -26,6 +26,8 @@ class Environment(ABC):
 
     state_size: int
     action_size: int
+    choices: tuple[int, ...] = ()
+    """For discrete actions, the number in each choice. See `lapex.rl.discrete_actions`."""
     state_type: ClassVar[type] = np.float32
     """The type in which states are returned and stored."""
     tasks: ClassVar[dict[str, Task]] = {}
@@ -89,6 +91,10 @@ class Environment(ABC):
     def reset(self, seed: int | None = None) -> np.ndarray:
         self.elapsed, self.terminated = 0, False
         return self._measure(self.simulator.reset(seed=seed)[1])
+
+    def as_taken(self, action: np.ndarray) -> np.ndarray:
+        """The action that is recorded when an explorer asks for this one."""
+        return action
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
         """Return the noisy next state and whether the episode is over. Also sets `true_state`."""

@@ -12,9 +12,17 @@ EVERYTHING = mujoco.mjtState.mjSTATE_INTEGRATION
 """Includes the solver's warm start, without which restored contacts differ in the last bits."""
 UNSTABLE = [getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}") for name in ("QPOS", "QVEL", "QACC")]
 
-# Otherwise MuJoCo prints its warnings, and writes MUJOCO_LOG.TXT into the working folder.
+# Otherwise MuJoCo prints its warnings, and writes MUJOCO_LOG.TXT into the working folder. One
+# of them says that `settotalmass` will be removed, which is why pyproject.toml caps MuJoCo.
 if mujoco.get_mju_user_warning() is None:
     mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
+
+
+def check_stable(simulator: object) -> None:
+    """MuJoCo resets itself after an unstable step, which would look like a real transition."""
+    data = getattr(simulator, "data", None)
+    if isinstance(data, mujoco.MjData) and any(data.warning[kind].number for kind in UNSTABLE):
+        raise Diverged("The MuJoCo simulation became unstable.")
 
 
 class Robot(Environment):
@@ -34,7 +42,5 @@ class Robot(Environment):
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, bool]:
         result = super().step(action)
-        # MuJoCo resets itself after an unstable step, which would look like a real transition.
-        if any(self.simulator.data.warning[kind].number for kind in UNSTABLE):
-            raise Diverged("The MuJoCo simulation became unstable.")
+        check_stable(self.simulator)
         return result

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from lapex.rl.buffer import Buffer
 from lapex.rl.cross_entropy import CrossEntropySearch
+from lapex.rl.discrete_actions import as_taken
 from lapex.rl.dynamics import Dynamics
 from lapex.rl.environments.base import Environment
 from lapex.rl.explorers.base import Explorer, Snapshot
@@ -59,9 +60,10 @@ class Planned(Explorer):
 
     def _plan(self, state: Tensor) -> None:
         self.search.search(lambda sequences: self._score(state, sequences))
-        self.information.observe(state, self.search.action)
+        self.information.observe(state, as_taken(self.search.action, self.model.choices))
 
     def _score(self, state: Tensor, sequences: Tensor) -> Tensor:
+        sequences = as_taken(sequences, self.model.choices, axis=1)
         starts = state[:, None].expand(-1, sequences.shape[2])
         information, path = self.information.along(starts, sequences)
         value_weight: float | Tensor = self.settings.value_weight

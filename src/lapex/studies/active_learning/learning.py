@@ -7,7 +7,6 @@ from lapex.records import Arrays, Record
 from lapex.studies.active_learning.specs import LearningSpec
 from lapex.studies.active_learning.strategies import BY_NAME, Strategy
 from lapex.support.randomness import stream_seed
-from lapex.user_data.awkward_values import no_column_advice
 
 
 def learn(data: Arrays, strategy: Strategy, spec: LearningSpec, seed: int) -> Arrays:
@@ -21,8 +20,7 @@ def learn(data: Arrays, strategy: Strategy, spec: LearningSpec, seed: int) -> Ar
     labelled, errors = np.arange(schedule.starting_rows), []
     for done in range(schedule.rounds + 1):
         settings, fit_seed = dict(spec.estimator), stream_seed(seed, done)
-        with no_column_advice():
-            model = fit(spec.method, x[labelled], y[labelled], seed=fit_seed, **settings)
+        model = fit(spec.method, x[labelled], y[labelled], seed=fit_seed, as_is=True, **settings)
         residuals = model.predict(data["x_test"]).mean - data["y_test"]
         errors.append(np.sqrt(np.mean(residuals**2)) / data["y_test"].std())
         if done < schedule.rounds:

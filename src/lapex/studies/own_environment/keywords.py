@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from lapex.pipeline.yaml_files import check_aliases
 from lapex.support.errors import LapexError
 
 EXAMPLE = "Write it as 'env_kwargs={g: 5, name: value}', with a space after each colon."
@@ -28,6 +29,7 @@ def _parse(text: str) -> Any:
     with suppress(ValueError, SyntaxError, TypeError):
         return ast.literal_eval(text)
     try:
+        check_aliases(yaml.compose(text, _Loader))
         return yaml.load(text, _Loader)
     except yaml.YAMLError:
         raise LapexError(f"env_kwargs={text} can't be read. {EXAMPLE}") from None

@@ -82,10 +82,15 @@ def plan(spec: PlanningSpec, seed: int, run: Record) -> Planning:
         model = fit_model(spec, seed, run)
         models = [as_saved_model(part, seed) for part in (model.dynamics, model.termination.scaled)]
         if not run.header["diverged"]:
-            planner = RewardPlanner(model, spec.control)
+            environment = AnyGymnasium.from_spec(spec, seed)
+            with closing(environment.simulator):
+                choices, idle = environment.choices, environment.idle_action
+            planner = RewardPlanner(model, spec.control, choices)
             planned = mean_return(spec, seed, lambda e: planner.act(e.state, e.elapsed == 0))
             found.scores.append(("planned_return", steps, planned))
             found.scores.append(("random_return", steps, random_return(spec, seed)))
+            if idle is not None:
+                found.scores.append(("idle_return", steps, mean_return(spec, seed, lambda _: idle)))
     except Diverged as error:
         found.diverged.append({"seed": seed, "step": steps, "reason": str(error)})
         models = models or [Record(FAILURE, {"reason": str(error)})] * 2

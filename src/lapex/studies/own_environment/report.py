@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from lapex.pipeline.runs import FEWEST_RUNS
 from lapex.records import Record
 from lapex.report import scores as per_seed
 from lapex.report import style
@@ -21,6 +22,7 @@ CURVES = {
     "episode_length": "Episode length",
 }
 """The metrics that are measured at every checkpoint."""
+BASELINES = {"random_return": "Acting at random", "idle_return": "Doing nothing"}
 CAPTION = (
     "Means over seeds, with 95% intervals. For model error lower is better, and for return and "
     "coverage higher."
@@ -32,11 +34,14 @@ METHOD = [
     "It is in standard deviations of the change of state, so always predicting the mean scores 1.",
     "Coverage is the share of cells visited in a grid over the range that all the runs reached. "
     "With more than two state values, it is the mean over pairs of them.",
-    "Episode length is the mean number of steps in the episodes that a run had finished.",
-    "The explorers never see the environment's reward. Afterwards, a model of the change of state, "
+    "Episode length is the mean number of steps in the episodes that a run had finished. The "
+    "best episode is the highest return among them. Terminations count the episodes that the "
+    "environment ended, at a goal or in a failure.",
+    "The reward only tells the explorers which terminations to avoid. Afterwards, a model of the "
+    "change of state, "
     "the reward and termination is trained on all of a run's steps. The return of planning is what "
-    "model-predictive control in that model earns in new, real episodes. Random actions are scored "
-    "from the same start states.",
+    "model-predictive control in that model earns in new, real episodes. Random actions, and "
+    "actions of zero, are scored from the same start states.",
 ]
 
 
@@ -50,28 +55,38 @@ def gather(runs: list[Record]) -> pd.DataFrame:
     return per_seed.gather(runs, _scores)
 
 
-def _random_returns(scores: pd.DataFrame) -> pd.Series:
-    """What random actions earn with each seed. Every run of that seed has measured it."""
-    return scores[scores.metric == "random_return"].groupby("seed").value.mean()
+def _baseline_returns(scores: pd.DataFrame, metric: str) -> pd.Series:
+    """What one of the `BASELINES` earns with each seed. Every run of that seed has measured it."""
+    return scores[scores.metric == metric].groupby("seed").value.mean()
 
 
-def _baseline(results: pd.DataFrame, digits: int) -> str:
-    """A sentence with the return of random actions, or nothing if no run measured it."""
-    cells = results[results.metric == "random_return"]
+def _baseline(results: pd.DataFrame, metric: str, digits: int) -> str:
+    """A sentence with the return of one of the `BASELINES`, or nothing if no run measured it."""
+    cells = results[results.metric == metric]
     if cells.empty:
         return ""
     cell = cells.sort_values("runs").iloc[-1]
     value, low, high = (f"{cell[key]:z,.{digits}f}" for key in ("value", "low", "high"))
     interval = f" [{low}, {high}]" if cell.low < cell.high else ""
-    return f" Acting at random earns {value}{interval}.".replace("-", "−")
+    return f" {BASELINES[metric]} earns {value}{interval}.".replace("-", "−")
 
 
 def _verdicts(scores: pd.DataFrame, baseline: str) -> list[str]:
-    return [
-        *(f"{title.partition(',')[0]}. {verdict(scores, m)}" for m, title in CURVES.items()),
-        f"Return.{baseline} {planning_verdict(scores)}",
-        f"The models, by return. {verdict(scores, 'planned_return')}",
-    ]
+    """The comparisons that lack a verdict share one sentence."""
+    found = {title.partition(",")[0]: verdict(scores, m) for m, title in CURVES.items()}
+    if (against_random := planning_verdict(scores)) and baseline:
+        against_random = f"{baseline.strip()} {against_random}"
+    found["Return"] = against_random
+    found["The models, by return"] = verdict(scores, "planned_return")
+    found["The best real episode"] = verdict(scores, "best_episode")
+    lines = [f"{title}. {sentences}" for title, sentences in found.items() if sentences]
+    if len(lines) < len(found):
+        rest = " on the rest" if lines else ""
+        lines.append(
+            f"No verdict{rest}: that takes {FEWEST_RUNS} finished seeds of an explorer and of "
+            "random."
+        )
+    return lines
 
 
 def findings(runs: list[Record], by_step: bool = False) -> Findings:
@@ -80,6 +95,7 @@ def findings(runs: list[Record], by_step: bool = False) -> Findings:
     steps = next(run.header["settings"]["checkpoints"] for run in runs if run.kind == "explored")
     results = long_form(scores)
     results["low"] = results.low.mask((results.metric == "episode_length") & (results.low < 1), 1)
+    results["low"] = results.low.mask((results.metric == "terminations") & (results.low < 0), 0)
     last = results[results.step == steps[-1]]
     final = last[last.metric.isin(["model_error", "coverage"])]
     results = pd.concat([results, final.assign(metric=final.metric + "_final", step=pd.NA)])
@@ -88,10 +104,12 @@ def findings(runs: list[Record], by_step: bool = False) -> Findings:
         "model_error": digits_for(last.value[last.metric == "model_error"]),
         "coverage": 1,
         "episode_length": 0,
+        "terminations": 1,
+        "best_episode": digits_for(last.value[last.metric == "best_episode"].abs().nlargest(1)),
         "planned_return": digits_for(returns.abs().nlargest(1)),
     }
 
-    baseline = _baseline(results, digits["planned_return"])
+    baseline = "".join(_baseline(results, metric, digits["planned_return"]) for metric in BASELINES)
 
     def final_panel(title: str, **headings: str) -> Panel:
         columns = [Column(text, name, steps[-1], digits[name]) for name, text in headings.items()]
@@ -103,7 +121,13 @@ def findings(runs: list[Record], by_step: bool = False) -> Findings:
             model_error="Model error",
             planned_return="Return of planning in it",
         ),
-        final_panel("The exploring", coverage="Coverage, %", episode_length="Episode length"),
+        final_panel(
+            "The exploring",
+            coverage="Coverage, %",
+            episode_length="Episode length",
+            terminations="Terminations",
+            best_episode="Best episode",
+        ),
     ]
     for metric, title in CURVES.items() if by_step else ():
         columns = [Column(f"{step:,}", metric, step, digits[metric]) for step in steps]
@@ -129,7 +153,15 @@ def _returns(scores: pd.DataFrame) -> Picture:
         (f"Model from: {explorer_label(*explorer)}", style.colour(explorer[0]), values)
         for explorer, values in sorted(planned, key=lambda item: order(*item[0]))
     ]
-    rows.append(("Random actions, without a model", style.ACCENT, _random_returns(scores)))
+    rows.append(
+        (
+            "Random actions, without a model",
+            style.ACCENT,
+            _baseline_returns(scores, "random_return"),
+        )
+    )
+    if len(idle := _baseline_returns(scores, "idle_return")):
+        rows.append(("Doing nothing", style.INK, idle))
     figure, ((axes,),) = style.subplots(1, 1, height=1 + 0.4 * len(rows))
     for place, (name, colour, values) in enumerate(rows):
         axes.scatter(values, np.full(len(values), place), color=colour, alpha=0.6, gid=name)
@@ -148,7 +180,8 @@ def draw(runs: list[Record]) -> list[Picture]:
 def describe(buffers: str, models: str) -> Details:
     files = {
         buffers: "Each run's transitions, with their rewards, terminations and truncations. The "
-        "actions are scaled to [−1, 1].",
+        "actions are scaled to [−1, 1]. A discrete action is 1 in its own column and −1 in the "
+        "others.",
         models: "Each run's final model, for lapex.load. dynamics.npz maps a state and a scaled "
         "action to the change of state and the reward. termination.npz maps a state to whether "
         "the episode ends there.",

@@ -48,6 +48,12 @@ def episode_length(ends: np.ndarray) -> float:
     return float((last_steps[-1] + 1) / len(last_steps) if len(last_steps) else len(ends))
 
 
+def best_episode(rewards: np.ndarray, ends: np.ndarray) -> float:
+    """The highest return of a finished episode. If none has finished, it is the return so far."""
+    *finished, unfinished = np.split(rewards, np.flatnonzero(ends) + 1)
+    return float(max(episode.sum() for episode in finished or [unfinished]))
+
+
 def score(
     spec: ScoringSpec, seed: int, buffer: records.Record, buffers: list[records.Record]
 ) -> Scored:
@@ -62,7 +68,10 @@ def score(
     for step in (step for step in spec.checkpoints if step <= len(buffer["states"])):
         visited = np.concatenate([buffer["states"][:step], buffer["next_states"][:step]])
         scores.append(("coverage", step, state_coverage(visited, reached.min(0), reached.max(0))))
-        scores.append(("episode_length", step, episode_length(buffer["ends"][:step])))
+        ends = buffer["ends"][:step]
+        scores.append(("episode_length", step, episode_length(ends)))
+        scores.append(("terminations", step, float(buffer["terminated"][:step].sum())))
+        scores.append(("best_episode", step, best_episode(buffer["rewards"][:step], ends)))
         inputs, changes = transitions(buffer, False, step)
         runtime = Runtime(stream_seed(seed, "evaluator", step))
         model = ScaledEstimator(EVALUATOR, inputs.shape[1], size, spec.evaluator, runtime)

@@ -14,9 +14,7 @@ def prepare(call: Call) -> UserStudy:
 
 
 KEYS = [
-    Key(
-        "env", "Pendulum-v1", "An ID, or my_module:MyEnv-v0. States and actions must be continuous"
-    ),
+    Key("env", "Pendulum-v1", "An ID, or my_module:MyEnv-v0"),
     Key("env_kwargs", "{g: 5}", "Arguments for gymnasium.make"),
     Key("steps", "4000", "Real steps in each run, in place of 2,000"),
     Key("seeds", "0,1,2", "The seeds themselves. A verdict needs three"),

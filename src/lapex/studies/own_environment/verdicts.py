@@ -1,4 +1,7 @@
-"""The sentences in which `explore` compares each explorer with random actions, paired by seed."""
+"""The sentences in which `explore` compares each explorer with random actions, paired by seed.
+
+A comparison that has too few finished seeds gives no sentence.
+"""
 
 from collections.abc import Sequence
 
@@ -12,6 +15,7 @@ RANDOM = ("random", "")
 HEADINGS = {
     "model_error": ("Better than {}", "Worse than {}", "Tied with {}"),
     "coverage": ("Better than {}", "Worse than {}", "Tied with {}"),
+    "best_episode": ("Better than with {}", "Worse than with {}", "Tied with {}"),
     "episode_length": ("Longer than with {}", "Shorter than with {}", "Tied with {}"),
     "planned_return": (
         "Earns more than the model from {}",
@@ -52,7 +56,7 @@ def verdict(scores: pd.DataFrame, metric: str) -> str:
     """Compare each explorer's runs with those that explored by random actions."""
     final = _by_seed(scores, metric)
     if len(final) < FEWEST_RUNS or RANDOM not in final or final.shape[1] < 2:
-        return f"No verdict: that takes {FEWEST_RUNS} finished seeds of an explorer and of random."
+        return ""
     if metric == "episode_length" and final.stack(["method", "utility"]).nunique() == 1:
         return f"In every run it is {final.iloc[0, 0]:,.0f} steps."
     gains = final.drop(columns=[RANDOM]).sub(final[RANDOM], axis=0)
@@ -64,5 +68,5 @@ def planning_verdict(scores: pd.DataFrame) -> str:
     """Compare planning in each explorer's model with acting at random from the same states."""
     gains = (_by_seed(scores, "planned_return") - _by_seed(scores, "random_return")).dropna(axis=1)
     if len(gains) < FEWEST_RUNS or gains.empty:
-        return f"No verdict: that takes {FEWEST_RUNS} finished seeds of an explorer."
+        return ""
     return _grouped(gains, PLANNING_HEADINGS)

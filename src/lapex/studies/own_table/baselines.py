@@ -27,7 +27,7 @@ class FittedBaseline:
     def __init__(self, method: str, table: UserTable, seed: int) -> None:
         self.diagnostics: dict[str, float] = {}
         self.classifies, self.is_logged = bool(table.classes), np.array(table.logged_targets)
-        self.rules = encoding.learn(table.features, True, table.logged)
+        self.rules = encoding.learn(table.features, True, table.logged, table.remedies)
         self.inputs, self.targets = StandardScaler(), StandardScaler()
         x = self.inputs.fit_transform(self._encode(table.features))
         if self.classifies:

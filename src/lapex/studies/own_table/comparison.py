@@ -11,6 +11,7 @@ from lapex.estimators import cost
 from lapex.estimators.settings import EstimatorSettings
 from lapex.pipeline.call import Call
 from lapex.pipeline.provenance import digest
+from lapex.pipeline.runs import name_seeds
 from lapex.pipeline.selection import listed_names
 from lapex.pipeline.user_study import UserStudy, relative, slug
 from lapex.studies.own_table import splitting
@@ -36,6 +37,14 @@ class NewRows(NamedTuple):
     sheet: str | None
     file_style: Mapping[str, Any]
 
+    @property
+    def stem(self) -> str:
+        """The name of the predictions' file. No other file or sheet gives the same one."""
+        name = slug(Path(self.path).stem)
+        if self.path == f"{name}.csv" and not self.sheet:
+            return name
+        return f"{name}.{digest([self.path, self.sheet])[:6]}"
+
 
 def _digest(*frames: pd.DataFrame) -> str:
     hashes = {str(i): pd.util.hash_pandas_object(f).to_numpy() for i, f in enumerate(frames)}
@@ -44,7 +53,7 @@ def _digest(*frames: pd.DataFrame) -> str:
 
 def _digest_for_jobs(table: UserTable) -> str:
     related = pd.DataFrame(vars(table.related))
-    return digest([_digest(table.features, table.targets, related), table.logged])
+    return digest([_digest(table.features, table.targets, related), table.logged, table.remedies])
 
 
 class Comparison(UserStudy):
@@ -60,7 +69,7 @@ class Comparison(UserStudy):
             changes["baselines"] = [] if names == ["none"] else names
         self.settings = CompareSettings.parse(call.config.compare.model_dump() | changes)
         self.table = table = user_table.load(options, roles)
-        self.notes, self.warnings = list(table.notes), list(table.warnings)
+        self.notes, self.warnings = list(table.notes), [*table.actions, *table.warnings]
         self.options = options.model_copy(update={"data": relative(options.data)})
         self.roles = roles.model_copy(update={"test": roles.test and relative(roles.test)})
         self.tested = table
@@ -74,7 +83,7 @@ class Comparison(UserStudy):
         sample = table.features[:1]
         self.inputs = encoding.apply(sample, encoding.learn(table.features, True)).shape[1]
         self._choose_methods(call.selection.methods)
-        self._choose_splits(call.selection.seeds)
+        self._choose_splits(call.selection.seeds, call.config.compare.splits)
         if len(self.methods) + len(self.baselines) < 2:
             self.warnings.append("There will be no verdict: that takes two methods.")
         self.new_rows: NewRows | None = None
@@ -87,6 +96,7 @@ class Comparison(UserStudy):
         subject = {"source": self.options.data, "digest": _digest(table.features, table.targets)}
         targets = ", ".join(table.targets)
         subject["question"] = f"the classes of {targets}" if table.classes else targets
+        subject["sheet"] = options.sheet or ""
         super().__init__(given.get("name"), Path(options.data).stem, subject, call.scale)
 
     def _choose_methods(self, selected: Sequence[str]) -> None:
@@ -112,22 +122,21 @@ class Comparison(UserStudy):
                 f"gaussian_process isn't run: it takes at most {LARGEST_GAUSSIAN_PROCESS:,} rows."
             )
 
-    def _choose_splits(self, seeds: Sequence[int]) -> None:
+    def _choose_splits(self, seeds: Sequence[int], usual_count: int) -> None:
         """A split's number is also its seed, so seeds= picks among the splits."""
-        self.splitting = next(
-            (k for k in ("test", "time", "groups") if getattr(self.roles, k)), "random"
-        )
+        self.splitting = "test" if self.roles.test else self.table.splitting
         count = self.settings.splits
         if self.splitting != "random":
             found = len(splitting.main_splits(self.splitting, self.table, self.tested, count))
             if not found:
                 raise LapexError("time= leaves no row to test on: all the later ones are repeats.")
             if found < count:
-                self.notes.append(f"With {self.splitting}=, the rows allow only {found} splits.")
+                self.notes.append(f"The rows allow only {found} splits.")
             if seeds and max(seeds) >= found:
                 raise LapexError(f"seeds= picks among the {found} splits, which count from 0.")
             count = found
         self.seeds = tuple(seeds or range(count))
+        self.is_narrowed = self.seeds != tuple(range(count)) or self.settings.splits != usual_count
         has_gaps = self.splitting in ("random", "groups") and self.settings.gap_splits
         self.gaps = self.table.gap_features(self.settings.gap_splits) if has_gaps else []
         self.parts = ("random", "gap") if self.gaps else ("random",)
@@ -147,10 +156,18 @@ class Comparison(UserStudy):
         self.new_digest = _digest(rows)
         self.notes += notes
 
+    def file_of(self, part: str) -> str:
+        """A call with other splits than the usual ones keeps its runs beside theirs."""
+        return f"random_{name_seeds(self.seeds)}" if part == "random" and self.is_narrowed else part
+
+    @property
+    def part_files(self) -> list[str]:
+        return [self.file_of(part) for part in self.parts]
+
     @property
     def predictions(self) -> list[str]:
         """The path of the predictions for the rows of predict=, in a list that may be empty."""
-        stems = [slug(Path(self.new_rows.path).stem)] if self.new_rows else []
+        stems = [self.new_rows.stem] if self.new_rows else []
         return [self.path(f"predictions/new/{stem}.csv") for stem in stems]
 
     def shares_training(self, method: str) -> bool:
@@ -180,6 +197,6 @@ class Comparison(UserStudy):
         return [
             f"Read {self.options.data}: {rows:,} rows, and {columns} columns to predict "
             f"{self.subject['question']} from.",
-            *self.listed([*(f"Warning: {warning}" for warning in self.warnings), *self.notes]),
+            *self.listed([*self.warnings, *self.notes]),
             f"Networks: {', '.join(self.methods) or 'none'}.{beside}",
         ]

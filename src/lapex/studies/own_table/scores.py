@@ -18,6 +18,7 @@ SPLIT_NAMES = {
     "random": "random splits",
     "groups": "new groups",
     "time": "later rows",
+    "groups_and_time": "later rows of new groups",
     "test": "the test file",
     "gap": "gap splits",
 }

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from lapex.api.fitting import Fitting
+from lapex.api.given_table import GivenTable
 from lapex.estimators.base import Estimator
 from lapex.networks.validation import HeldOut
 from lapex.records import Arrays
@@ -25,17 +26,9 @@ HELD_OUT = ("rows", "errors", "variances", "pilots", "trained", "fold_of")
 def start_fitting(spec: NetworkSpec, table: UserTable, seed: int) -> Fitting:
     y = table.targets.iloc[:, 0] if table.targets.shape[1] == 1 else table.targets
     related = for_inner_folds(table)
-    return Fitting(
-        spec.method,
-        table.features,
-        y,
-        spec.estimator,
-        seed,
-        fill_gaps=True,
-        groups=related.groups,
-        time=related.times,
-        log=table.logged,
-    )
+    given = GivenTable(table.features, y, related.groups, related.times, table.logged)
+    given.remedies = table.remedies
+    return Fitting(spec.method, given, spec.estimator, seed, fill_gaps=True)
 
 
 def train(spec: NetworkSpec, table: UserTable, seed: int) -> Arrays:

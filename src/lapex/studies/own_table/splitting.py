@@ -15,13 +15,13 @@ FEWEST_PERIOD_ROWS, FEWEST_PART_ROWS, FEWEST_PARTS = 3, 10, 3
 def main_splits(kind: str, table: UserTable, tested: UserTable, count: int) -> list[Split]:
     """The splits that the verdict rests on. A small table may give fewer than `count`.
 
-    `kind` is `random`, `groups`, `time` or `test`. The test rows are positions in `tested`, which
-    is `table` itself unless `test=` named another.
+    `kind` is `random`, `groups`, `time`, `groups_and_time` or `test`. The test rows are positions
+    in `tested`, which is `table` itself unless `test=` named another.
     """
     related, rows = table.related, len(table.targets)
     if kind == "random":
         return [related.of_groups(split) for split in standard_splits(related.group_count, count)]
-    if kind == "time":
+    if kind in ("time", "groups_and_time"):
         return related.folds(min(count, rows // (2 * FEWEST_PERIOD_ROWS)), seed=0)
     if kind == "groups":
         # With few groups, another round would only repeat the same splits.

@@ -21,7 +21,8 @@ class TableStage(Stage):
     def from_wildcards(cls, call: Call, wildcards: Mapping[str, str]) -> Self:
         """Build the job. The number of each split also serves as that split's seed."""
         study: Comparison = call.user_study
-        part, method = wildcards.get("part", "final"), wildcards.get("method", "map")
+        part = wildcards.get("part", "final").partition("_")[0]
+        method = wildcards.get("method", "map")
         seeds = {"random": study.seeds, "gap": range(len(study.gaps)), "final": [0]}[part]
         return cls(call, RunFile(call.scale, study.name, method, name_seeds(seeds), part))
 
@@ -73,7 +74,8 @@ class CrossValidate(TableStage):
 
     def trainings(self) -> list[str]:
         """The path of the shared trainings, in a list that is empty if the method takes none."""
-        return [self.study.path(f"trainings/{job.file.stage}.npz") for job in self.sources()]
+        name = self.study.file_of(self.file.stage)
+        return [self.study.path(f"trainings/{name}.npz")] if self.sources() else []
 
     def estimated_seconds(self, rates: Rates) -> float:
         spec, study = self.spec(), self.study

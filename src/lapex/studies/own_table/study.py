@@ -8,17 +8,26 @@ from lapex.studies.own_table.settings import CompareSettings
 
 KEYS = {
     "The problem": [
-        Key("data", "my.csv", "Text, a workbook, Parquet or ARFF"),
+        Key("data", "my.csv", "Text, a workbook, Parquet, Feather, JSON Lines, Stata or ARFF"),
         Key("target", "a,b", "One column or several"),
         Key("task", "classification", "For numeric class codes. Words are classes anyway"),
         Key("log", "a,b", "Model these columns' logarithms. Results keep the columns' units"),
+        Key("as_is", "a,b", "Columns whose awkward values get no remedy, or all"),
         Key("drop", "a,b", "Columns to leave out"),
-        Key("keep", "a,b", "Columns to use although they look useless"),
+        Key(
+            "keep", "a,b", "Columns to use although they look useless, or like a copy of the target"
+        ),
         Key("text", "a,b", "Columns to read as text"),
     ],
-    "The splits, which are random by default": [
-        Key("groups", "patient", "Test on groups that weren't trained on"),
-        Key("time", "date", "Train on the past. time=row takes the file's order"),
+    "The splits, which follow any groups or times that lapex finds": [
+        Key(
+            "groups", "patient", "Test on groups that weren't trained on. groups=none declines that"
+        ),
+        Key(
+            "time",
+            "date",
+            "Train on the past. time=row takes the file's order, and time=none declines",
+        ),
         Key("test", "other.csv", "Test on another file"),
         Key("test_sheet", "2024", "The sheet of that file"),
         Key("splits", "20", "Their number, in place of 10"),
@@ -40,6 +49,9 @@ KEYS = {
         Key("footer", "2", "The number of rows to skip at the end"),
         Key("encoding", "cp1252", "The encoding of a text file"),
         Key("decimal", "comma", "The decimal mark: point or comma"),
+        Key("date_order", "dmy", "For dates such as 01/02/03: ymd, dmy or mdy"),
+        Key("first_year", "1930", "Two-digit years are in the hundred years from this one"),
+        Key("short_times", "minutes", "What 59:10 starts with, beside 1:02:30: hours or minutes"),
     ],
 }
 

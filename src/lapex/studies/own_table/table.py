@@ -1,6 +1,6 @@
 """The table of `compare`, with its verdicts and its notes on failures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -24,6 +24,8 @@ SPLIT_CAPTIONS = {
     "random": f"Random splits test on a tenth of the rows. {SHARED_ROWS}",
     "groups": f"Each split tests on groups that it didn't train on. {SHARED_ROWS}",
     "time": f"Each split tests on one period, and trains on the rows before it. {SHARED_ROWS}",
+    "groups_and_time": "Each split tests on one period of some groups, and trains on the other "
+    f"groups' rows before it. {SHARED_ROWS}",
     "test": "Each split trains on the whole table with its own seed, and tests on its own part of "
     "the test file. So the intervals count both the seeds and the test rows.",
     "gap": "A gap split tests on the middle third of one feature (Foong et al. 2019).",
@@ -53,7 +55,8 @@ def _failures(runs: list[Record]) -> Iterator[str]:
         yield f"{names} failed on a split, and can't be recommended. {reason}"
 
 
-def findings(runs: list[Record], source: str) -> Findings:
+def findings(runs: list[Record], source: str, cautions: Sequence[str] = ()) -> Findings:
+    """`cautions` follow the verdict: what lapex did about the table, and what may mislead."""
     scores, header, kind = gather(runs), runs[0].header, kind_of(runs[0])
     targets, share, in_gaps = (
         header["targets"],
@@ -72,7 +75,7 @@ def findings(runs: list[Record], source: str) -> Findings:
     of_gaps = [_panel(results, target, f"gap splits ({gaps})", "_gap") for target in targets]
     return Findings(
         f"Predicting {join_with_and(targets)} in {source}",
-        [*verdicts, *_failures(runs)],
+        [*verdicts, *_failures(runs), *cautions],
         " ".join([*captions, "Times are for one split, on one core."]),
         results,
         [panel for pair in zip(main, of_gaps, strict=True) for panel in pair],

@@ -10,3 +10,5 @@ class DataSpec(Spec):
 
 class TrainingSpec(RunSpec):
     estimator: EstimatorSettings
+    as_is: bool = True
+    """Whether `lapex.fit` leaves awkward values as they are, as the thesis does."""

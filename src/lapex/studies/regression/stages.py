@@ -36,7 +36,9 @@ class TrainEstimator(Stage):
             estimator = config.compare.estimator.for_method(method)
         else:
             estimator = config.regression.estimator_for(problem, method)
-        return TrainingSpec(problem=problem, method=method, estimator=estimator)
+        return TrainingSpec(
+            problem=problem, method=method, estimator=estimator, as_is=problem != UCI_BENCHMARK
+        )
 
     def entries(self) -> list[Entry]:
         return [METHODS[self.file.method]]

@@ -1,5 +1,6 @@
 """Trains one method on one regression problem, for each seed."""
 
+import warnings
 from dataclasses import asdict
 
 from lapex.api.fitting import fit
@@ -8,7 +9,6 @@ from lapex.pipeline.job import Job
 from lapex.pipeline.seeds import for_each_seed
 from lapex.records import Arrays, Record, grouped
 from lapex.studies.regression.specs import TrainingSpec
-from lapex.user_data.awkward_values import no_column_advice
 
 
 def train_and_predict(job: Job[TrainingSpec], splits: Record) -> tuple[Arrays, list[Divergence]]:
@@ -23,8 +23,16 @@ def train_and_predict(job: Job[TrainingSpec], splits: Record) -> tuple[Arrays, l
 
     def one_seed(seed: int) -> Arrays:
         data = splits.group(seed)
-        with no_column_advice():
-            model = fit(method, data["x_train"], data["y_train"], seed=seed, **settings)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*as_is=")  # a reader can't act on these
+            model = fit(
+                method,
+                data["x_train"],
+                data["y_train"],
+                seed=seed,
+                as_is=job.spec.as_is,
+                **settings,
+            )
         truth = {name: data[name] for name in ("y_test", "in_distribution") if name in data}
         if for_figures and "grid.mean" not in for_figures:
             for_figures.update(grouped("grid", asdict(model.predict(data["x_grid"]))))

@@ -39,7 +39,7 @@ def fitted(method: str, data: Arrays, seed: int, settings: EstimatorSettings) ->
         if method in UNTUNED:
             return baselines.fit_baseline(method, data, seed, settings.classifies)
         x, y = data["x_train"], data["y_train"]
-        model = fit(trained_method(method), x, y, seed=seed, **dict(settings))
+        model = fit(trained_method(method), x, y, seed=seed, as_is=True, **dict(settings))
     return baselines.temperature_scaling(model, data) if method == "temperature_scaling" else model
 
 

@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow
 
 from lapex.support.errors import LapexError
+from lapex.user_data.tables import dates
+from lapex.user_data.tables.dates import DateOptions
 
 GAPS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "missing"}
 GAPS |= {"?", "-", "--", "–", "—", ".", "\\n"}
@@ -18,14 +20,8 @@ GAPS |= {"NaN", "NaT", *(f(gap) for gap in GAPS for f in (str.upper, str.title, 
 MEASURES = "[kcm]?m|[km]?g|m?[lLs]|h|min|[kM]?(?:Pa|Wh?|Hz|V|N)"
 UNIT = rf"[$€£¥₹%]|°[CF]?$| [A-Za-zµ][A-Za-z/²³]{{0,4}}$|(?:{MEASURES})$"
 NUMBER = re.compile(rf"[-+−–(\s$€£¥₹]*[.,]?\d[\d.,'’\s]*([eE][-+−]?\d+)?[-)%\s$€£¥₹]*({MEASURES})?")
-MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-YEAR_FIRST = r"\d{4}(?:[-/.]\d\d?[-/.]\d\d?|-(?:0\d|1[012]))"
-YEAR_LAST = r"^(\d\d?)([-/.])(\d\d?)[-/.]((?:\d\d){1,2})\b"
-WITH_MONTH = rf"\d\d?[ -]{MONTH}[ -](?:\d\d){{1,2}}|{MONTH}(?: \d\d?,?)? \d{{4}}"
-CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?"
 PLAIN = str.maketrans("\u00a0\u2009\u202f’−–－．，０１２３４５６７８９", "   '---.,0123456789")
 THOUSANDS_SEPARATORS = {".": ",", ",": "."}
-REMEDY = "Fix the cell, or name the column in text= to read it as categories, or in drop=."
 
 
 def is_word(cell: str) -> bool:
@@ -99,9 +95,9 @@ class Column:
         self.marks = [mark for mark in fits if fits[mark] == max(fits.values())]
         share = 1 if self.plain is not None else _digits(sample, self.marks[0]).notna().mean()
         self.is_numeric = len(self.stored) + (2 * share - 1) * len(cells) >= 0
-        self.is_clock = len(sample) > 0 and bool(sample.str.fullmatch(CLOCK).all())
+        self.is_clock = len(sample) > 0 and bool(sample.str.fullmatch(dates.CLOCK).all())
         self.style: dict[str, Any] = {}
-        """What parsing found: the decimal `mark`, the `unit`, and `day_first` for dates."""
+        """What parsing found: the decimal `mark`, the `unit`, and the `date_order`."""
 
     def refuse(self, where: pd.Series, cause: str) -> None:
         """Raise an error that quotes the first cell for which `where` holds, if there is one."""
@@ -142,26 +138,14 @@ class Column:
         is_whole = is_whole and values.notna().all() and values.abs().max() < 2**53
         return values.astype("int64") if is_whole else values
 
-    def times(self, day_first: bool | None) -> pd.Series | None:
-        """Parse times as hours, or dates, or return None. `day_first` settles an unclear order."""
+    def times(self, options: DateOptions) -> pd.Series | None:
+        """Parse times as hours, or dates. Returns None for any other column."""
         text = self.written
-        if self.is_clock and text.str.fullmatch(CLOCK).all():
-            return text.str.extract(CLOCK).astype(float).fillna(0) @ [1, 1 / 60, 1 / 3600]
-        if not text[:: 1 + len(text) // 1000].str.contains(r"\d").any():
+        if dates.are_dotted_times(text):
+            text, self.is_clock = text.str.replace(".", ":"), True
+        if self.is_clock and text.str.fullmatch(dates.CLOCK).all():
+            return dates.hours(text, options, self.refuse)
+        if (found := dates.dates(text, options, self.refuse)) is None:
             return None
-        is_date = text.str.fullmatch(rf"(?:{YEAR_FIRST}|{YEAR_LAST}|{WITH_MONTH})(?:[ T]\d.*)?")
-        if is_date.mean() < 0.5:
-            return None
-        if len(parts := text[text.str.match(YEAR_LAST)].str.extract(YEAR_LAST)):
-            first, second = parts[0].astype(int), parts[2].astype(int)
-            if (first > 12).any() or (parts[1] == ".").all():
-                self.refuse(second > 12, f"has its month first, unlike other rows. {REMEDY}")
-                day_first = True
-            self.style["day_first"] = day_first = False if (second > 12).any() else day_first
-            cause = "may have its day or its month first. Write dates as 2024-01-31, or use text=."
-            self.refuse((first != second) & (day_first is None), cause)
-            month_first = r"\3/\1/\4" if day_first else r"\1/\3/\4"
-            text = text.str.replace(YEAR_LAST, month_first, regex=True)
-        days = pd.to_datetime(text.where(is_date), "coerce", utc=True, format="mixed")
-        self.refuse(days.isna(), f"isn't a date. {REMEDY}")
-        return days.dt.tz_localize(None).dt.as_unit("us")
+        days, self.style["date_order"] = found
+        return days

@@ -12,6 +12,7 @@ from lapex.user_data.tables.columns import NUMBER, is_word
 from lapex.user_data.tables.footer import TOTAL, count_footer
 from lapex.user_data.tables.header import NO_HEADER, are_units, find_header
 from lapex.user_data.tables.rows import Row, lower_half, rows_of, where
+from lapex.user_data.tables.subtotals import find_subtotals
 
 FIRST_ROWS = 200
 """The header and the kinds of the columns are judged on this many rows."""
@@ -39,12 +40,14 @@ def _first_row_of_data(rows: list[Row], numeric: list[int]) -> Row:
     return next(data, rows[0])
 
 
-def _aligned_names(names: list[str], top: list[Row]) -> list[str]:
+def _aligned_names(names: list[str], top: list[Row], body: pd.DataFrame) -> list[str]:
     """Give the header one cell for each column. `top` has the first rows below it."""
     if names[0] == "#" and len(top[0].cells) == len(names) - 1:
         return names[1:]  # NumPy writes its header as a comment
     are_numbered = all(row.cells[0] == str(number) for number, row in enumerate(top, 1))
-    if are_numbered and len(names) > 1 and all(len(row.filled) > len(names) for row in top):
+    are_wider = all(len(row.cells) > len(names) for row in top)
+    # A delimiter at the end of each line adds a cell too, but one that is always empty.
+    if are_numbered and are_wider and len(names) > 1 and body[len(names)].fillna("").ne("").any():
         return ["", *names]  # R gives its row numbers no header cell
     return names
 
@@ -96,6 +99,26 @@ def _with_names(body: pd.DataFrame, names: list[str], header: int) -> pd.DataFra
     return body[kept].set_axis(names, axis=1)
 
 
+def _data_rows(
+    rows: pd.DataFrame, footer: int | None, numeric: list[int], width: int
+) -> pd.DataFrame:
+    """Leave out the subtotals and the footer."""
+    rows = rows[: max(0, len(rows) - (footer or 0))]
+    sums_all = find_subtotals(rows, numeric)
+    subtotals = list(sums_all)
+    if footer is None and width > 1:
+        # A grand total stays for now, since it proves that the rows below it are the footer.
+        has_grand_total = subtotals and sums_all[subtotals[-1]]
+        if dropped := subtotals[:-1] if has_grand_total else subtotals:
+            rows = rows.drop(dropped)
+        rows = rows[: len(rows) - count_footer(rows, numeric, width)]
+    if subtotals:
+        rows = rows.drop(subtotals, errors="ignore")
+    if rows.empty:
+        raise LapexError("it has a header and no rows.")
+    return rows
+
+
 def cut_table(
     grid: pd.DataFrame, header: int | None, footer: int | None, notes: list[str]
 ) -> pd.DataFrame:
@@ -125,24 +148,16 @@ def cut_table(
     top = rows_of(body[:3])
     if not top:
         raise LapexError("it has a header and no rows.")
-    names = _aligned_names(names, top)
+    names = _aligned_names(names, top, body)
     has_units = has_header and len(top) > 2 and are_units(top[0], numeric)
     skipped = [top[0].number] if has_units else []
     skipped += _comments_and_headers(body, names)
-    data = body.drop(skipped) if skipped else body
+    data = _data_rows(body.drop(skipped) if skipped else body, footer, numeric, len(names))
 
-    if footer is None:
-        footer = count_footer(data, numeric, len(names)) if len(names) > 1 else 0
-    data_rows = len(data) - footer
-    if data_rows <= 0:
-        raise LapexError("it has a header and no rows.")
-    skipped += list(data.index[data_rows:])
-    data = data[:data_rows]
-
-    skipped_rows = where(body, body.index.isin(skipped))
+    skipped_rows = where(body, ~body.index.isin(data.index))
     notes += _note("Skipped as units, notes, totals or headers", skipped_rows)
     if 0 not in numeric:
-        subtotals = where(data, data[0].astype("str").str.fullmatch(TOTAL.pattern))
-        notes += _note("Kept as data, so delete them if they are subtotals", subtotals)
+        labelled = where(data, data[0].astype("str").str.fullmatch(TOTAL.pattern))
+        notes += _note("Kept as data, since they aren't the sums of the rows above", labelled)
     _check_widths(data, names)
     return _with_names(data, names, header_row)

@@ -12,10 +12,12 @@ import pandas as pd
 
 from lapex.records import PathLike
 from lapex.support.errors import LapexError, suggest, unknown
-from lapex.user_data.tables.columns import GAPS, REMEDY, Column, folded
+from lapex.user_data.tables.columns import GAPS, Column, folded
+from lapex.user_data.tables.dates import REMEDY, DateOptions, Order
 from lapex.user_data.tables.files import read_cells
 from lapex.user_data.tables.layout import cut_table
 
+Style = dict[str, Any]
 Names = str | Sequence[str]
 DECIMALS = {"point": ".", ".": ".", "comma": ",", ",": ",", None: None, "": None}
 FEW_VALUES = 10
@@ -33,7 +35,7 @@ class TableFile:
         delimiter: str = "",
         footer: int | None = None,
     ) -> None:
-        self.path, self.styles = path, dict[str, dict[str, Any]]()
+        self.path, self.styles = path, dict[str, Style]()
         with self.named_in_errors():
             file = Path(path).expanduser()
             cells, note, self.delimiter = read_cells(file, sheet, encoding, delimiter)
@@ -69,6 +71,11 @@ class TableFile:
                 )
             found += matches
         return list(dict.fromkeys(found))
+
+    def is_keyword(self, given: Names | None, word: str) -> bool:
+        """Whether a key's value is this word, and not the name of a column."""
+        is_word = isinstance(given, str) and folded(given) == word
+        return is_word and word not in map(folded, self.cells)
 
     def holds_words(self, name: str) -> bool:
         """Whether most cells are words: they start with a letter or have no digit."""
@@ -119,7 +126,8 @@ class TableFile:
         decimal: str | None = None,
         text: Sequence[str] = (),
         numbers: Sequence[str] = (),
-        like: dict[str, dict[str, Any]] | None = None,
+        like: dict[str, Style] | None = None,
+        dates: DateOptions | None = None,
     ) -> pd.DataFrame:
         """Parse the named columns. Those in `text` and `numbers` must be of that kind.
 
@@ -146,7 +154,7 @@ class TableFile:
                     known = proven or style.get("mark")
                     parsed[name] = self._numbers(column, DECIMALS[decimal], known, remedy)
                 else:
-                    parsed[name] = self._not_numbers(column, style.get("day_first"))
+                    parsed[name] = self._not_numbers(column, dates or DateOptions(), style)
         return pd.DataFrame(parsed, self.cells.index, copy=False)
 
     def _holds_codes(self, column: Column) -> bool:
@@ -157,15 +165,22 @@ class TableFile:
             self.notes.append(f"'{column.cells.name}' is stored as text. decimal= parses it.")
         return is_text
 
-    def _not_numbers(self, column: Column, day_first: bool | None) -> pd.Series:
+    def _not_numbers(self, column: Column, dates: DateOptions, style: Style) -> pd.Series:
         if column.cells.dtype not in (object, "str"):
             return column.cells
-        if (self.has_schema and column.cells.dtype == "str") or (
-            times := column.times(day_first)
-        ) is None:
+        if order := style.get("date_order"):
+            dates = dates.changed(date_order=order)
+        is_stored_as_text = self.has_schema and column.cells.dtype == "str"
+        times = None if is_stored_as_text else column.times(dates)
+        if times is None:
             return self._respelt(column.text())
         if column.is_clock:
-            self.notes.append(f"'{column.cells.name}' holds times, so 8:15 is read as 8.25.")
+            example = (
+                "1:30:00 is read as 1.5"
+                if dates.short_times == "minutes"
+                else "8:15 is read as 8.25"
+            )
+            self.notes.append(f"'{column.cells.name}' holds times, so {example}.")
         return times
 
 
@@ -179,13 +194,19 @@ def read_table(
     decimal: str | None = None,
     text: Names = (),
     drop: Names = (),
+    date_order: Order | None = None,
+    first_year: int | None = None,
+    short_times: str | None = None,
 ) -> pd.DataFrame:
-    """Read delimited text, a workbook, Parquet or ARFF. docs/tables.md explains the arguments.
+    """Read a table from a file. docs/tables.md lists the formats and explains the arguments.
 
     `attrs["notes"]` of the result says what was assumed and skipped.
     """
     file = TableFile(path, sheet, header, encoding, footer=footer)
     names = list(file.cells.columns.drop(file.find(drop)))
-    frame = file.parse(names, decimal, file.find(text)).reset_index(drop=True)
+    dates = DateOptions.parse(
+        {"date_order": date_order, "first_year": first_year, "short_times": short_times}
+    )
+    frame = file.parse(names, decimal, file.find(text), dates=dates).reset_index(drop=True)
     frame.attrs["notes"] = file.notes
     return frame
