@@ -4,8 +4,10 @@ Runs, buffers, checkpoints and saved models all use it. Reading never unpickles,
 checksums expose a torn file.
 """
 
+import errno
 import json
 import os
+import platform
 import re
 import threading
 import zipfile
@@ -24,6 +26,8 @@ from lapex.support.errors import Damaged, LapexError
 FORMAT_VERSION = 2
 """Version 2 added fields to the headers of models. A header of version 1 gets their defaults."""
 LARGEST_HEADER_BYTES = 100_000_000
+HOST = zlib.crc32(platform.node().encode())
+"""It is in the names of scratch files, since a process's number means nothing on another node."""
 FAILURE = "failure"
 """The kind of record that stands in for a model whose fit failed. Its header has the `reason`."""
 DAMAGE = (
@@ -33,7 +37,7 @@ DAMAGE = (
     KeyError,
     TypeError,
     ValueError,
-    NotImplementedError,
+    RuntimeError,
 )
 """What reading a damaged archive can raise."""
 
@@ -65,7 +69,7 @@ def grouped(prefix: object, arrays: Arrays) -> Arrays:
 
 def _remove_abandoned_scratch_files(target: Path) -> None:
     """A process that is killed while it saves can't clean up, so the next save of its file does."""
-    pattern = re.compile(rf"\.(\d+)-\d+\.{re.escape(target.name)}")
+    pattern = re.compile(rf"\.{HOST}-(\d+)-\d+\.{re.escape(target.name)}")
     for path in target.parent.iterdir():
         if (match := pattern.fullmatch(path.name)) and not psutil.pid_exists(int(match[1])):
             path.unlink(missing_ok=True)
@@ -77,7 +81,7 @@ def atomically(path: PathLike) -> Iterator[Path]:
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     _remove_abandoned_scratch_files(target)
-    scratch = target.with_name(f".{os.getpid()}-{threading.get_ident()}.{target.name}")
+    scratch = target.with_name(f".{HOST}-{os.getpid()}-{threading.get_ident()}.{target.name}")
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -125,7 +129,9 @@ def _read(path: PathLike, kind: str | None, with_arrays: bool) -> Record:
             version, found = header.pop("format_version"), header.pop("kind")
             names = [name for name in archive.files if with_arrays and name != "header"]
             arrays = {name: archive[name] for name in names}
-    except DAMAGE as error:
+    except (*DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # the file is missing or unreadable. A damaged one may ask for an invalid seek.
         raise Damaged(f"{path} is damaged, or lapex didn't write it ({error}).") from error
     if version not in range(1, FORMAT_VERSION + 1):
         raise LapexError(

@@ -147,6 +147,18 @@ def test_another_format_is_refused_by_its_name(tmp_path, name, kind):
         lapex.read_table(tmp_path / name)
 
 
+def test_statas_partial_labels_and_jsons_dates(tmp_path):
+    TABLE.to_stata(tmp_path / "t.dta", write_index=False, value_labels={"n": {4: "refused"}})
+    assert lapex.read_table(tmp_path / "t.dta").n.tolist() == TABLE.n.tolist()
+    dated = TABLE.assign(day=pd.date_range("2024", periods=len(TABLE)))
+    dated.to_json(tmp_path / "t.jsonl", orient="records", lines=True, date_format="iso")
+    assert lapex.read_table(tmp_path / "t.jsonl").day.tolist() == dated.day.tolist()
+
+
+def test_a_title_that_adds_up_by_chance_is_data(read):
+    assert len(read("film,n\nUp,1\nHer,2\nTotal Recall,3\nJaws,9\nHeat,4\n")) == 5
+
+
 def test_an_apostrophe_is_no_quote(read):
     assert read("name,y\nO'Brien,1\n'Tis so,2\nBens',3\n").name.tolist() == [
         "O'Brien",

@@ -195,6 +195,8 @@ def test_a_column_of_groups_shapes_the_splits(load, frame, drop):
     [
         random_walk(),
         random_walk(sold=days()),
+        random_walk(promotion=np.arange(ROWS) > 150),
+        random_walk(datetime=1.6e9 + 0.5 + 3600 * np.arange(ROWS)),
         random_walk(sold=days())[["sold", "y"]],
         random_walk(year=1800.5 + np.arange(ROWS)),
         random_walk(date=[f"{1950 + i // 4}-Q{i % 4 + 1}" for i in range(ROWS)]),
@@ -231,11 +233,52 @@ def test_fit_finds_the_groups_and_the_times_that_it_could_be_told():
         )
 
 
-@pytest.mark.parametrize("copy", [lambda y: y, lambda y: (1.8 * y + 32).round(3), np.log])
+@pytest.mark.parametrize("copy", [lambda y: y, lambda y: (1.8 * y + 32).round(3)])
 def test_a_copy_of_the_target_is_no_input(load, copy):
     frame = plain().assign(other=copy(plain().y))
     assert list(load(frame).features) == [*"abc"]
     assert "other" in load(frame, keep="other").features
+
+
+def test_a_feature_in_the_targets_exact_order_may_be_its_copy_or_its_cause(load):
+    frame = plain().assign(y=np.exp(plain().b))
+    with pytest.raises(LapexError, match=r"'b' .* drop=.* keep="):
+        load(frame)
+    assert "b" in load(frame, keep="b").features
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"price": np.resize([199, 249, 299, 399, 999], ROWS)},
+        {"age_of_patient": np.arange(ROWS) * 7 % 60, "time_on_site": np.arange(ROWS) % 30},
+        *({"rain": np.random.default_rng(seed).lognormal(0, 1, ROWS)} for seed in range(10)),
+    ],
+)
+def test_an_ordinary_column_keeps_all_its_values(load, columns):
+    table = load(plain().assign(**columns))
+    for name, values in columns.items():
+        np.testing.assert_allclose(table.features[name], values)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_incomes_are_never_refused_and_lose_only_their_fill_values(load, seed):
+    incomes = np.random.default_rng(seed).lognormal(10, 1.2, ROWS)
+    incomes[:3] = -999
+    np.testing.assert_allclose(load(plain().assign(y=incomes)).targets.y, incomes[3:])
+
+
+def test_fit_takes_frames_of_any_type_and_labels():
+    x, y = plain()[[*"abc"]], np.exp(2 * (plain().y - 10)).to_numpy()
+    frames = [
+        x,
+        x.convert_dtypes(dtype_backend="pyarrow"),
+        x.set_axis([*"xyz"], axis=1),
+        x.set_axis(pd.MultiIndex.from_product([["in"], [*"abc"]]), axis=1),
+    ]
+    with pytest.warns(UserWarning, match="orders of magnitude"):
+        first, *others = (lapex.fit("map", f, y, max_steps=5).predict(f).mean for f in frames)
+    np.testing.assert_allclose(others, [first] * 3)
 
 
 def test_the_code_of_a_class_is_no_input(load):
@@ -261,6 +304,8 @@ def clean_tables():
         yield pytest.param(frame.rename(columns={"target": "y"}), task, id=name)
     iris = load_iris(as_frame=True).frame
     yield pytest.param(iris.rename(columns={"petal width (cm)": "y"}), None, id="petals")
+    lengths = iris.drop(columns="target").rename(columns={"petal length (cm)": "y"})
+    yield pytest.param(lengths, None, id="petals without species")
     x, y = boston_housing_data()
     yield pytest.param(pd.DataFrame(x).add_prefix("x").assign(y=y), None, id="boston")
     yield pytest.param(plain().assign(sold=days(), age_group=np.arange(ROWS) % 6), None, id="dated")

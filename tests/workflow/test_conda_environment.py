@@ -23,7 +23,8 @@ def test_the_script_installs_the_lock_and_changes_with_it(tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     checkout = tmp_path / "it's installed $here"
     shutil.copytree(ROOT / "workflow/envs", checkout / "workflow/envs")
-    script = conda_environment.write(checkout).with_suffix(".post-deploy.sh")
+    conda_environment.write(checkout)
+    script = conda_environment.PATH.with_suffix(".post-deploy.sh")
     (tmp_path / "python").write_text(PYTHON)
     (tmp_path / "python").chmod(0o755)
     path = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}

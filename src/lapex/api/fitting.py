@@ -108,6 +108,10 @@ class Fitting:
         targets, classes = as_classes(y) if settings.classifies else (as_matrix(y, "y"), None)
         names = [] if classes else column_roles.target_names(y, targets.shape[1])
         logged_inputs, is_logged = column_roles.named_columns(table.log, x, names, "log")
+        is_logged = [
+            by_key or name in table.wide_targets
+            for name, by_key in zip(names, is_logged, strict=True)
+        ]
         rules = encoding.rules_for(x, fill_gaps, logged_inputs, table.remedies)
         self.inputs = inputs = as_matrix(encoding.encode(x, rules), "x")
         if len(inputs) != len(targets):

@@ -29,6 +29,8 @@ class GivenTable:
     """How many times each row counts, if not once."""
     remedies: Mapping[str, encoding.Rule] = field(default_factory=dict)
     """For each feature with awkward values, that part of its encoding rule."""
+    wide_targets: Sequence[str] = ()
+    """The targets that are logged although `log` doesn't name them."""
     positions: np.ndarray | None = None
     """Where the rows stood in the user's x, if some were left out."""
 
@@ -67,7 +69,7 @@ class GivenTable:
         if len(features) != len(targets):
             raise LapexError(f"x has {len(features)} rows and y has {len(targets)}.")
         index = pd.Index(range(len(targets)) if self.positions is None else self.positions)
-        features = features.set_axis(index).rename(columns=str)
+        features = features.set_axis(index).set_axis([str(name) for name in features], axis=1)
         return features.loc[:, ~features.columns.duplicated(keep=False)], targets.set_axis(index)
 
     def remedy(
@@ -89,18 +91,22 @@ class GivenTable:
         as_is = named(as_is, "as_is")
         notes = self._drop_targets_from_x(features, numeric, as_is)
         features = self._still_in_x(features)
-        remedies = awkward_values.Remedies(named(self.log, "log"), as_is)
+        logged = named(self.log, "log")
+        remedies = awkward_values.Remedies(list(logged), as_is)
         if (is_gap := remedies.target_gaps(numeric)).any():
             self._keep_rows(~is_gap.to_numpy())
             features, targets, numeric = features[~is_gap], targets[~is_gap], numeric[~is_gap]
         remedies.examine_targets(numeric)
         if settings.validation_folds:  # groups and times shape nothing else
-            notes += self._find_related_rows(features, targets, finds_groups, finds_time)
+            notes += self._find_related_rows(
+                features.drop(columns=logged, errors="ignore"), targets, finds_groups, finds_time
+            )
         features = self._still_in_x(features)
         remedies.examine_features(features)
         if remedies.rules and not fill_gaps:  # a remedy's filling mustn't hide a missing value
             as_matrix(features[list(remedies.rules)], "x")
-        self.log, self.remedies = remedies.logged, remedies.rules
+        self.wide_targets = [name for name in remedies.logged if name not in logged]
+        self.remedies = remedies.rules
         spikes = [awkward_values.spike(numeric[name]) for name in numeric if name not in as_is]
         return notes + [
             f"{note} Rows count from 0." for note in filter(None, remedies.notes + spikes)

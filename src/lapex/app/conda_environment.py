@@ -12,6 +12,7 @@ import lapex
 from lapex import records
 
 FOLDER = Path(".snakemake/environment")
+PATH = FOLDER / "lapex.yaml"
 DEPLOYMENT = """\
 #!/usr/bin/env bash
 # The lock's digest is {digest}.
@@ -22,8 +23,7 @@ printf '%s\\n' {source} >"$packages/lapex.pth"
 """
 
 
-def write(checkout: Path) -> Path:
-    """Returns the path of the YAML file."""
+def write(checkout: Path) -> None:
     lock = checkout.absolute() / "workflow/envs/lock.txt"
     texts = {
         "lapex.yaml": lock.with_name("lapex.yaml").read_text(encoding="utf-8"),
@@ -35,4 +35,3 @@ def write(checkout: Path) -> Path:
     }
     for name, text in texts.items():
         records.write_text(FOLDER / name, text)
-    return FOLDER / "lapex.yaml"

@@ -129,6 +129,10 @@ class Adapter:
             if job.rule.is_script
         ]
 
+    def log(self, message: str) -> None:
+        """Add a line to Snakemake's output, and to its log in .snakemake/log."""
+        LOGGER.info(message)
+
     def when_planned(self, action: Callable[[], None]) -> None:
         """Call `action` once the jobs are known. `onstart` is too late, and not in a dry run."""
         once = cache(action)

@@ -87,10 +87,11 @@ class Invocation:
     def complete_rules(self) -> None:
         """Add what holds for every rule. The Snakefile calls this once they are all defined."""
         snakemake = self.snakemake
-        snakemake.use_conda_environment(conda_environment.write(snakemake.checkout))
+        snakemake.use_conda_environment(conda_environment.PATH)
         snakemake.name_gpu_model_only_with_a_gpu()
         if not snakemake.is_main:
             return
+        conda_environment.write(snakemake.checkout)
         rerun_stale_outputs(snakemake)
         snakemake.when_locked_say(LOCKED_ON_CLUSTER if snakemake.is_on_cluster else LOCKED)
         snakemake.when_planned(self._announce)

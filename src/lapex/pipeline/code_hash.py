@@ -1,6 +1,6 @@
 """Digests of the code that a job runs, since Snakemake doesn't follow a script's imports.
 
-A digest ignores comments, docstrings, formatting and the wording of raised errors.
+A digest ignores comments, docstrings, formatting, logged messages and the wording of raised errors.
 """
 
 import ast
@@ -21,6 +21,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 REGISTRY = "support/registry.py"
 INSTALLED = re.compile(r"/(site|dist)-packages\b|/lib(64)?/python3")
 """Matches the folders of libraries, whose code counts only through their versions."""
+MESSAGES = ("log.debug", "log.info", "log.warning", "log.error")
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 """The fields in which a statement holds other statements."""
 
@@ -55,7 +56,9 @@ def _has_effect(statement: ast.AST) -> bool:
         and ast.unparse(statement.test) == "TYPE_CHECKING"
         and not statement.orelse
     )
-    return not (is_docstring or is_for_type_checkers)
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    is_message = isinstance(call, ast.Call) and ast.unparse(call.func) in MESSAGES
+    return not (is_docstring or is_for_type_checkers or is_message)
 
 
 def _strip(node: ast.AST) -> Iterator[ast.Import | ast.ImportFrom]:
@@ -98,6 +101,8 @@ def _read(path: Path, without_tables: bool = False) -> Source:
     used: set[str] = set()
     for statement in _strip(tree):
         level = getattr(statement, "level", 0)
+        if level and (package := path.parents[level - 1] / "__init__.py").is_file():
+            files.add(package)
         for module in _modules_in(statement):
             if level:
                 files.add(_file_of(module, [path.parents[level - 1]]))

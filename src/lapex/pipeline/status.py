@@ -58,6 +58,7 @@ def _has_spec_of(job: Stage, header: Header) -> bool:
     """The stored spec is parsed first, so that a setting which is newer than it has its default."""
     spec = job.spec()
     try:
-        return spec.from_stored(header.get("settings", {})) == spec
+        stored = spec.from_stored(header.get("settings", {}))
     except ValueError:
         return False
+    return stored == spec or stored.model_dump_json() == spec.model_dump_json()  # NaN isn't itself

@@ -70,6 +70,8 @@ def _keys_beside(root: type[Settings], keys: Keys) -> Iterator[str]:
     """The valid keys of the section that holds the last of `keys`."""
     section: Any = root
     for key in keys[:-1]:
-        is_mapping = get_origin(section) is dict
-        section = get_args(section)[1] if is_mapping else section.model_fields[key].annotation
-    yield from section.model_fields
+        if get_origin(section) is dict:
+            section = get_args(section)[1]
+        elif hasattr(section, "model_fields"):  # a list or a union of settings isn't followed
+            section = section.model_fields[key].annotation
+    yield from getattr(section, "model_fields", ())

@@ -3,6 +3,7 @@
 A feature's remedy is a part of its encoding rule, so a saved model applies it to new rows too.
 """
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ import pandas as pd
 from lapex.support.errors import LapexError
 from lapex.user_data.encoding import Rule
 
-FEWEST_DISTINCT = 6
+FEWEST_DISTINCT, FEWEST_MEASURED = 6, 20
 WILD_DISTANCE = 20
 """A wild value is this many interquartile ranges from the median of a column's distinct values."""
 FAR_OUT = 3
@@ -21,6 +22,8 @@ FAR_OUT = 3
 ISOLATION, COARSE_ISOLATION = 2, 20
 """An isolated value is this many times the others' range away from them. The second is for columns
 of few values."""
+SKEWED_ISOLATION = 6
+"""The same for a column without negative values whose others reach thrice their median."""
 FEWEST_ISOLATED, ISOLATED_SHARE = 3, 0.01
 """At most this many cells of a column can be isolated, or this share if that is more."""
 FILL_CODE = re.compile(r"-99+(\.9+)?|999+(\.9+)?")
@@ -45,20 +48,27 @@ def _where(column: pd.Series, values: Collection[float]) -> str:
     )
 
 
-def is_fill_code(value: float) -> bool:
-    return abs(value) >= LARGEST_REAL_VALUE or bool(FILL_CODE.fullmatch(f"{value:.12g}"))
+def fill_values(column: pd.Series, known: pd.Series | None = None) -> list[float]:
+    """The column's lowest and highest values, if they are usual codes for a gap and stand apart.
 
-
-def _fill_values(column: pd.Series) -> list[float]:
-    """The lowest and highest values, as far as they are usual codes for a gap and stand apart."""
-    distinct = np.unique(column)
-    ends = np.unique([*distinct[:3], *distinct[-3:]])
-    codes = [float(value) for value in ends if is_fill_code(value)]
-    others = distinct[~np.isin(distinct, codes)]
+    They are compared with its other values, or with the `known` ones of a training table.
+    """
+    distinct = np.unique(column.dropna())
+    ends = np.unique([*distinct[:3], *distinct[-3:]]).tolist()
+    codes = [v for v in ends if abs(v) >= LARGEST_REAL_VALUE or FILL_CODE.fullmatch(f"{v:.7g}")]
+    others = distinct[~np.isin(distinct, codes)] if known is None else np.unique(known.dropna())
     if len(others) < 2:
         return []
     low, high = others[0], others[-1]
-    return [code for code in codes if 2 * max(low - code, code - high) > max(high - low, abs(code))]
+
+    def stands_apart(code: float) -> bool:
+        is_far = 2 * max(low - code, code - high) > max(high - low, abs(code))
+        if code < 0:
+            return is_far or low >= 0
+        is_price_list = len(others) < FEWEST_MEASURED and code < 5 * high  # such as 199, 399, 999
+        return is_far and not is_price_list
+
+    return list(filter(stands_apart, codes))
 
 
 def _isolated_values(column: pd.Series, is_logged: bool) -> list[float]:
@@ -66,9 +76,9 @@ def _isolated_values(column: pd.Series, is_logged: bool) -> list[float]:
     distinct, counts = np.unique(column, return_counts=True)
     values = np.log(distinct) if is_logged else distinct
     order = np.argsort(-abs(values - np.median(values)))
-    most_cells = max(FEWEST_ISOLATED, ISOLATED_SHARE * len(column))
-    if len(column) < 10 * FEWEST_ISOLATED:
-        most_cells = len(column) // 10
+    most_cells = max(
+        min(FEWEST_ISOLATED, math.ceil(len(column) / 40)), ISOLATED_SHARE * len(column)
+    )
     most_values = min(int((counts[order].cumsum() <= most_cells).sum()), len(values) - 2)
     # The range of the values that remain, after leaving out each number of the farthest ones.
     lows = np.minimum.accumulate(values[order][::-1])[::-1]
@@ -76,6 +86,8 @@ def _isolated_values(column: pd.Series, is_logged: bool) -> list[float]:
     for count in range(most_values, 0, -1):
         low, high, farthest = lows[count], highs[count], values[order[:count]]
         factor = ISOLATION if len(values) - count >= FEWEST_DISTINCT else COARSE_ISOLATION
+        if not is_logged and low >= 0 and high > 3 * np.median(values):
+            factor = max(factor, SKEWED_ISOLATION)
         if np.maximum(low - farthest, farthest - high).min() > factor * (high - low):
             return distinct[order[:count]].tolist()
     return []
@@ -98,6 +110,13 @@ def _is_wide(column: pd.Series) -> bool:
     low, middle, high = column.quantile([0.05, 0.5, 0.95])
     is_skewed = high >= WIDE_RATIO * low and high >= np.sqrt(WIDE_RATIO) * middle
     return bool(column.min() > 0 and is_skewed)
+
+
+def _has_log_normal_tail(column: pd.Series) -> bool:
+    """Whether a skewed, positive column has wild values that its logarithm doesn't."""
+    if column.min() <= 0 or column.quantile(0.95) < 3 * column.median():
+        return False
+    return bool(_wild_values(column, False)) and not _isolated_values(column, True)
 
 
 def spike(target: pd.Series) -> str | None:
@@ -142,7 +161,7 @@ class Remedies:
         """Which rows have a fill value in a target."""
         is_gap = pd.Series(False, targets.index)
         for column in self._examined(targets):
-            if codes := _fill_values(column):
+            if codes := fill_values(column):
                 is_gap[column.index[column.isin(codes)]] = True
                 self._note(
                     column, f"{_where(column, codes)}, a code for a gap, so those are left out."
@@ -153,7 +172,7 @@ class Remedies:
         """Log a wide target. A wild one is refused, since only its owner knows if it is true."""
         for column in self._examined(targets):
             name = str(column.name)
-            if name not in self.logged and _is_wide(column):
+            if name not in self.logged and (_is_wide(column) or _has_log_normal_tail(column)):
                 self.logged.append(name)
                 self._note(
                     column, f"'{name}' spans orders of magnitude, so its logarithm is modelled."
@@ -175,7 +194,7 @@ class Remedies:
 
     def _rule_for(self, column: pd.Series) -> Rule:
         name, rule = column.name, Rule()
-        if codes := _fill_values(column):
+        if codes := fill_values(column):
             self._note(column, f"{_where(column, codes)}, which is a code and counts as a gap.")
             column = column[~column.isin(codes)]
         is_wide = name not in self.logged and _is_wide(column)

@@ -34,7 +34,7 @@ def unusable(column: pd.Series, has_others: bool) -> str | None:
 
 
 def is_copy(feature: pd.Series, target: pd.Series) -> bool:
-    """Whether a feature is the target in other units, on another scale or under other labels."""
+    """Whether a feature is the target in other units, or under other labels."""
     is_known = feature.notna()
     feature, target = feature[is_known], target[is_known]
     if 2 * is_known.sum() < len(is_known) or min(feature.nunique(), target.nunique()) < 2:
@@ -44,9 +44,13 @@ def is_copy(feature: pd.Series, target: pd.Series) -> bool:
         return pairs == feature.nunique() == target.nunique()
     if feature.dtype.kind not in "biuf":
         return False
-    numbers = feature.astype(float)
-    correlations = numbers.corr(target), numbers.rank().corr(target.rank())
-    return bool(max(map(abs, correlations)) > COPY_CORRELATION)
+    return bool(abs(feature.astype(float).corr(target)) > COPY_CORRELATION)
+
+
+def has_same_order(feature: pd.Series, target: pd.Series) -> bool:
+    """Whether a feature sorts the rows just as a numeric target does, as its logarithm would."""
+    are_numbers = feature.dtype.kind in "iuf" and target.dtype.kind == "f"
+    return are_numbers and is_copy(feature.rank(), target.rank())
 
 
 def encoding_notes(features: pd.DataFrame) -> list[str]:

@@ -10,17 +10,16 @@ from lapex.support.errors import LapexError
 from lapex.user_data import encoding
 
 CODE = r"[\W_]?(name|code|id|no|nr|number)"
-INDIVIDUAL = re.compile(
-    rf"(?i:(.*[\W_])?((patient|subject|participant|person|user|customer|household)({CODE})?|id|uuid))"
-    r"|.*[a-z]I[dD]"
-)
-"""The name of a column that is certainly a group, if its values repeat."""
-PLACE = re.compile(
-    rf"(?i)(group|(.*[\W_])?(site|cluster|batch|school|hospital|session|device|station))({CODE})?"
+PERSON = "(patient|subject|participant|person|user|customer|household)"
+PLACE = "(site|cluster|batch|school|hospital|session|device|station)"
+INDIVIDUAL = re.compile(rf"(?i){PERSON}|(.*[\W_])?{PERSON}{CODE}|id|uuid")
+"""The name of a column that is a group, if it has many values and they repeat."""
+MAYBE_GROUP = re.compile(
+    rf"(?i:{PLACE}|group({CODE})?|(.*[\W_])?{PLACE}{CODE}|.*[\W_](id|uuid))|.*[a-z]I[dD]"
 )
 """The name of a column that may be a group, or may be an ordinary category."""
-CALENDAR = re.compile(r"(?i)(.*[\W_])?(timestamp|date|year)")
-ELAPSED = re.compile(r"(?i)(.*[\W_])?(t|time|month|week|day|hour|step)")
+CALENDAR = re.compile(r"(?i)year|ds|(.*[\W_])?(timestamp|date([\W_]?time)?)|(created|recorded)_at")
+ELAPSED = re.compile(r"(?i)t|time|quarter|month|week|day|hour|period|epoch|(time[\W_]?)?step")
 """The name of a column that may be the time of a row, or may be a duration that is a feature."""
 FEWEST_GROUPS, FEWEST_SERIES_ROWS = 5, 20
 SHARED_VARIANCE = 0.8
@@ -31,6 +30,9 @@ LEAST_CORRELATION, SERIES_CORRELATION = 0.2, 0.85
 The second is high, since tables that aren't series are often listed by place or by kind.
 """
 NOTED_CORRELATION = 0.5
+DRIFT_ROWS, LEAST_DRIFT = 5, 2
+"""Over five rows, a series changes with over twice the variance that it does over one. A table that
+is listed in blocks doesn't."""
 EXAMINED_ROWS, EXAMINED_FEATURES = 20_000, 30
 
 
@@ -43,19 +45,21 @@ class Finding(NamedTuple):
 
 def _group_finding(column: pd.Series, others: pd.DataFrame) -> Finding | None:
     name, rows, count = str(column.name), len(column), column.nunique()
-    is_whole = column.dtype.kind in "iuf" and (column.dropna() % 1 == 0).all()
-    if not (FEWEST_GROUPS <= count <= rows / 1.5 and (is_whole or encoding.is_text(column))):
+    is_whole = column.dtype.kind in "iuf" and (column.dropna().astype(float) % 1 == 0).all()
+    is_individual = bool(INDIVIDUAL.fullmatch(name))
+    most = 0.9 * rows if is_individual else rows / 1.5
+    if not (FEWEST_GROUPS <= count <= most and (is_whole or encoding.is_text(column))):
         return None
     opening = f"'{name}' looks like a group: its values repeat, and"
-    if INDIVIDUAL.fullmatch(name):
-        return Finding(name, f"{opening} its name suggests one.", True)
     has_many = count >= 2 * FEWEST_GROUPS
+    if is_individual and has_many:
+        return Finding(name, f"{opening} its name suggests one.", True)
     if has_many and others.shape[1] > 1:
         within = (others - others.groupby(column, dropna=False).transform("mean")).pow(2).sum()
         explained = 1 - within / (others.count() - count) / others.var()
         if explained.median() > SHARED_VARIANCE and _are_copies_within(column, others):
             return Finding(name, f"{opening} rows with the same value are alike.", True)
-    if PLACE.fullmatch(name):
+    if is_individual or MAYBE_GROUP.fullmatch(name):
         return Finding(name, f"{opening} its name may mean one.", False)
     is_sorted = column.is_monotonic_increasing or column.is_monotonic_decreasing
     if has_many and (column != column.shift()).sum() == count and not is_sorted:
@@ -134,6 +138,8 @@ def _time_finding(column: pd.Series, outcomes: pd.DataFrame) -> Finding | None:
     if not ((is_ordered or is_date) and _follows(times, outcomes)):
         return None
     evidence = f"The target changes little from one '{name}' to the next."
+    if not is_calendar and (steps < 0).any() and (steps > 0).any():  # it repeats, as months do
+        return Finding(None, evidence, False)
     return Finding(name, evidence, is_calendar and is_ordered)
 
 
@@ -149,23 +155,37 @@ def find_time(
     findings = [_time_finding(column, outcomes) for _, column in columns.items()]
     if found := max(filter(None, findings), key=lambda finding: finding.is_certain, default=None):
         return found
-    if correlation_in_file_order(features, targets) > SERIES_CORRELATION:
+    finely_sorted = (
+        c.nunique() >= 2 * FEWEST_GROUPS and _is_sorted(c) for _, c in features.items()
+    )
+    if _drifts(targets) and not any(finely_sorted):
         return Finding(
             None, "The target changes little from row to row, as in a time series.", True
         )
     return None
 
 
-def correlation_in_file_order(features: pd.DataFrame, targets: pd.DataFrame) -> float:
-    """How a numeric target follows the row before it. It is 0 if the table is just sorted."""
-    if len(targets) < FEWEST_SERIES_ROWS or any(dtype.kind != "f" for dtype in targets.dtypes):
+def _correlation_in_file_order(targets: pd.DataFrame) -> float:
+    """How a numeric target follows the row before it. It is 0 if the table is sorted by one."""
+    is_numeric = all(dtype.kind == "f" for dtype in targets.dtypes)
+    if len(targets) < FEWEST_SERIES_ROWS or not is_numeric:
         return 0
-    if (correlation := _serial_correlation(targets)) < NOTED_CORRELATION:
-        return 0
-    is_sorted = any(
-        _is_sorted(column) for part in (features, targets) for _, column in part.items()
-    )
-    return 0 if is_sorted else correlation
+    is_sorted = any(_is_sorted(column) for _, column in targets.items())
+    return 0 if is_sorted else _serial_correlation(targets)
+
+
+def _drifts(targets: pd.DataFrame) -> bool:
+    if _correlation_in_file_order(targets) <= SERIES_CORRELATION:
+        return False
+    ranks = targets.rank()
+    return bool((ranks.diff(DRIFT_ROWS).var() > LEAST_DRIFT * ranks.diff().var()).any())
+
+
+def has_similar_neighbours(features: pd.DataFrame, targets: pd.DataFrame) -> bool:
+    """Whether the rows' order says something about the targets, which no sorting explains."""
+    if _correlation_in_file_order(targets) < NOTED_CORRELATION:
+        return False
+    return _drifts(targets) or not any(_is_sorted(column) for _, column in features.items())
 
 
 def refusal(finding: Finding, accepting: str, declining: str) -> LapexError:

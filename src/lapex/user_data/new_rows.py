@@ -9,7 +9,7 @@ import pandas as pd
 
 from lapex.support.errors import LapexError
 from lapex.user_data import encoding
-from lapex.user_data.awkward_values import is_fill_code
+from lapex.user_data.awkward_values import fill_values
 from lapex.user_data.options import TableOptions
 from lapex.user_data.tables.columns import folded
 from lapex.user_data.tables.reader import TableFile
@@ -90,16 +90,10 @@ def read(
     for column in text:
         frame[column] = _as_known(frame[column].astype("str"), features[names[column]])
     for column in numbers:
-        far = frame[column][_is_far(frame[column], features[names[column]])]
-        if codes := [value for value in far.unique() if is_fill_code(value)]:
+        if codes := fill_values(frame[column], known=features[names[column]]):
             frame[column] = frame[column].mask(frame[column].isin(codes))
             file.notes.append(f"In '{column}', {codes[0]:g} is a code and counts as a gap.")
     return frame.rename(columns=names), [f"{path}: {note}" for note in file.notes]
-
-
-def _is_far(column: pd.Series, known: pd.Series) -> pd.Series:
-    low, high = map(float, known.agg(["min", "max"]))
-    return (column < 2 * low - high) | (column > 2 * high - low)
 
 
 def row_warnings(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
@@ -110,6 +104,7 @@ def row_warnings(rows: pd.DataFrame, features: pd.DataFrame) -> pd.Series:
         if encoding.is_text(features[name]):
             found[column.notna() & ~column.isin(features[name])] += f"'{name}' has a new value. "
         elif features[name].dtype.kind in "iuf":
-            is_far = _is_far(column, features[name])
+            low, high = map(float, features[name].agg(["min", "max"]))
+            is_far = (column < 2 * low - high) | (column > 2 * high - low)
             found[is_far] += f"'{name}' is far outside the training rows' range. "
     return found.str.strip()

@@ -1,6 +1,7 @@
 """Decides what shapes a table's splits: the keys groups= and time=, or what lapex finds."""
 
 from dataclasses import dataclass
+from shlex import quote
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from lapex.support.errors import LapexError
 from lapex.user_data import dependence
 from lapex.user_data.awkward_values import name_rows
+from lapex.user_data.encoding import with_time_type
 from lapex.user_data.related_rows import RelatedRows, copies
 from lapex.user_data.roles import DECLINED, FILE_ORDER, Roles
 from lapex.user_data.tables.reader import TableFile
@@ -55,7 +57,9 @@ class SplittingColumns:
         )
         if not roles.groups and (found := dependence.find_groups(others)):
             if not found.is_certain:
-                raise dependence.refusal(found, f"groups={found.column}", f"groups={DECLINED}")
+                raise dependence.refusal(
+                    found, quote(f"groups={found.column}"), f"groups={DECLINED}"
+                )
             self.groups = found.column
             columns = columns.drop(columns=found.column)
             notes.append(
@@ -63,9 +67,9 @@ class SplittingColumns:
             )
         found = None if roles.time else dependence.find_time(columns, features, targets)
         is_open = not (found or roles.time or self.groups)
-        if is_open and dependence.correlation_in_file_order(features, targets):
+        if is_open and dependence.has_similar_neighbours(features, targets):
             notes.append(
-                "Neighbouring rows have similar targets, though less so than in a time series. The "
+                "Neighbouring rows have similar targets, but don't clearly form a series. The "
                 f"splits are random. If the rows are in time order, pass time={FILE_ORDER}."
             )
         if not found or (self.groups and not found.column):  # a group's rows follow one another
@@ -77,7 +81,7 @@ class SplittingColumns:
             )
         elif not is_only_input:
             raise dependence.refusal(
-                found, f"time={found.column or FILE_ORDER}", f"time={DECLINED}"
+                found, quote(f"time={found.column or FILE_ORDER}"), f"time={DECLINED}"
             )
         return notes
 
@@ -93,7 +97,7 @@ class SplittingColumns:
                 )
         times = frame.index.to_series() if self.uses_file_order else None
         if self.time:
-            times = frame[self.time]
+            times = with_time_type(frame[self.time])
             if times.dtype.kind not in "iufmM" or times.nunique() < 2:
                 raise LapexError(
                     f"time= needs several different dates or numbers in '{self.time}'. If the rows "

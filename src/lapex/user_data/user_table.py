@@ -136,6 +136,13 @@ def _without_copies(
                 f"'{name}' is a copy of the target '{copied[0]}', so it is left out. keep= "
                 "overrules that."
             )
+        elif features.shape[1] > 1 and any(
+            columns.has_same_order(features[name], targets[t]) for t in targets
+        ):
+            raise LapexError(
+                f"'{name}' puts the rows in exactly the target's order. If it is computed from the "
+                "target, name it in drop=. If it is an input, name it in keep=."
+            )
     return features
 
 

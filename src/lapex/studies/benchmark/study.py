@@ -6,6 +6,7 @@ from pathlib import Path
 from lapex import records
 from lapex.pipeline.call import Call
 from lapex.pipeline.inputs import largest_scale, runs_of
+from lapex.pipeline.provenance import digest
 from lapex.pipeline.runs import REFERENCE, RunFile
 from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
@@ -43,6 +44,10 @@ class MeasureSpeed(Stage):
             )
             found.append(exploration_spec(place, "renyi", cheetah.exploration).stored())
         return found
+
+    def code(self) -> str:
+        """The explorations are what it times, so they count as its code."""
+        return digest([super().code(), self.explorations()])
 
     def entries(self) -> list[Entry]:
         return [METHODS["ensemble"], UTILITIES["renyi"], ENVIRONMENTS["half_cheetah"]]

@@ -25,10 +25,12 @@ FORMATS: dict[str, Order | None] = {
     "%m-%d-%y": "mdy",
     "%d-%m-%Y": "dmy",
     "%m-%d-%Y": "mdy",
-    **dict.fromkeys(["%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y"]),
+    "%d-%b-%y": "dmy",
+    "%y-%b-%d": "ymd",
+    **dict.fromkeys(["%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%b-%d-%Y", "%b-%Y"]),
 }
 """Each format, with its order if another order looks the same. Dashes stand for any separator."""
-UNCLEAR_YEARS = 2040, 2068
+UNCLEAR_YEARS = 2030, 2068
 """Two-digit years that pandas puts in this range may well be of the century before."""
 REMEDY = "Fix the cell, or name the column in text= to read it as categories, or in drop=."
 
@@ -77,6 +79,8 @@ def _the_format(
 ) -> str:
     if not order and "%d-%m-%Y" in readings and days.str.contains(".", regex=False).all():
         order = "dmy"  # no country writes the month first with points
+    if not order and "%d-%b-%y" in readings:
+        order = "dmy"  # as Excel writes it
     first, *others = [name for name in readings if order and FORMATS[name] == order] or readings
     keys = " or ".join(f"date_order={FORMATS[name]}" for name in (first, *others))
     for other in others:

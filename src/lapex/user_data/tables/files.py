@@ -123,6 +123,8 @@ def read_cells(path: Path, sheet: str | None, encoding: str | None, delimiter: s
         return _typed("Parquet", typed_formats.parquet, data)
     if data.startswith(b"ARROW1"):
         return _typed("Feather", typed_formats.feather, data)
+    if data.startswith(b"FEA1"):
+        raise LapexError(f"it is version 1 of Feather, which lapex doesn't read. {REMEDY}")
     if data.startswith(b"<stata_dta>") or _suffix(name) == ".dta":
         return _typed("Stata", typed_formats.stata, data)
     check_limits(rows=(data.count(b"\n") or data.count(b"\r")) - 1)

@@ -12,11 +12,11 @@ LABEL_COLUMNS = 3
 
 
 def _adds_up(stated: np.ndarray, block: np.ndarray) -> bool:
-    """Whether at least half of a row's numbers are their columns' sums. Others may be means."""
+    """Whether more than half of a row's numbers are their columns' sums. Others may be means."""
     sums = np.nansum(block, axis=0)
     are_stated = ~np.isnan(stated) & (stated != 0)
     are_sums = are_stated & np.isclose(stated, sums, rtol=1e-3, atol=0)
-    return bool(are_sums.any()) and 2 * are_sums.sum() >= are_stated.sum()
+    return bool(are_sums.any()) and 2 * are_sums.sum() > are_stated.sum()
 
 
 def find_subtotals(body: pd.DataFrame, numeric: list[int]) -> dict[int, bool]:
@@ -43,4 +43,5 @@ def find_subtotals(body: pd.DataFrame, numeric: list[int]) -> dict[int, bool]:
             found[int(body.index[position])] = _adds_up(stated, values[:position])
             values[position] = np.nan  # so that a total of several blocks doesn't count it
             starts.append(int(position) + 1)
-    return found
+    has_plain_label = body.loc[list(found)].astype("str").stack().str.fullmatch(LABEL).any()
+    return found if len(found) > 1 or has_plain_label else {}  # one "Total Recall" may be chance

@@ -1,6 +1,7 @@
 """Reads the formats that store their columns' names and types."""
 
 import io
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow.ipc
@@ -36,13 +37,22 @@ def feather(data: bytes) -> pd.DataFrame:
 
 
 def stata(data: bytes) -> pd.DataFrame:
-    return _numbered(pd.read_stata(io.BytesIO(data)))
+    with suppress(ValueError, pyarrow.ArrowException):
+        return _numbered(pd.read_stata(io.BytesIO(data)))
+    # Labels that repeat, or that only some values have, can't stand for the values.
+    return _numbered(pd.read_stata(io.BytesIO(data), convert_categoricals=False))
 
 
 def json_lines(text: str) -> pd.DataFrame:
     table = pyarrow.json.read_json(io.BytesIO(text.encode()))
     if nested := [field.name for field in table.schema if pyarrow.types.is_nested(field.type)]:
         raise LapexError(f"it is JSON whose '{nested[0]}' holds lists or objects. {REMEDY}")
+    for index, field in enumerate(table.schema):  # Arrow only finds dates that have whole seconds
+        for kind in (pyarrow.timestamp("us"), pyarrow.timestamp("us", "UTC")):
+            if field.type == pyarrow.string():
+                with suppress(pyarrow.ArrowInvalid):
+                    table = table.set_column(index, field.name, table[index].cast(kind))
+                    break
     return _numbered(table.to_pandas())
 
 
