@@ -3,16 +3,15 @@
 import sys
 from collections.abc import Mapping
 from copy import deepcopy
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self
 
 import gymnasium
 import numpy as np
-import torch
 from gymnasium.spaces import Box, Discrete, MultiDiscrete, Space
 from gymnasium.wrappers import FlattenObservation
 
-from lapex.rl import discrete_actions
 from lapex.rl.environments.base import Environment
 from lapex.rl.environments.robot import check_stable
 from lapex.rl.settings import SimulatorSettings
@@ -111,7 +110,13 @@ class AnyGymnasium(Environment):
         return self._measure(info)
 
     def as_taken(self, action: np.ndarray) -> np.ndarray:
-        return discrete_actions.as_taken(torch.tensor(action), self.choices).numpy()
+        """As in `lapex.rl.discrete_actions`, which needs torch and so is slow to import."""
+        if not self.choices:
+            return action
+        taken = np.full_like(action, -1)
+        for start, end in pairwise(accumulate(self.choices, initial=0)):
+            taken[start + action[start:end].argmax()] = 1
+        return taken
 
     @property
     def idle_action(self) -> np.ndarray | None:
