@@ -19,7 +19,6 @@ from lapex.studies.regression.specs import TrainingSpec
 from lapex.support.loops import Loops
 from lapex.support.randomness import stream_seed
 from lapex.support.runtime import Runtime
-from lapex.user_data.awkward_values import no_column_advice
 
 RUNS = ROOT / "results/reference/runs/laptop"
 BOSTON_TOLERANCE = 0.003
@@ -34,8 +33,7 @@ def boston_difference(method):
         boston.split(),
         dict(TrainingSpec.from_stored(run.header["settings"]).estimator),
     )
-    with no_column_advice():
-        model = lapex.fit(method, data["x_train"], data["y_train"], seed=0, **settings)
+    model = lapex.fit(method, data["x_train"], data["y_train"], as_is=True, seed=0, **settings)
     found, stored = model.predict(data["x_test"]), run.group(0)
     parts = ("mean", "aleatoric", "epistemic")
     return max(np.median(np.abs(getattr(found, part) / stored[part] - 1)) for part in parts)

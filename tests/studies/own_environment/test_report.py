@@ -33,9 +33,9 @@ def test_the_verdict_speaks_of_episode_length_and_of_return():
     assert "Shorter than with random actions: Correlated noise." in length
     # The half-width is t(2) / √3 = 2.48, since the standard deviation is 1.
     assert "Acting at random earns 10 [8, 12]. Doing nothing earns 3." in against_random
-    assert "earns more in the model from: Deep ensemble" in against_random
-    assert "earns less in the model from: Correlated noise." in against_random
-    assert "tied with that in the model from: Random actions." in against_random
+    assert "beats random actions in the model from: Deep ensemble" in against_random
+    assert "loses to random actions in the model from: Correlated noise." in against_random
+    assert "tied with random actions in the model from: Random actions." in against_random
     assert "Earns more than the model from random actions: Deep ensemble" in by_model
 
 

@@ -25,9 +25,9 @@ HEADINGS = {
 }
 """Each metric's words for a gain, a loss and a tie."""
 PLANNING_HEADINGS = (
-    "Planning earns more in the model from",
-    "Planning earns less in the model from",
-    "Planning is tied with that in the model from",
+    "Planning beats random actions in the model from",
+    "Planning loses to random actions in the model from",
+    "Planning is tied with random actions in the model from",
 )
 
 
