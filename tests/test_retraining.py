@@ -23,8 +23,9 @@ from lapex.support.runtime import Runtime
 RUNS = ROOT / "results/reference/runs/laptop"
 BOSTON_TOLERANCE = 0.003
 """The largest relative difference of a mean or a variance, as a median over the test rows."""
-CAR_STEPS, CAR_TOLERANCE = 300, 0.003
-"""Positions span 1.8, and are stored to about 0.0005. The steps include two rebuilds."""
+CAR_STEPS, CAR_TOLERANCE = 120, 0.0012
+"""Positions are stored to about 0.0003. The steps are the warm-up and 20 of the first policy's,
+since the route soon magnifies another processor's rounding."""
 
 
 def boston_difference(method):

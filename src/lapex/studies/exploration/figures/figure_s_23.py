@@ -32,5 +32,7 @@ def draw(runs: list[Record]) -> Figure:
         if len(start := own.value[own.problem == ABLATION_START]):
             dot_plots.draw_baseline(axes, start.mean(), "The start's mean")
         dot_plots.label_rows(axes, [label(change) for change in changes])
-        axes.set(title=explorer_label(method, utility), xlabel="Maze covered, %")
+        axes.set(
+            title=explorer_label(method, utility).replace(" · ", "\n"), xlabel="Maze covered, %"
+        )
     return figure
