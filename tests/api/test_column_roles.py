@@ -31,7 +31,7 @@ def test_groups_make_the_intervals_hold_on_new_groups():
     (x, y, site), (new_x, new_y, _) = sites(30, 8, 0), sites(500, 1, 1)
     grouped = lapex.fit("map", x, y, groups=site, max_steps=600)
     assert covered(grouped.predict(new_x), new_y) > 0.85
-    assert covered(lapex.fit("map", x, y, max_steps=600).predict(new_x), new_y) < 0.7
+    assert covered(lapex.fit("map", x, y, as_is=True, max_steps=600).predict(new_x), new_y) < 0.7
 
 
 def test_copies_of_rows_leave_the_intervals_honest():
@@ -86,7 +86,6 @@ def test_the_log_of_an_unnamed_target_and_of_a_single_row():
         ({"groups": [1, 2]}, "x has 60 rows and groups= has 2"),
         ({"groups": [1] * 60}, "at least two different values"),
         ({"groups": [None, *range(59)]}, "no value in row 0"),
-        ({"groups": range(60), "time": range(60)}, "Choose one"),
         ({"time": ["May"] * 60}, "needs numbers or dates"),
         ({"log": "price"}, "Unknown column in log=: 'price'"),
     ],

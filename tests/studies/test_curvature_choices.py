@@ -13,7 +13,6 @@ BYTES = {"laplace_full": {"diagonal": 4 * 76}, "laplace_subnet": {"full": 4 * 30
 """The mean's network has 76 weights, and the posterior is stored in single precision."""
 
 
-@pytest.mark.filterwarnings("ignore:Column .* spans")
 @pytest.mark.parametrize("method", BYTES)
 def test_each_row_equals_a_separate_fit(method):
     data = boston.split(0)
@@ -22,7 +21,13 @@ def test_each_row_equals_a_separate_fit(method):
     assert shapes == {"full", "diagonal", *["kronecker"] * (method == "laplace_full")}
     for shape in shapes:
         model = lapex.fit(
-            method, data["x_train"], data["y_train"], seed=3, curvature=shape, **SETTINGS
+            method,
+            data["x_train"],
+            data["y_train"],
+            seed=3,
+            as_is=True,
+            curvature=shape,
+            **SETTINGS,
         )
         p = model.predict(data["x_test"])
         expected = -stats.norm(p.mean, (p.aleatoric + p.epistemic) ** 0.5).logpdf(data["y_test"])

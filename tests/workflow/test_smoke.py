@@ -78,7 +78,7 @@ def test_a_run_that_is_split_into_jobs_equals_that_of_one_job(smoke):
 
 
 def test_the_built_in_data_get_no_advice_on_their_columns(smoke):
-    assert "UserWarning: Column" not in smoke.output
+    assert "as_is=" not in smoke.output
 
 
 def test_saved_means_and_variances_reproduce_the_tables_nll(smoke):

@@ -63,8 +63,6 @@ def test_it_keeps_the_time_limit_and_is_restored_by_replay():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("CartPole-v1", r"actions of CartPole-v1 are Discrete\(2\)"),
-        ("FrozenLake-v1", "states of FrozenLake-v1 are Discrete"),
         ("Pendulun-v1", "Did you mean: `Pendulum`"),
         ("nowhere:Thing-v0", "No module named 'nowhere'"),
     ],
@@ -84,6 +82,11 @@ class Custom(Ramp):
 
 
 gymnasium.register("Custom-v0", Custom, disable_env_checker=True)
+
+
+def test_actions_that_are_text_are_refused():
+    with pytest.raises(LapexError, match="actions of Custom-v0 are Text"):
+        AnyGymnasium("Custom-v0", SETTINGS.simulator, 0, {"actions": gymnasium.spaces.Text(5)})
 
 
 def custom(**keywords):

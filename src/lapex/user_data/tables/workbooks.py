@@ -75,7 +75,9 @@ def read_sheet(data: bytes, name: str | None) -> tuple[pd.DataFrame, str]:
     with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
         if name and name not in book.sheet_names:
             raise unknown("sheet", name, book.sheet_names)
-        sheets = book.parse([name] if name else None, header=None, dtype=object, na_filter=False)
+        sheets = pd.read_excel(
+            book, [name] if name else None, header=None, dtype=object, na_filter=False
+        )
         filled = {each: grid.ne("") for each, grid in sheets.items()}
         tables = [each for each, f in filled.items() if min(f.any().sum(), f.any(axis=1).sum()) > 1]
         if len(tables) > 1:
