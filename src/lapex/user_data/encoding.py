@@ -68,10 +68,14 @@ def as_numbers(column: pd.Series) -> pd.Series:
     return column.astype("float64") if column.dtype.kind in "biuf" else column
 
 
+def with_gaps(column: pd.Series, rule: Rule) -> pd.Series:
+    """Empty the cells that the rule counts as gaps."""
+    return column.mask(column.isin(rule["gap_values"])) if "gap_values" in rule else column
+
+
 def _as_input(column: pd.Series, rule: Rule) -> pd.Series:
     """A numeric column after the rule's remedies and logarithm, and before its gaps are filled."""
-    if "gap_values" in rule:
-        column = column.mask(column.isin(rule["gap_values"]))
+    column = with_gaps(column, rule)
     numbers = logarithm(column) if rule.get("log") else as_numbers(column)
     if numbers.dtype.kind != "f":  # it holds a cell that isn't a number, which is refused later
         return numbers

@@ -1,6 +1,5 @@
 """A user's table as a problem: its targets, its usable features and its rows."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ import pandas as pd
 from lapex.support.errors import LapexError
 from lapex.user_data import awkward_values, columns, logarithms
 from lapex.user_data.awkward_values import Remedies, name_rows
-from lapex.user_data.encoding import Rule
+from lapex.user_data.encoding import Rule, with_gaps
 from lapex.user_data.options import TableOptions
 from lapex.user_data.related_rows import RelatedRows
 from lapex.user_data.roles import EVERY_COLUMN, Roles
@@ -129,16 +128,15 @@ def _without_copies(
 ) -> pd.DataFrame:
     """Leave out the features that give a target away. A table's only feature stays."""
     for name in features.columns.drop(kept, errors="ignore"):
-        copied = [target for target in targets if columns.is_copy(features[name], targets[target])]
-        if copied and features.shape[1] > 1:
+        if features.shape[1] == 1:
+            break
+        if copied := [t for t in targets if columns.is_copy(features[name], targets[t])]:
             features = features.drop(columns=name)
             notes.append(
                 f"'{name}' is a copy of the target '{copied[0]}', so it is left out. keep= "
                 "overrules that."
             )
-        elif features.shape[1] > 1 and any(
-            columns.has_same_order(features[name], targets[t]) for t in targets
-        ):
+        elif any(columns.has_same_order(features[name], targets[t]) for t in targets):
             raise LapexError(
                 f"'{name}' puts the rows in exactly the target's order. If it is computed from the "
                 "target, name it in drop=. If it is an input, name it in keep=."
@@ -170,16 +168,6 @@ def _remarks(table: UserTable, task: str | None) -> None:
         if table.group_column is not None:
             treatment = "Those in different groups count as separate observations."
         table.notes.append(f"Rows that repeat another: {repeats:,}. {treatment}")
-
-
-def _with_gaps(features: pd.DataFrame, rules: Mapping[str, Rule]) -> pd.DataFrame:
-    """Empty the cells that count as gaps, so that no summary of a column includes them."""
-    emptied = {
-        name: features[name].mask(features[name].isin(rule["gap_values"]))
-        for name, rule in rules.items()
-        if "gap_values" in rule
-    }
-    return features.assign(**emptied)
 
 
 def _rows_with_targets(targets: pd.DataFrame, remedies: Remedies, notes: list[str]) -> pd.Index:
@@ -238,7 +226,8 @@ def load(options: TableOptions, roles: Roles | None = None) -> UserTable:
         if unused := set(logged) - {*features, *targets}:
             raise LapexError(f"log= names '{min(unused)}', which is left out.")
         remedies.examine_features(features)
-        features = _with_gaps(features, remedies.rules)
+        for name, rule in remedies.rules.items():  # so that no summary of a column includes a gap
+            features[name] = with_gaps(features[name], rule)
         related = splitting.related_rows(frame, features, answers)
         table = UserTable(features, answers, related, remedies.logged, remedies.rules, notes)
         table.actions, table.splitting = remedies.notes, splitting.kind
