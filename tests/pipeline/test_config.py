@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 import yaml
 from helpers import CONFIG, ROOT, study
@@ -61,8 +63,11 @@ def test_chapter_3_is_the_thesis_recipe_at_both_real_scales():
     assert THESIS.regression.estimator == EstimatorSettings(
         **THESIS_RECIPE, backend="laplace_torch"
     )
-    epochs = [THESIS.regression.estimator_for(p, "dropout").epochs for p in ("simulated", "boston")]
-    assert epochs == [2000, 500]
+    for problem in ("simulated", "boston"):
+        settings = partial(THESIS.regression.estimator_for, problem)
+        assert_holds(settings("dropout"), epochs=2000, prior_precision=0, initialisation="torch")
+        assert_holds(settings("ensemble"), epochs=500, prior_precision=0.2, initialisation="xavier")
+        assert_holds(settings("map"), epochs=500, prior_precision=0.2, initialisation="torch")
 
 
 def test_thesis_yaml_spells_out_every_setting_of_the_thesiss_methods():

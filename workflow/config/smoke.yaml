@@ -4,8 +4,8 @@ regression:
   problems: [simulated, boston]
   seeds: [0, 1]
   estimator: {hidden: [8, 8], epochs: 20, members: 3, subnet_size: 30, backend: lapex}
-  simulated:
-    epochs: {dropout: 20}
+  changes:
+    dropout: {epochs: 20}
 
 all_environments:
   seeds: [0]

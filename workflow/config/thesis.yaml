@@ -34,9 +34,11 @@ regression: # chapter 3
     noise_per_output: false
     evidence_steps: 20
     backend: laplace_torch
+  changes: # where the author's notebooks train a method differently
+    ensemble: {initialisation: xavier}
+    dropout: {epochs: 2000, prior_precision: 0} # their prior term reads another network's weights
   simulated: # where the simulated data are treated differently
     standardise_inputs: false
-    epochs: {dropout: 2000}
 
 all_environments: # chapter 4; `environments` below adds to this
   seeds: [0, 1, 2]

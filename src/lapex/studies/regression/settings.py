@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from lapex.estimators.settings import EstimatorSettings
 from lapex.support.registry import PROBLEMS
 from lapex.support.setting_types import Distinct, Method, Problem, Seeds
-from lapex.support.settings import Count, Settings
+from lapex.support.settings import Settings
 
 UCI_BENCHMARK = "boston_standard"
 """This problem isn't in the thesis. It measures the recipe that `compare` uses."""
@@ -18,7 +18,6 @@ class Overrides(Settings):
     """The settings that the simulated problem overrides."""
 
     standardise_inputs: bool | None = None
-    epochs: dict[Method, Count] = Field(default_factory=dict)
 
 
 class RegressionSettings(Settings):
@@ -26,19 +25,21 @@ class RegressionSettings(Settings):
     methods: Distinct[Method]
     seeds: Seeds
     estimator: EstimatorSettings
+    changes: dict[Method, dict[str, object]] = Field(default_factory=dict)
+    """For each method, the settings in which it differs from `estimator`."""
     simulated: Overrides
 
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for method in self.methods:
-            self.estimator.check_method(method)
+            self._changed_for(method).check_method(method)
         return self
 
+    def _changed_for(self, method: str) -> EstimatorSettings:
+        return self.estimator.changed(**self.changes.get(method, {}))
+
     def estimator_for(self, problem: str, method: str) -> EstimatorSettings:
-        settings = self.estimator.for_method(method)
-        if not problem.startswith("simulated"):
-            return settings
-        settings = settings.changed(epochs=self.simulated.epochs.get(method, settings.epochs))
-        if self.simulated.standardise_inputs is not None:
-            settings = settings.changed(standardise_inputs=self.simulated.standardise_inputs)
+        settings = self._changed_for(method).for_method(method)
+        if problem.startswith("simulated") and self.simulated.standardise_inputs is not None:
+            return settings.changed(standardise_inputs=self.simulated.standardise_inputs)
         return settings
