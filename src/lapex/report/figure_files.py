@@ -17,7 +17,7 @@ from lapex.report.names import scale_note, title_of
 from lapex.report.plotted import plotted
 from lapex.report.user_text import write_csv
 
-DOTS_PER_INCH = 130
+DOTS_PER_INCH = 200
 
 
 class FigureModule(Protocol):
@@ -38,7 +38,7 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
         figure = module.draw(runs)
     except style.NothingToDraw as reason:
         figure = Figure((style.WIDTH, 0.7))
-        figure.text(0.5, 0.5, str(reason), ha="center", va="center", fontsize=13, color="#555555")
+        figure.text(0.5, 0.5, str(reason), ha="center", va="center", fontsize=10, color="#555555")
     scale = scale_note([folder, *(run.header["scale"] for run in runs)])
     experiments = [run for run in runs if run.kind == "experiment"]
     diverged = [event["seed"] for run in experiments for event in run.header["diverged"]]
@@ -48,14 +48,18 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
 
 
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
-    lines = textwrap.fill(footer, round(15 * figure.get_figwidth()))
-    figure.text(1, -0.01, lines, ha="right", va="top", fontsize=8, color="#555555")
-    figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
+    lines = textwrap.fill(footer, round(19 * figure.get_figwidth()))
+    figure.text(1, 0, lines, ha="right", va="top", fontsize=7, color="#666666")
+    # The layout is most of a figure's cost, so it is done once for both formats.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    box = figure.get_tightbbox().padded(0.04)
+    figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches=box)
     with Image.open(drawn) as full, records.atomically(paths[0]) as scratch:
         # 256 colours cut the size to a third, which keeps the report and the repository small.
-        full.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(scratch)
+        full.convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(scratch)
     with records.atomically(paths[1]) as scratch:
         # Without a date in it, a figure that is rebuilt from the same runs is the same file.
         metadata = {"CreationDate": None}
-        figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=metadata)
+        figure.savefig(scratch, dpi=DOTS_PER_INCH, bbox_inches=box, metadata=metadata)
     write_csv(paths[2], plotted(figure), digits=4)

@@ -1,15 +1,16 @@
 """Draws scores against exploration steps: each explorer's mean and its seeds."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from lapex.report import style
-from lapex.report.names import explorer_label, label, order
+from lapex.report.names import explorer_label, order
 
 LINES = {
     "entropy": ("--", "s"),
@@ -19,6 +20,8 @@ LINES = {
     "prediction_error_reactive": (":", "D"),
     "information_planned": ("-", "*"),
 }
+LONGEST_NAME = 33
+"""A longer name in a legend is wrapped, so that the legend is no wider than its panel."""
 
 
 def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
@@ -46,7 +49,7 @@ def draw_learning_curves(axes: Axes, scores: pd.DataFrame, metric: str) -> None:
             **shared,
         )
     axes.set_xlabel("Exploration steps")
-    axes.locator_params(axis="x", nbins=5)  # more labels of five digits would touch
+    axes.locator_params(axis="x", nbins=4)  # more labels of five digits would touch
 
 
 def add_key(column: Sequence[Axes]) -> None:
@@ -54,16 +57,13 @@ def add_key(column: Sequence[Axes]) -> None:
     key = {str(line.get_label()): line for axes in column for line in axes.lines}
     if names := [name for name in key if not name.startswith("_")]:
         lines = [key[name] for name in names]
-        column[-1].legend(lines, names, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.22))
-
-
-def by_utility(scores: pd.DataFrame, metric: str, title: str) -> Figure:
-    """Plot a percentage in one panel per utility. Baselines with no utility are in every panel."""
-    utilities = sorted({*scores.utility} - {""}, key=lambda name: order("", name)) or [""]
-    figure, (panels,) = style.subplots(1, len(utilities), height=4.4, sharey=True)
-    for axes, utility in zip(panels, utilities, strict=True):
-        draw_learning_curves(axes, scores[scores.utility.isin([utility, ""])], metric)
-        axes.set(title=label(utility), ylabel=title)
-        add_key([axes])
-    panels[0].set_ylim(bottom=0)
-    return figure
+        below = ScaledTranslation(0, -0.45, column[-1].figure.dpi_scale_trans)  # in inches
+        column[-1].legend(
+            lines,
+            [textwrap.fill(name, LONGEST_NAME) for name in names],
+            fontsize=style.SMALL_TEXT,
+            handlelength=2.5,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            bbox_transform=column[-1].transAxes + below,
+        )

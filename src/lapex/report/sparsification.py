@@ -11,8 +11,10 @@ from lapex.records import Record
 from lapex.report import style
 
 CAPTION = (
-    "Means over seeds. Look at the shaded gap, whose area is the AUSE: the smaller it is, the "
-    "better a method's uncertainty ranks its errors."
+    "The error that remains as test points are removed, as a mean over seeds. The solid line "
+    "removes the most uncertain points first, and the dashed line those with the largest errors. "
+    "The area between them is the AUSE. It is small if a method's uncertainty ranks its errors "
+    "well."
 )
 
 
@@ -31,15 +33,12 @@ def draw_curves(axes: Axes, curves: list[Any], run: Record, title: str) -> None:
 
 
 def label_axes(figure: Figure, unit: str) -> None:
-    figure.supxlabel(
-        "Share of points removed: most uncertain first (solid), or largest error first (dashed)",
-        fontsize=10,
-    )
-    figure.supylabel(f"Mean absolute error of the rest, {unit}", fontsize=10)
+    figure.supxlabel("Share of the points removed")
+    figure.supylabel(f"Mean absolute error of the rest, {unit}")
 
 
 def regression_curves(runs: list[Record]) -> Figure:
-    figure, panels = style.panels(len(runs), height=2.6)
+    figure, panels = style.panels(len(runs), height=1.8)
     for axes, run in zip(panels, style.in_order(runs), strict=True):
         curves = []
         for saved in style.by_seed(run):

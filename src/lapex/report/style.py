@@ -8,15 +8,19 @@ import matplotlib
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from lapex.records import Arrays, Record
 from lapex.report.names import explorer_label, order, own_colour
 from lapex.support.registry import BASELINES, METHODS, TABLE_BASELINES
 
 INK, FAINT, ACCENT = "#222222", "#c8c8c8", "#bb5566"
-WIDTH = 10.0
-"""The width of every figure, in inches."""
+WIDTH = 6.0
+"""A figure's width in inches. It fits a paper's column of text, and is still legible on a phone."""
+WIDE = 10.0
+"""The width of the figures of a user's own study, which set many panels side by side."""
+SMALL_TEXT = 8.5
+"""The smallest size of type in a figure, in points."""
 
 
 class NothingToDraw(Exception):
@@ -24,9 +28,11 @@ class NothingToDraw(Exception):
 
 
 def use_style() -> None:
-    sns.set_theme(style="ticks", context="paper", font_scale=1.1, font="DejaVu Sans")
+    sns.set_theme(style="ticks", context="paper", font_scale=1.05, font="DejaVu Sans")
     matplotlib.rcParams.update({"axes.spines.top": False, "axes.spines.right": False})
     matplotlib.rcParams.update({"legend.frameon": False, "pdf.fonttype": 42})
+    matplotlib.rcParams.update({"figure.labelsize": 10, "figure.titlesize": 10.5})
+    matplotlib.rcParams.update({"xtick.major.size": 3, "ytick.major.size": 3})
 
 
 def colour(method: str) -> str:
@@ -36,14 +42,16 @@ def colour(method: str) -> str:
     return (entry and entry.colour) or own_colour(method) or ACCENT
 
 
-def subplots(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
+def subplots(
+    rows: int, columns: int, height: float, width: float = WIDTH, **options: Any
+) -> tuple[Figure, Any]:
     """A figure and a two-dimensional array of its axes. `height` is that of one row."""
-    figure = Figure((WIDTH, rows * height), layout="constrained")
+    figure = Figure((width, rows * height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def panels(
-    count: int, height: float, columns: int = 3, sharey: bool | str = True
+    count: int, height: float, columns: int = 2, sharey: bool | str = True
 ) -> tuple[Figure, list[Axes]]:
     """A figure with `count` panels that share their x axis and, by default, their y axis."""
     columns = min(columns, count)
@@ -65,6 +73,12 @@ def dots(axes: Axes, x: Any, y: Any, name: str, colour: str = INK, **options: An
     sns.scatterplot(x=x, y=y, gid=name, color=colour, linewidth=0, ax=axes, **options)
 
 
+def key_above(figure: Figure, axes: Axes, columns: int) -> None:
+    """Put the legend of one panel above all the panels."""
+    handles, names = axes.get_legend_handles_labels()
+    figure.legend(handles, names, loc="outside upper center", ncols=columns, columnspacing=1.2)
+
+
 def say_not_run(axes: Axes) -> None:
     axes.text(0.5, 0.5, "Not run", ha="center", transform=axes.transAxes)
 
@@ -72,12 +86,16 @@ def say_not_run(axes: Axes) -> None:
 def use_log_scale(axes: Axes, which: str) -> None:
     """Make the "x" or the "y" axis logarithmic, with plain numbers at 1, 2 and 5 of each decade.
 
-    If what is already drawn spans more than three decades, only their starts get a number.
+    If what is already drawn spans more than three decades, only their starts get a number. If it
+    spans less than one, the numbers are evenly spaced.
     """
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_data_interval()
-    axis.set_major_locator(LogLocator(subs=(1,) if 0 < 1000 * low < high else (1, 2, 5)))
+    if 0 < high < 8 * low:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1,) if 0 < 1000 * low < high else (1, 2, 5)))
     axis.set_major_formatter("{x:,g}")
     axis.set_minor_formatter(NullFormatter())
 

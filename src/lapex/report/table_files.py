@@ -1,7 +1,6 @@
 """Writes a table as CSV, Markdown and LaTeX, with the thesis's values beside ours."""
 
 from collections.abc import Callable, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from lapex import records
 from lapex.pipeline.inputs import Inputs
-from lapex.report import latex, layout, user_text
+from lapex.report import latex, layout, thesis_values, user_text
 from lapex.report.names import order, scale_note, title_of
 from lapex.report.statistics import KEYS
 from lapex.report.text_tables import TextTable
@@ -89,10 +88,7 @@ def beside_thesis(cells: pd.DataFrame, table: str, list_all: bool) -> pd.DataFra
     A thesis value with no result of ours gets a row with zero runs and an empty scale. Without
     `list_all`, such rows are kept only if there are no results at all, or if the method diverged.
     """
-    with files("lapex.report").joinpath("thesis_values.csv").open() as file:
-        thesis = pd.read_csv(file, dtype={"table": str, "step": "Int64"})
-    thesis = thesis[thesis.table == table].fillna({"method": "", "utility": ""})
-    thesis = thesis.drop(columns="table").rename(columns={"value": "thesis"})
+    thesis = thesis_values.of_table(table).rename(columns={"value": "thesis"})
     cells = cells.reindex(columns=COLUMNS[:-1]).astype({k: TYPES[k] for k in COLUMNS[:-1]})
     results = cells.merge(thesis, "outer", on=KEYS[1:]).fillna({"scale": ""})
 

@@ -1,9 +1,11 @@
 """Short animations of the robots, drawn from the poses that their runs saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
 from lapex import records
@@ -12,12 +14,14 @@ from lapex.records import Record
 from lapex.report import style
 from lapex.rl.environments import ant_maze
 from lapex.rl.environments.half_cheetah import HalfCheetah
-from lapex.studies.exploration import drawing
+from lapex.studies.exploration import drawing, typical
 from lapex.studies.exploration.figures import figure_4_6, figure_4_7
 
-WIDTH, HEIGHT, OVERSAMPLING = 360, 300, 2
-FRAME_MILLISECONDS = 50
+CHEETAH_SIZE, MAZE_SIZE, OVERSAMPLING = (360, 300), (240, 290), 2
+STEP_MILLISECONDS = 50
 """The length of one step in both simulators, so the videos play in real time."""
+ANT_STRIDE = 2
+"""The maze's video has a frame for every second step, which halves its size."""
 
 
 class Video(NamedTuple):
@@ -29,27 +33,31 @@ class Video(NamedTuple):
 VIDEOS = {
     "video_running": Video(
         "Running",
-        "The first evaluation episode of a running policy, at the last checkpoint.",
+        "The episode of running whose return is nearest to the median, for the thesis's favourite.",
         figure_4_7.READS,
     ),
-    "video_flipping": Video(
-        "Flipping",
-        "The first evaluation episode of a flipping policy, at the last checkpoint.",
-        figure_4_7.READS,
-    ),
+    "video_flipping": Video("Flipping", "The episode of Figure 4.7.", figure_4_7.READS),
     "video_maze": Video(
-        "The ant's route",
-        "The exploration episode of the first seed that covered the most cells.",
+        "Three ants",
+        "For each run of Figure 4.6, the episode that covered the most of the maze.",
         figure_4_6.READS,
     ),
 }
 
 
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    """The figures' typeface. Pillow's own lacks the accent of Rényi."""
+    return ImageFont.truetype(findfont("DejaVu Sans"), 14 * OVERSAMPLING)
+
+
 class Frame:
     """A picture of the world around `centre`, `span` metres wide."""
 
-    def __init__(self, centre: tuple[float, float], span: float) -> None:
-        self.size = OVERSAMPLING * np.array([WIDTH, HEIGHT])
+    def __init__(
+        self, centre: tuple[float, float], span: float, size: tuple[int, int] = CHEETAH_SIZE
+    ) -> None:
+        self.size = OVERSAMPLING * np.array(size)
         self.image = Image.new("RGB", tuple(self.size), "white")
         self.pen, self.centre, self.zoom = ImageDraw.Draw(self.image), centre, self.size[0] / span
 
@@ -64,8 +72,8 @@ class Frame:
         self.polygon(corners + np.array([x, y]), colour)
 
     def finish(self, text: str) -> Image.Image:
-        self.pen.text((12, 8), text, style.INK, ImageFont.load_default(12 * OVERSAMPLING))
-        return self.image.reduce(OVERSAMPLING).quantize(16, Image.Quantize.FASTOCTREE)
+        self.pen.text((12, 8), text, style.INK, _font())
+        return self.image.reduce(OVERSAMPLING)
 
 
 def _cheetah(poses: np.ndarray, colour: str, scale: str) -> Iterator[Image.Image]:
@@ -79,27 +87,37 @@ def _cheetah(poses: np.ndarray, colour: str, scale: str) -> Iterator[Image.Image
         yield frame.finish(f"Scale: {scale}. Step {step}, {pose[0]:z.1f} m")
 
 
-def _ant(poses: np.ndarray, colour: str, scale: str) -> Iterator[Image.Image]:
-    robot = drawing.build(ant_maze.AntMaze)
-    for step, pose in enumerate(poses, 1):
-        frame = Frame((2, 2.3), span=8.8)
+def _ant(run: Record, role: str) -> Iterator[Image.Image]:
+    robot, poses = drawing.build(ant_maze.AntMaze), run["poses"].astype(float)
+    heading = "\n".join([role, *style.name_of(run).split(" · ")])
+    for step in range(1, len(poses) + 1, ANT_STRIDE):
+        frame = Frame((2, 2.8), span=7, size=MAZE_SIZE)
         for x, y in ant_maze.WALLS:
             frame.box(x, y, ant_maze.BLOCK, ant_maze.BLOCK, "#e2e2e2")
         frame.pen.line(frame.pixels(poses[:step, :2]), style.ACCENT, OVERSAMPLING)
-        for outline in drawing.outlines(robot, pose, drawing.TOP):
-            frame.polygon(outline, colour)
-        yield frame.finish(f"Scale: {scale}. Step {step}")
+        for outline in drawing.outlines(robot, poses[step - 1], drawing.TOP):
+            frame.polygon(outline, style.colour(run.header["method"]))
+        yield frame.finish(f"{heading}, scale: {run.header['scale']}")
+
+
+def _side_by_side(pictures: Sequence[Image.Image]) -> Image.Image:
+    return Image.fromarray(np.hstack([np.asarray(picture) for picture in pictures]))
+
+
+def _frames(subject: str, runs: list[Record]) -> list[Image.Image]:
+    if subject == "maze":
+        ants = [_ant(run, role) for role, run in typical.maze_runs(runs).items()]
+        return [_side_by_side(pictures) for pictures in zip(*ants, strict=False)]
+    if run := typical.median_episode(runs, subject):
+        poses, colour = run[f"poses_{subject}"].astype(float), style.colour(run.header["method"])
+        return list(_cheetah(poses, colour, run.header["scale"]))
+    return []
 
 
 def write(path: records.PathLike, stem: str, runs: list[Record]) -> None:
-    """Animate the first of the runs that has the poses."""
     subject = stem.removeprefix("video_")
-    key, frames_of = ("poses", _ant) if subject == "maze" else (f"poses_{subject}", _cheetah)
-    frames = [Frame((0, 0), 1).finish("Not run")]
-    if run := next((run for run in runs if key in run.arrays), None):
-        colour = style.colour(run.header["method"])
-        frames = list(frames_of(run[key].astype(float), colour, run.header["scale"]))
+    pictures = _frames(subject, runs) or [Frame((0, 0), 1).finish("Not run")]
+    first, *others = (picture.quantize(32, Image.Quantize.FASTOCTREE) for picture in pictures)
+    duration = STEP_MILLISECONDS * (ANT_STRIDE if subject == "maze" else 1)
     with records.atomically(path) as scratch:
-        frames[0].save(
-            scratch, save_all=True, append_images=frames[1:], duration=FRAME_MILLISECONDS, loop=0
-        )
+        first.save(scratch, save_all=True, append_images=others, duration=duration, loop=0)

@@ -136,7 +136,7 @@ def findings(runs: list[Record], by_step: bool = False) -> Findings:
 
 
 def _curves(scores: pd.DataFrame) -> Picture:
-    figure, (panels,) = style.subplots(1, len(CURVES), height=4.6)
+    figure, (panels,) = style.subplots(1, len(CURVES), height=4.6, width=style.WIDE)
     for axes, (metric, title) in zip(panels, CURVES.items(), strict=True):
         draw_learning_curves(axes, scores, metric)
         axes.set_ylabel(title)
@@ -162,7 +162,7 @@ def _returns(scores: pd.DataFrame) -> Picture:
     )
     if len(idle := _baseline_returns(scores, "idle_return")):
         rows.append(("Doing nothing", style.INK, idle))
-    figure, ((axes,),) = style.subplots(1, 1, height=1 + 0.4 * len(rows))
+    figure, ((axes,),) = style.subplots(1, 1, height=1 + 0.4 * len(rows), width=style.WIDE)
     for place, (name, colour, values) in enumerate(rows):
         axes.scatter(values, np.full(len(values), place), color=colour, alpha=0.6, gid=name)
         axes.plot([values.mean()] * 2, [place - 0.3, place + 0.3], color=colour, linewidth=2)

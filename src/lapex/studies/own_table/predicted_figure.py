@@ -53,7 +53,7 @@ def _widths(axes: Axes, rows: pd.DataFrame, target: str, is_logged: bool) -> Non
 
 def of_regression(rows: pd.DataFrame, scores: pd.DataFrame, logged: dict[str, bool]) -> Figure:
     """`rows` are the held-out predictions of the main splits, and `logged` has each target."""
-    figure, grid = style.subplots(len(logged), 3, 3.3)
+    figure, grid = style.subplots(len(logged), 3, 3.3, style.WIDE)
     for (*panels, last), (target, is_logged) in zip(grid, logged.items(), strict=True):
         own, methods = (
             rows[rows.target == target],
@@ -70,7 +70,7 @@ def of_regression(rows: pd.DataFrame, scores: pd.DataFrame, logged: dict[str, bo
 
 def of_classes(rows: pd.DataFrame, scores: pd.DataFrame, classes: list[str]) -> Figure:
     methods = _leading_methods(scores)
-    figure, (panels,) = style.subplots(1, max(1, len(methods)), 4.2)
+    figure, (panels,) = style.subplots(1, max(1, len(methods)), 4.2, style.WIDE)
     for axes, method in zip(panels, methods, strict=False):
         own = rows[rows.method == method]
         shares = 100 * pd.crosstab(own.observed, own.predicted, normalize="index")

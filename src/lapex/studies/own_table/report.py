@@ -35,7 +35,9 @@ def _coverages(saved: Arrays, column: int, is_logged: bool) -> np.ndarray:
 
 def _each_split(scores: pd.DataFrame, targets: list[str], parts: Parts) -> Figure:
     methods = sorted(scores.method.unique(), key=order)
-    figure, grid = style.subplots(len(targets), len(parts), 1 + 0.32 * len(methods), sharey=True)
+    figure, grid = style.subplots(
+        len(targets), len(parts), 1 + 0.32 * len(methods), style.WIDE, sharey=True
+    )
     for row, target in zip(grid, targets, strict=True):
         for axes, part in zip(row, parts, strict=True):
             nll = scores[(scores.problem == target) & (scores.metric == "nll" + SUFFIXES[part])]
@@ -53,7 +55,7 @@ def _each_split(scores: pd.DataFrame, targets: list[str], parts: Parts) -> Figur
 
 
 def _calibration(runs: list[Record], targets: list[str], parts: Parts) -> Figure:
-    figure, grid = style.subplots(len(targets), len(parts), 3.2, sharey=True)
+    figure, grid = style.subplots(len(targets), len(parts), 3.2, style.WIDE, sharey=True)
     for column, target in enumerate(targets):
         for run in style.in_order(runs):
             part, name = run.header["settings"]["part"], style.name_of(run)
@@ -71,7 +73,7 @@ def _calibration(runs: list[Record], targets: list[str], parts: Parts) -> Figure
 
 
 def _reliability(runs: list[Record], targets: list[str], parts: Parts) -> Figure:
-    figure, (panels,) = style.subplots(1, len(parts), 3.6, sharey=True)
+    figure, (panels,) = style.subplots(1, len(parts), 3.6, style.WIDE, sharey=True)
     for run in style.in_order(runs):
         axes = panels[list(parts).index(part := run.header["settings"]["part"])]
         tables = [reliability(s["y_test"][:, 0], s["probabilities"]) for s in style.by_seed(run)]

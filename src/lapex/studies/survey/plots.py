@@ -1,5 +1,6 @@
 """Helpers that the survey's figures share."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,9 +57,9 @@ def mean_scores(runs: Sequence[Record], problem: str) -> pd.DataFrame:
 
 
 def small_multiples(runs: Sequence[Record], height: float) -> tuple[Figure, list[Axes]]:
-    figure, panels = style.panels(len(runs), height + 0.8 * (len(runs) < 6), columns=5)
+    figure, panels = style.panels(len(runs), height + 0.8 * (len(runs) < 4), columns=4)
     for axes, run in zip(panels, runs, strict=True):
-        axes.set_title(style.name_of(run).replace(" · ", "\n"), fontsize=8.5)
+        axes.set_title(textwrap.fill(style.name_of(run), 19), fontsize=style.SMALL_TEXT)
     return figure, panels
 
 
@@ -69,7 +70,9 @@ def stacked_bars(axes: Axes, table: pd.DataFrame, parts: dict[str, tuple[str, st
         axes.barh(places, table[column], left=left, color=colour, linewidth=0, label=name)
         axes.plot(table[column], places, linestyle="", gid=name)  # for the CSV
         left = left + table[column].to_numpy()
-    axes.set_yticks(places, [explorer_label(*entry) for entry in table.index], fontsize=8)
+    axes.set_yticks(
+        places, [explorer_label(*entry) for entry in table.index], fontsize=style.SMALL_TEXT
+    )
     axes.set_ylim(len(table) - 0.5, -0.5)
 
 

@@ -10,12 +10,11 @@ from lapex.studies.active_learning.settings import ACTIVE_LEARNING
 TITLE = "Learning curves of active learning"
 CAPTION = (
     "The natural log of the test RMSE, in standard deviations of the test labels, as means over "
-    "seeds. Each panel has its own vertical scale. Look at whether the solid lines fall faster "
-    "than the dotted ones of their colour. Table S.4 has the intervals of the differences."
+    "seeds. Each panel has its own vertical scale. Table S.4 has the intervals of the differences."
 )
 READS = largest_scale(runs_of([ACTIVE_LEARNING], "curves"))
 LINES = {"random_picks": (":", "o"), "top_variances": ("--", "^"), "select": ("-", "s")}
-COLUMNS = 3
+COLUMNS = 2
 
 
 def draw(runs: list[Record]) -> Figure:
@@ -24,7 +23,7 @@ def draw(runs: list[Record]) -> Figure:
         raise style.NothingToDraw("Every seed diverged")
     problems = [name for name in scores.PROBLEMS if name in set(curves.problem)]
     rows = -(-len(problems) // COLUMNS)
-    figure, panels = style.subplots(rows, min(len(problems), COLUMNS), 3.3)
+    figure, panels = style.subplots(rows, min(len(problems), COLUMNS), 2.3)
     for unused in panels.flat[len(problems) :]:
         unused.remove()
     for axes, problem in zip(panels.flat, problems, strict=False):
@@ -34,8 +33,8 @@ def draw(runs: list[Record]) -> Figure:
             line, marker = LINES[strategy]
             look = {"color": style.colour(method), "linestyle": line, "marker": marker}
             axes.plot(means.index, means, gid=name, label=name, markersize=4, **look)
-        axes.set(title=label(problem), xlabel="Labelled rows", ylabel="Log RMSE on the test set")
+        axes.set(title=label(problem), xlabel="Labelled rows", ylabel="Log test RMSE")
         axes.set_xticks(shown.step.unique())
     key = panels[0, 0].get_legend_handles_labels()
-    figure.legend(*key, loc="outside upper center", ncols=curves.method.nunique(), handlelength=3.5)
+    figure.legend(*key, loc="outside upper center", ncols=curves.method.nunique(), handlelength=2.5)
     return figure

@@ -8,9 +8,9 @@ from lapex.studies.active_learning.figures import figure_s_17
 
 TITLE = "Chosen rows against random picks"
 CAPTION = (
-    "Paired differences, as means over seeds with 95% intervals. Look at which intervals lie "
-    "wholly left of zero, where choosing the rows helps. A difference of −0.1 is an RMSE about 10% "
-    "lower. The intervals aren't corrected for their number."
+    "The change in test error when the network chooses its rows, as means over paired seeds with "
+    "95% intervals. Left of zero, choosing helps. A difference of −0.1 is an RMSE about 10% lower. "
+    "The intervals aren't corrected for their number."
 )
 READS = figure_s_17.READS
 OFFSETS = {"top_variances": -0.16, "select": 0.16}
@@ -36,7 +36,7 @@ def draw(runs: list[Record]) -> Figure:
             axes.plot(rows.value, places, marker, color=colour, gid=name, label=name)
         axes.axvline(0, color=style.INK, linewidth=0.8)
         axes.set_yticks(range(len(problems)), map(label, problems))
-        axes.set(xlabel="Log RMSE, minus that of random picks", ylim=(len(problems) - 0.5, -0.5))
-        axes.set_title(label(method))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        axes.set(title=label(method), ylim=(len(problems) - 0.5, -0.5))
+    figure.supxlabel("Log RMSE, minus that of random picks")
+    style.key_above(figure, panels[0], columns=2)
     return figure

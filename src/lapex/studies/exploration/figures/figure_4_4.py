@@ -11,15 +11,16 @@ from lapex.studies.exploration import drawing
 
 TITLE = "The environments"
 CAPTION = (
-    "The robots are drawn from MuJoCo's kinematics, so rendering them needs no display and no "
-    "OpenGL."
+    "The car is too weak to drive straight up to the flag, and must swing back and forth. The "
+    "cheetah learns to run and to flip. The ant, seen from above, starts at one end of a U-shaped "
+    "maze."
 )
 READS = no_runs
 BODY = "#4d5866"
 
 
 def draw(runs: list[Record]) -> Figure:
-    figure, ((car, cheetah, ant),) = style.subplots(1, 3, height=3.1)
+    figure, ((car, cheetah, ant),) = style.subplots(1, 3, height=2.1)
 
     def height(position: np.ndarray | float) -> np.ndarray:
         return np.sin(3 * np.asarray(position))
@@ -31,7 +32,7 @@ def draw(runs: list[Record]) -> Figure:
     pennant = [flag, flag + 0.15, flag], height(flag) + np.array([0.45, 0.35, 0.25])
     car.fill(*pennant, color=style.ACCENT)
     car.fill(valley + 0.1 * np.array([-1, 1, 1, -1]), [-0.9, -0.9, -0.72, -0.72], color=BODY)
-    car.plot(valley + np.array([-0.06, 0.06]), [-0.91, -0.91], "o", ms=7, color=style.INK)
+    car.plot(valley + np.array([-0.06, 0.06]), [-0.91, -0.91], "o", ms=4.5, color=style.INK)
     car.set_axis_off()
 
     robot = drawing.build(HalfCheetah)
@@ -42,7 +43,7 @@ def draw(runs: list[Record]) -> Figure:
     drawing.draw_maze(ant)
     drawing.draw_robot(ant, robot, robot.pose, drawing.TOP, BODY)
 
-    titles = "(a) MountainCar", "(b) HalfCheetah", "(c) AntMaze, from above"
+    titles = "(a) MountainCar", "(b) HalfCheetah", "(c) AntMaze"
     for axes, title in zip((car, cheetah, ant), titles, strict=True):
         axes.set_anchor("N")
         axes.set_title(title)

@@ -1,3 +1,4 @@
+import textwrap
 from itertools import groupby
 
 from matplotlib.figure import Figure
@@ -16,13 +17,11 @@ def draw(runs: list[Record]) -> Figure:
     explorers = [list(seeds) for _, seeds in groupby(style.in_order(runs), style.name_of)]
     tasks = runs[0].header["settings"]["tasks"]
     pairs = [(seeds, task) for seeds in explorers for task in tasks]
-    figure, panels = style.panels(
-        len(pairs), height=2.2 if len(pairs) > 4 else 3, columns=4, sharey=False
-    )
+    figure, panels = style.panels(len(pairs), height=1.6, columns=len(tasks), sharey=False)
     for axes, (seeds, task) in zip(panels, pairs, strict=True):
         curves = [run[f"curves_{task}"] for run in seeds if not run.header["diverged"]]
-        method_and_utility = style.name_of(seeds[0]).replace(" · ", "\n")
-        sparsification.draw_curves(axes, curves, seeds[0], f"{method_and_utility}\n{task}")
+        title = textwrap.fill(f"{style.name_of(seeds[0])}, {task}", 34)
+        sparsification.draw_curves(axes, curves, seeds[0], title)
     for task in tasks:  # one task's errors are several times the other's
         of_task = [axes for axes, pair in zip(panels, pairs, strict=True) if pair[1] == task]
         top = max(axes.get_ylim()[1] for axes in of_task)

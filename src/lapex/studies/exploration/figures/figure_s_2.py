@@ -1,39 +1,30 @@
-import numpy as np
 from matplotlib.figure import Figure
 
 from lapex.pipeline.inputs import largest_scale
 from lapex.records import Record
-from lapex.report import dot_plots, style
+from lapex.report import dot_plots, style, thesis_values
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.tables import table_4_2
 
-TITLE = "Learning and exploring on MountainCar"
+TITLE = "Table 4.2, ours and the thesis's"
 CAPTION = (
-    "Not in the thesis. On the left is the evaluator's success, as a mean over seeds. Where it is "
-    "100 for several explorers, it can't rank them. On the right, dots are seeds and bars are "
-    "means, and a run that never arrives is drawn at its whole length. Look at whether the gaps "
-    "between explorers exceed those between seeds."
+    "On the left is how often the evaluator's policies reach the flag. Ours are at the last "
+    "checkpoint, and the thesis's at its best one. On the right is a score of our own: the steps "
+    "until the explorer itself first reaches the flag. A run that never does is drawn at its whole "
+    "length."
 )
 READS = largest_scale(table_4_2.READS)
 
 
 def draw(runs: list[Record]) -> Figure:
-    per_seed = scores.gather(runs)
-    rows = dot_plots.rows_of(per_seed)
-    figure, ((success, steps),) = style.subplots(1, 2, 1.2 + 0.26 * len(rows), sharey=True)
-    dot_plots.draw_seeds(steps, per_seed[per_seed.metric == "steps_to_flag"], rows)
+    final = scores.at_the_end(scores.gather(runs))
+    rows = dot_plots.rows_of(final)
+    figure, ((success, steps),) = style.subplots(1, 2, 1 + 0.36 * len(rows), sharey=True)
+    dot_plots.draw_seeds(success, final[final.metric == "success"], rows)
+    dot_plots.draw_thesis(success, thesis_values.final("4.2", "mountain_car", "success_best"), rows)
+    success.set(xlabel="Episodes that\nreach the flag, %", xlim=(-6, 106))
+    dot_plots.draw_seeds(steps, final[final.metric == "steps_to_flag"], rows)
     style.use_log_scale(steps, "x")
-    steps.set(title="The first flag while exploring", xlabel="Exploration steps (log scale)")
-    success.set(title="Evaluation episodes that reach the flag, %", xlabel="Exploration steps")
-    evaluated = per_seed[per_seed.metric == "success"]
-    if evaluated.empty:
-        style.say_not_run(success)
-        return figure
-    means = evaluated.pivot_table("value", ["method", "utility"], "step").reindex(rows)
-    shades = {"cmap": "Blues", "vmin": 0, "vmax": 200, "edgecolor": "white"}  # light, for the text
-    places = np.arange(means.shape[1]), np.arange(len(rows))
-    success.pcolormesh(*places, means.to_numpy(), gid="success", **shades)
-    for (row, column), value in np.ndenumerate(means.to_numpy()):
-        success.text(column, row, f"{value:.0f}".replace("nan", ""), ha="center", va="center")
-    success.set_xticks(places[0], [f"{step:,}" for step in means])
+    steps.set_xlabel("Steps to the first flag\n(log scale)")
+    dot_plots.add_key_with_thesis(figure)
     return figure

@@ -6,14 +6,15 @@ from lapex.report import dot_plots, style
 from lapex.studies.exploration import scores
 from lapex.studies.exploration.tables import table_4_4
 
-TITLE = "Final scores on HalfCheetah"
+TITLE = "The return and the task error on HalfCheetah"
 CAPTION = (
-    "Dots are seeds and bars are means. Look at whether the gaps between explorers exceed those "
-    "between one explorer's seeds. An explorer that has no task error is only in Table 4.4."
+    "Each explorer's final return beside its task error. Dots are seeds and bars are means. The "
+    "task error has a log scale, so that the large errors of the baselines don't squeeze the "
+    "others together."
 )
 READS = largest_scale(table_4_4.READS)
 PANELS = {
-    "average": "Return, mean of both tasks\n(higher is better)",
+    "average": "Average return\n(higher is better)",
     "task_error": f"Task error on {' and '.join(scores.TASK_ERROR_TASKS)}\n(lower is better)",
 }
 
@@ -24,8 +25,10 @@ def draw(runs: list[Record]) -> Figure:
     if final.empty:
         raise style.NothingToDraw("No run has been scored at its last checkpoint")
     rows = dot_plots.rows_of(final[final.metric == "task_error"]) or dot_plots.rows_of(final)
-    figure, (panels,) = style.subplots(1, 2, 1 + 0.26 * len(rows), sharey=True)
+    figure, (panels,) = style.subplots(1, 2, 0.8 + 0.36 * len(rows), sharey=True)
     for axes, (metric, name) in zip(panels, PANELS.items(), strict=True):
         dot_plots.draw_seeds(axes, final[final.metric == metric], rows)
         axes.set_xlabel(name)
+    if (final.metric == "task_error").any():
+        style.use_log_scale(panels[1], "x")
     return figure

@@ -9,8 +9,9 @@ from lapex.report import style
 
 TITLE = "Laplace's method in one dimension"
 CAPTION = (
-    "The logarithm of a density is replaced by the parabola that matches it at the peak. The "
-    "result is a Gaussian, which fits there and misses the skew."
+    "Laplace's method replaces the logarithm of a density g by the parabola that has its height "
+    "and its curvature H at the peak. The result is a Gaussian, which fits near the peak and "
+    "misses the skew."
 )
 READS = no_runs
 
@@ -27,7 +28,7 @@ def draw(runs: list[Record]) -> Figure:
         "(c) Fix the curvature H": (curvature, np.full_like(theta, curvature[peak])),
         "(d) Exponentiate": (np.exp(log_g), np.exp(quadratic)),
     }
-    figure, grid = style.subplots(1, 4, height=2.6)
+    figure, grid = style.subplots(2, 2, height=1.8)
     for axes, (title, (exact, approximate)) in zip(grid.flat, steps.items(), strict=True):
         style.line(axes, theta, exact, "exact")
         if approximate is not None:
@@ -36,7 +37,7 @@ def draw(runs: list[Record]) -> Figure:
         axes.set(title=title, xlabel="θ")
     for axes, name in zip(grid.flat, ("g(θ)", "log g(θ)", "H(θ)", "g(θ)"), strict=True):
         axes.set_ylabel(name)
-    grid[0, 2].set_ylim(0, 4 * curvature[peak])
-    names = ["exact", "Laplace", "MAP"]
-    figure.legend(grid[0, 3].lines, names, loc="outside upper center", ncols=3)
+    grid[1, 0].set_ylim(0, 4 * curvature[peak])
+    names = ["exact", "Laplace", "the peak"]
+    figure.legend(grid[1, 1].lines, names, loc="outside upper center", ncols=3)
     return figure

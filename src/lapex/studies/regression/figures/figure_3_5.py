@@ -7,14 +7,14 @@ from lapex.studies.regression.drawing import draw_predictions
 
 TITLE = "Predictions on the simulated data"
 CAPTION = (
-    "The first seed of each method. Look at whether the pale band, which adds the epistemic "
-    "variance, widens enough to hold the test points in the grey ranges, which have no training "
+    "Each method's first seed. The dark band is the noise that the network predicts, and the pale "
+    "band adds the method's uncertainty about the network. The grey ranges have no training "
     "points."
 )
 READS = largest_scale(runs_of(["simulated"], "predictions"))
 
 
 def draw(runs: list[Record]) -> Figure:
-    figure, panels = style.panels(len(runs), height=2.9)
-    draw_predictions(figure, panels, runs, key_columns=4)
+    figure, panels = style.panels(len(runs), height=1.9)
+    draw_predictions(figure, panels, runs)
     return figure

@@ -7,15 +7,16 @@ from lapex.report import style
 
 TITLE = "Predictions on Boston"
 CAPTION = (
-    "The first seed of each method. A black dot outside its bar is an overconfident prediction. "
-    "One of this data set's features, B, encodes an assumption about race and house prices. It is "
-    "kept only so that the results compare with the thesis's."
+    "Each method's first seed. A bar is a prediction ± 2σ, and a black dot is the true price. A "
+    "dot outside its bar marks an overconfident prediction. One of this data set's features, B, "
+    "encodes an assumption about race and house prices. It is kept only so that the results "
+    "compare with the thesis's."
 )
 READS = largest_scale(runs_of(["boston"], "predictions"))
 
 
 def draw(runs: list[Record]) -> Figure:
-    figure, panels = style.panels(len(runs), height=2.9)
+    figure, panels = style.panels(len(runs), height=1.9)
     for axes, run in zip(panels, style.in_order(runs), strict=True):
         saved = next(style.by_seed(run), None)
         axes.set(title=style.name_of(run) + ("" if saved else " (diverged)"), ylim=(-10, 70))
@@ -26,6 +27,6 @@ def draw(runs: list[Record]) -> Figure:
             axes.vlines(rank, mean - band, mean + band, colour, linewidth=0.7, gid="bar ends")
             axes.plot(rank, mean, ".", ms=3, color=colour, gid="mean")
             style.dots(axes, rank, saved["y_test"][order], "true price", s=6, zorder=3)
-    figure.supxlabel("Test rows, by true price (black). Bars are the prediction ± 2σ.", fontsize=10)
-    figure.supylabel("Median price, $1,000s", fontsize=10)
+    figure.supxlabel("Test rows, sorted by their true price")
+    figure.supylabel("Median price, $1,000s")
     return figure

@@ -11,17 +11,17 @@ from lapex.support.registry import PROBLEMS
 
 TITLE = "Calibration and interval coverage"
 CAPTION = (
-    "Not in the thesis. Above, how much more often than it should each method's central interval "
-    "holds a test point. Look for curves under zero, which are overconfident. Below, in the same "
-    "colours, each seed's coverage at the widest of those levels, with a bar at the mean."
+    "On the left is how much more often than it should each method's interval holds a test point. "
+    "A curve under zero is overconfident. On the right, in the same colours, is each seed's "
+    "coverage at the widest of those levels, with a bar at the mean."
 )
 READS = largest_scale(runs_of(THESIS_PROBLEMS, "predictions"))
 
 
 def draw(runs: list[Record]) -> Figure:
     problems = [name for name in PROBLEMS if any(run.header["problem"] == name for run in runs)]
-    figure, grid = style.subplots(2, len(problems), height=2.7, sharey="row")
-    for (curves, dots), problem in zip(grid.T, problems, strict=True):
+    figure, grid = style.subplots(len(problems), 2, height=2.1, sharex="col")
+    for (curves, dots), problem in zip(grid, problems, strict=True):
         compared = [run for run in style.in_order(runs) if run.header["problem"] == problem]
         for place, run in enumerate(compared):
             name, colour = style.name_of(run), style.colour(run.header["method"])
@@ -36,11 +36,13 @@ def draw(runs: list[Record]) -> Figure:
                 dots.plot(mean[-1], place, "|", ms=14, mew=2, color=colour)
         curves.axhline(0, linestyle=":", color=style.INK, linewidth=1)
         curves.set(title=label(problem), xlabel="Nominal level, %")
-        curves.set_ylabel("Coverage minus the level, points")
+        curves.set_ylabel("Coverage minus\nthe level, points")
+        dots.tick_params(labelbottom=True)
+        curves.tick_params(labelbottom=True)
         dots.axvline(100 * LEVELS[-1], linestyle=":", color=style.INK, linewidth=1)
         dots.set_yticks(range(len(compared)), map(style.name_of, compared))
         dots.set(
-            xlabel=f"Coverage of the\n{LEVELS[-1]:.0%} interval, %",
+            xlabel=f"Coverage at {LEVELS[-1]:.0%}, %",
             ylim=(len(compared) - 0.5, -0.5),
         )
     return figure

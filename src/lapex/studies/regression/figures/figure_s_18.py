@@ -8,26 +8,26 @@ from lapex.records import Record
 from lapex.report import style
 from lapex.studies.regression.drawing import draw_predictions
 
-TITLE = "Uncertainty away from the data"
+TITLE = "Error bars that widen away from the data"
 CAPTION = (
-    "One seed on the thesis's split. The pale band adds each method's epistemic variance. Look at "
-    "whether it widens in the grey ranges, which have no training points."
+    "One network is trained on points from the white ranges only. Linearised Laplace keeps its "
+    "prediction, and adds the pale band, which widens in the grey ranges."
 )
-SHOWN = ("ensemble", "laplace_full")
-SIZE = (4.3, 4.1)
-"""In inches. The report shows this figure beside its first findings, at under half its width."""
+PANELS = {"map": "An ordinary network", "laplace_full": "With linearised Laplace"}
 
 
 def _shown(files: Sequence[RunFile]) -> list[RunFile]:
     predictions = runs_of(["simulated"], "predictions")(files)
-    return [file for file in predictions if file.method in SHOWN]
+    return [file for file in predictions if file.method in PANELS]
 
 
 READS = largest_scale(_shown)
 
 
 def draw(runs: list[Record]) -> Figure:
-    figure, panels = style.panels(len(runs), height=1, columns=1)
-    figure.set_size_inches(SIZE)
-    draw_predictions(figure, panels, runs, key_columns=2)
+    figure, panels = style.panels(len(runs), height=2.8)
+    draw_predictions(figure, panels, runs)
+    for axes, run in zip(panels, style.in_order(runs), strict=True):
+        if run.group("grid"):
+            axes.set_title(PANELS[run.header["method"]])
     return figure

@@ -8,15 +8,14 @@ from lapex.studies.regression.settings import UCI_BENCHMARK
 
 TITLE = "Test NLL over fresh splits"
 CAPTION = (
-    "Dots are splits and bars are means, and further left is better. Look at which methods stay "
-    "on the left in every panel, and whether they are left of the dashed line. That is a constant "
-    "Gaussian, which ignores its input. Each panel has its own axis."
+    "Each dot is one split of the data and each bar a mean. Further left is better, and each panel "
+    "has its own axis. The dashed line is a constant Gaussian, which ignores its input."
 )
 PANELS = {
     ("simulated_resampled", "nll"): "Simulated,\nall test points",
     ("simulated_resampled", "nll_out"): "Simulated, outside\nthe training range",
     ("boston_resampled", "nll"): "Boston,\nthe thesis's recipe",
-    (UCI_BENCHMARK, "nll"): "Boston,\nthe default recipe",
+    (UCI_BENCHMARK, "nll"): "Boston,\nlapex's default recipe",
 }
 READS = largest_scale(runs_of([problem for problem, _ in PANELS], "metrics"))
 
@@ -24,8 +23,8 @@ READS = largest_scale(runs_of([problem for problem, _ in PANELS], "metrics"))
 def draw(runs: list[Record]) -> Figure:
     per_seed = scores.gather_from_headers(runs)
     rows = dot_plots.rows_of(per_seed)
-    figure, (panels,) = style.subplots(1, len(PANELS), 1.4 + 0.3 * len(rows), sharey=True)
-    for axes, ((problem, metric), title) in zip(panels, PANELS.items(), strict=True):
+    figure, grid = style.subplots(2, 2, 1 + 0.22 * len(rows), sharey=True)
+    for axes, ((problem, metric), title) in zip(grid.flat, PANELS.items(), strict=True):
         shown = per_seed[(per_seed.problem == problem) & (per_seed.metric == metric)]
         dot_plots.draw_seeds(axes, shown, rows)
         axes.set(title=title, xlabel="NLL, nats")

@@ -10,7 +10,7 @@ CAPTION = (
     "and DDU are left out, since their epistemic scores are no part of the entropy."
 )
 READS = plots.LEADERBOARD
-TITLES = {"in": "Test digits", "out": "Digits of the held-out classes"}
+TITLES = {"in": "Test digits", "out": "Unfamiliar digits"}
 
 
 def draw(runs: list[Record]) -> Figure:
@@ -18,13 +18,13 @@ def draw(runs: list[Record]) -> Figure:
     if "epistemic_in" not in table:
         raise style.NothingToDraw("Not run")
     table = table.dropna(subset="epistemic_in")
-    figure, (panels,) = style.subplots(1, 2, 1.4 + 0.2 * len(table), sharex=True, sharey=True)
+    figure, (panels,) = style.subplots(1, 2, 1.5 + 0.16 * len(table), sharex=True, sharey=True)
     for axes, (end, title) in zip(panels, TITLES.items(), strict=True):
         parts = {
             f"aleatoric_{end}": ("Expected entropy", style.FAINT),
             f"epistemic_{end}": ("Mutual information", style.colour("ensemble")),
         }
         plots.stacked_bars(axes, table, parts)
-        axes.set(title=title, xlabel="Mean predictive entropy, nats")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        axes.set(title=title, xlabel="Entropy, nats")
+    style.key_above(figure, panels[0], columns=2)
     return figure

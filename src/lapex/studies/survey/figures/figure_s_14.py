@@ -16,11 +16,11 @@ OPTIONS = {"temperature": "Temperature", "prior_scale": "Prior scale"}
 
 def draw(runs: list[Record]) -> Figure:
     seeds = plots.seeds_of(runs)
-    figure, grid = style.subplots(2, 2, 2.7, sharex="col")
+    figure, grid = style.subplots(2, 2, 2.3, sharex="col")
     for row, metric in zip(grid, ("nll", "ece"), strict=True):
         for axes, (option, name) in zip(row, OPTIONS.items(), strict=True):
             plots.curves(axes, seeds, option, f"{option}.{metric}")
             axes.axvline(1, linestyle=":", color=style.INK, linewidth=1)
             axes.set(xscale="log", xlabel=name, ylabel=plots.METRICS[metric])
-    grid[0, 0].legend()
+    style.key_above(figure, grid[0, 0], columns=3)
     return figure

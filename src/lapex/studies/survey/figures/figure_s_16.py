@@ -9,7 +9,7 @@ TITLE = "Ambiguous or unfamiliar"
 CAPTION = (
     "DDU, trained on clean and on blended digits. A blend should have high entropy and ordinary "
     "density, and a digit of a held-out class low density. The dots are the first seed's, and the "
-    "AUROCs are means over seeds. Look too at how far the density parts unfamiliar from clean."
+    "AUROCs are means over seeds."
 )
 READS = plots.experiment("blends")
 KINDS = {"clean": style.colour("map"), "blended": style.colour("dropout")}
@@ -18,7 +18,7 @@ KINDS["unfamiliar"] = style.colour("ensemble")
 
 def draw(runs: list[Record]) -> Figure:
     seeds = plots.seeds_of(runs)
-    figure, ((examples, axes),) = style.subplots(1, 2, 4, width_ratios=(1, 2))
+    figure, ((examples, axes),) = style.subplots(1, 2, 3.6, width_ratios=(1, 3))
     first = seeds[0]
     rows = [np.hstack(list(first[f"{kind}.images"].reshape(-1, 14, 14))) for kind in KINDS]
     examples.imshow(np.vstack(rows), "Greys")
@@ -35,8 +35,8 @@ def draw(runs: list[Record]) -> Figure:
         xlabel="Softmax entropy, nats", ylabel="1 + shortfall in log density, nats", yscale="log"
     )
     axes.set_title(
-        f"AUROC of unfamiliar against blended: {by_density:.0f}% by density, "
+        f"AUROC of unfamiliar against blended:\n{by_density:.0f}% by density, "
         f"{by_entropy:.0f}% by entropy"
     )
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=1.8)
+    style.key_above(figure, axes, columns=3)
     return figure

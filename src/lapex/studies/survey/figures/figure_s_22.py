@@ -8,10 +8,9 @@ from lapex.studies.survey import plots
 
 TITLE = "Calibration against architecture and size"
 CAPTION = (
-    "Each network as it was trained (MAP), with last-layer Laplace through from_torch, and with "
-    "temperature scaling. Lines are means, and bands span the seeds. Look at the slope of each "
-    "line, and at whether Laplace gains anything over one fitted temperature. The rows have "
-    "different scales: under shift, every network is far worse calibrated."
+    "The calibration error (ECE) of each network as it was trained (MAP), with last-layer Laplace "
+    "through from_torch, and with temperature scaling. Lines are means, and bands span the seeds. "
+    "Each row has its own scale."
 )
 READS = plots.experiment("architectures")
 ROWS = {"ece": "test digits", "ece_rotation": "rotated digits", "ece_noise": "noisy digits"}
@@ -21,7 +20,7 @@ METHODS = {"map": "-", "laplace_last": "-", "temperature_scaling": "--"}
 def draw(runs: list[Record]) -> Figure:
     seeds = plots.seeds_of(runs)
     names = [key.removesuffix(".weights") for key in seeds[0] if key.endswith(".weights")]
-    figure, grid = style.subplots(len(ROWS), len(names), 2, sharex="col", sharey="row")
+    figure, grid = style.subplots(len(ROWS), len(names), 1.7, sharex="col", sharey="row")
     for row, (metric, place) in zip(grid, ROWS.items(), strict=True):
         for axes, name in zip(row, names, strict=True):
             thousands = seeds[0][f"{name}.weights"] / 1000
@@ -34,7 +33,7 @@ def draw(runs: list[Record]) -> Figure:
             axes.minorticks_off()
         row[0].set_ylabel(f"ECE on\n{place}, %")
     for axes, name in zip(grid[0], names, strict=True):
-        axes.set_title(label(name))
-    figure.supxlabel("Weights, in thousands (log scale)", fontsize=10)
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        axes.set_title(label(name), fontsize=9)
+    figure.supxlabel("Weights, in thousands (log scale)")
+    style.key_above(figure, grid[0, 0], columns=3)
     return figure

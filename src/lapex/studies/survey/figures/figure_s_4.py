@@ -12,32 +12,32 @@ TITLE = "Quality and cost"
 CAPTION = (
     "The excess is the test NLL minus the best entry's, as a mean over paired seeds, so further "
     "left is better. A dot is hollow if its 95% interval lies above zero, and a triangle is beyond "
-    "the axis. The dashed line is the constant prediction, where it is within the axis. Look at "
-    "how many dots are filled, and how many are to the right of that line. Training is one fit, "
-    "without the tuning, and a prediction is of 250 rows."
+    "the axis. The dashed line is the constant prediction, where it is within the axis. The times "
+    "are on the digits: one fit without the tuning, and a prediction of 250 rows."
 )
 READS = plots.LEADERBOARD
 PANELS = {
-    ("simulated", "excess_nll_in"): "Simulated, in the\ntraining range",
-    ("simulated", "excess_nll_out"): "Simulated,\noutside it",
+    ("simulated", "excess_nll_in"): "Simulated,\nin range",
+    ("simulated", "excess_nll_out"): "Simulated,\noutside",
     ("boston", "excess_nll"): "Boston",
     ("digits", "excess_nll"): "Digits",
     ("digits", "excess_nll_rotation"): "Rotated\ndigits",
-    ("digits", "fit_seconds"): "Training\non the digits",
-    ("digits", "predict_ms"): "Prediction\non the digits",
+    ("digits", "fit_seconds"): "Training",
+    ("digits", "predict_ms"): "Prediction",
 }
-COSTS = {"fit_seconds": "Seconds (log)", "predict_ms": "ms (log)"}
+COSTS = {"fit_seconds": "s (log)", "predict_ms": "ms (log)"}
 CONSTANT = ("constant", "")
 
 
 def draw(runs: list[Record]) -> Figure:
     cells = ranking.summarise(scores.gather(runs)).set_index(ranking.ENTRY)
     rows = sorted({*cells.index}, key=lambda entry: plots.sort_key(*entry))
-    figure, (panels,) = style.subplots(1, len(PANELS), 1.1 + 0.17 * len(rows), sharey=True)
-    for axes, ((problem, metric), title) in zip(panels, PANELS.items(), strict=True):
-        dot_plots.name_rows(axes, rows, size=8.5)
+    figure, grid = style.subplots(2, 4, 0.9 + 0.155 * len(rows), sharey=True)
+    grid[-1, -1].set_visible(False)
+    for axes, ((problem, metric), title) in zip(grid.flat, PANELS.items(), strict=False):
+        dot_plots.name_rows(axes, rows, size=style.SMALL_TEXT)
         axes.set_title(title, fontsize=9)
-        axes.set_xlabel(COSTS.get(metric, "Excess, nats"), fontsize=9)
+        axes.set_xlabel(COSTS.get(metric, "Excess"), fontsize=9)
         shown = cells[(cells.problem == problem) & (cells.metric == metric)]
         if shown.empty:
             style.say_not_run(axes)

@@ -16,8 +16,7 @@ CAPTION = (
     "The distance is the 2-Wasserstein one between Gaussians, as a mean along x and over seeds. "
     "The fits are untuned and have HMC's prior. One that can't have it is tuned, and not compared. "
     "HMC is only as good a standard as its mixing, which the leaderboard gives for its tuned fit. "
-    "Look at which bands widen at the two ends and between x = 1 and 3, where there are no "
-    "training points."
+    "There are no training points at the two ends, or between x = 1 and 3."
 )
 READS = plots.LEADERBOARD
 
@@ -26,7 +25,7 @@ def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "simulated")
     distances = plots.mean_scores(runs, "simulated").get("hmc_distance", pd.Series()).dropna()
     hmc = next((_first_band(run) for run, _ in entries if is_plain_hmc(run)), None)
-    figure, panels = plots.small_multiples([run for run, _ in entries], 1.75)
+    figure, panels = plots.small_multiples([run for run, _ in entries], 1.4)
     for axes, (run, (tuned, *_)) in zip(panels, entries, strict=True):
         band, note = _first_band(run) or tuned, "" if _first_band(run) else "not compared"
         draw_bands(axes, band["x"], band, style.colour(run.header["method"]))
@@ -38,10 +37,18 @@ def draw(runs: list[Record]) -> Figure:
         if (entry := (run.header["method"], run.header["utility"])) in distances:
             note = f"{distances[entry]:.2f} from HMC"
         backing = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
-        axes.text(0.5, 0.04, note, ha="center", size=8, transform=axes.transAxes, bbox=backing)
+        axes.text(
+            0.5,
+            0.04,
+            note,
+            ha="center",
+            size=style.SMALL_TEXT,
+            transform=axes.transAxes,
+            bbox=backing,
+        )
         axes.set_ylim(-17, 17)
-    figure.supxlabel("Input x", fontsize=10)
-    figure.supylabel("Target y", fontsize=10)
+    figure.supxlabel("Input x")
+    figure.supylabel("Target y")
     return figure
 
 

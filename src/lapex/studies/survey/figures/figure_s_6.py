@@ -10,13 +10,13 @@ from lapex.studies.survey.scores import error_split
 TITLE = "Bias and variance"
 CAPTION = (
     "On the simulated data, whose true mean is known, as means along x and over seeds. A method "
-    "that knows how wrong it is has as much variance as squared bias, so look at the length of "
-    "each line. A variance on the left of the bias is overconfident, and one on its right is too "
-    "cautious. A row without a variance has none, or less than the axis shows. A row with the "
-    "constant's bias has learned nothing, as when tuning picks a prior that flattens the network."
+    "that knows how wrong it is has as much variance as squared bias, and so a short line. A "
+    "variance on the left of the bias is overconfident, and one on its right is too cautious. A "
+    "row without a variance has none, or less than the axis shows. A row with the constant's bias "
+    "has learned nothing, as when tuning picks a prior that flattens the network."
 )
 READS = plots.LEADERBOARD
-REGIONS = {"In the training range": True, "Outside the training range": False}
+REGIONS = {"In the training range": True, "Outside it": False}
 PARTS = {
     "squared_bias": ("Squared bias", style.ACCENT, "s"),
     "variance": ("Epistemic variance", style.colour("ensemble"), "o"),
@@ -27,7 +27,7 @@ SMALLEST = 1e-4
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "simulated")
     rows = [(run.header["method"], run.header["utility"]) for run, _ in entries]
-    figure, (panels,) = style.subplots(1, 2, 1.3 + 0.2 * len(rows), sharex=True, sharey=True)
+    figure, (panels,) = style.subplots(1, 2, 1.5 + 0.16 * len(rows), sharex=True, sharey=True)
     for axes, (title, is_inside) in zip(panels, REGIONS.items(), strict=True):
         splits = [[_split(band, is_inside) for band in seeds] for _, seeds in entries]
         means = np.array([np.mean(seeds, 0) for seeds in splits])
@@ -36,9 +36,10 @@ def draw(runs: list[Record]) -> Figure:
         axes.hlines(places, means[:, 0], means[:, 1], "#a0a0a0", linewidth=1.5)
         for values, (name, colour, marker) in zip(means.T, PARTS.values(), strict=True):
             axes.plot(values, places, marker, color=colour, gid=name, label=name)
-        dot_plots.name_rows(axes, rows, size=8.5)
-        axes.set(title=title, xscale="log", xlabel="Squared units of y (log scale)")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        dot_plots.name_rows(axes, rows, size=style.SMALL_TEXT)
+        axes.set(title=title, xscale="log")
+    figure.supxlabel("Squared units of y (log scale)")
+    style.key_above(figure, panels[0], columns=2)
     return figure
 
 

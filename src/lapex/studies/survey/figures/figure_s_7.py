@@ -8,9 +8,8 @@ from lapex.studies.survey.scores import BY_DISTANCE
 
 TITLE = "Two moons"
 CAPTION = (
-    "Colour is the probability of each class, and white is doubt. Look at whether it fades far "
-    "from the data. DUQ's and DDU's probabilities aren't meant to, so theirs are faded by their "
-    "epistemic scores."
+    "Colour is the probability of each class, and white is doubt. DUQ's and DDU's probabilities "
+    "aren't meant to fade far from the data, so theirs are faded by their epistemic scores."
 )
 READS = plots.LEADERBOARD
 FADING = {"duq": 1, "ddu": 30}
@@ -19,7 +18,7 @@ FADING = {"duq": 1, "ddu": 30}
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "moons")
-    figure, panels = plots.small_multiples([run for run, _ in entries], 1.85)
+    figure, panels = plots.small_multiples([run for run, _ in entries], 1.45)
     for axes, (run, (moons,)) in zip(panels, entries, strict=True):
         probability, (low, high) = moons["probability"], moons["corners"]
         if run.header["method"] in BY_DISTANCE:
@@ -33,9 +32,9 @@ def draw(runs: list[Record]) -> Figure:
         across, up = moons["x"].T
         axes.scatter(across, up, s=1, color=np.where(moons["y"], "white", style.INK), linewidth=0)
         axes.set(xticks=[], yticks=[])
-    figure.supxlabel("First input", fontsize=10)
-    figure.supylabel("Second input", fontsize=10)
+    figure.supxlabel("First input")
+    figure.supylabel("Second input")
     name, ticks = "Probability of the class with white dots", [0, 0.5, 1]
-    bar = figure.colorbar(image, ax=panels, label=name, ticks=ticks, location="top", shrink=0.4)
+    bar = figure.colorbar(image, ax=panels, label=name, ticks=ticks, location="top", shrink=0.6)
     bar.ax.set_xlim(0, 1)
     return figure

@@ -14,9 +14,9 @@ READS = plots.LEADERBOARD
 
 def draw(runs: list[Record]) -> Figure:
     entries = plots.entries(runs, "digits")
-    figure, panels = plots.small_multiples([run for run, _ in entries], 1.6)
+    figure, panels = plots.small_multiples([run for run, _ in entries], 1.35)
     for axes, (run, seeds) in zip(panels, entries, strict=True):
         draw_reliability(axes, [arrays["reliability"] for arrays in seeds], run)
-    figure.supxlabel("Confidence, %", fontsize=10)
-    figure.supylabel("Accuracy, %", fontsize=10)
+    figure.supxlabel("Confidence, %")
+    figure.supylabel("Accuracy, %")
     return figure
