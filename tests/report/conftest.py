@@ -5,7 +5,7 @@ from helpers import ROOT
 
 from lapex import records
 from lapex.app.catalogue import CATALOGUE, make_plan
-from lapex.report import page_inputs, table_files
+from lapex.report import discussion, page_inputs, table_files
 
 
 @pytest.fixture(scope="session")
@@ -18,4 +18,5 @@ def reference_scores():
             runs = [records.read(path) for path in plan.paths("reference", item.load().READS)]
             settings = page_inputs.table_settings(plan, "reference", item)
             found[name] = table_files.gather(item.load(), runs, settings)
-    return found
+        timings = map(records.read, page_inputs.finished_timings(plan, "reference"))
+        return found | discussion.read_scores([], timings)

@@ -4,14 +4,19 @@ import re
 
 import pandas as pd
 import pytest
-from helpers import ROOT
 
 from lapex.app.catalogue import CATALOGUE
-from lapex.report import claims_table, headlines
+from lapex.report import discussion, thesis_values
 
 
 def said(scores, section):
-    return " ".join(headlines.answers(CATALOGUE, scores).get(section, []))
+    return " ".join(discussion.collect(CATALOGUE, scores).paragraphs[section])
+
+
+def found(scores, section):
+    """The findings that link to a section, as one text."""
+    findings = discussion.findings(CATALOGUE, scores)
+    return " ".join(" ".join([f.lead, *f.sentences]) for f in findings if f.section == section)
 
 
 def changed(scores, change):
@@ -26,13 +31,11 @@ def shifted(scores, amount, **where):
     return changed(scores, shift)
 
 
-def test_every_question_has_an_answer(reference_scores):
-    answered = {
-        name for name, text in headlines.answers(CATALOGUE, reference_scores).items() if text
-    }
-    assert answered == {
-        part.id for study in CATALOGUE.studies for part in study.sections if part.question
-    }
+def test_the_reference_has_five_findings_and_every_discussion(reference_scores):
+    written = discussion.collect(CATALOGUE, reference_scores)
+    sections = {section.id for section in CATALOGUE.sections}
+    assert len(written.findings) == 5 and {f.section for f in written.findings} <= sections
+    assert all(written.paragraphs.values()) and set(written.paragraphs) <= sections
 
 
 @pytest.mark.parametrize(
@@ -45,9 +48,8 @@ def test_every_question_has_an_answer(reference_scores):
     ids=["no runs", "smoke", "two seeds"],
 )
 def test_too_few_runs_give_no_sentence(reference_scores, change):
-    scores = changed(reference_scores, change)
-    assert not any(headlines.answers(CATALOGUE, scores).values())
-    assert headlines.headlines(CATALOGUE, scores, [], []) == []
+    written = discussion.collect(CATALOGUE, changed(reference_scores, change))
+    assert not any(written.paragraphs.values()) and written.findings == []
 
 
 @pytest.mark.parametrize(
@@ -56,29 +58,59 @@ def test_too_few_runs_give_no_sentence(reference_scores, change):
 def test_a_narrowed_study_speaks_only_of_what_it_ran(reference_scores, kept):
     names = kept.split()
     scores = changed(reference_scores, lambda f: f[f.method.isin(names) | f.problem.isin(names)])
-    text = " ".join(
-        sentence for part in headlines.answers(CATALOGUE, scores).values() for sentence in part
-    )
+    written = discussion.collect(CATALOGUE, scores)
+    text = str([written.paragraphs, written.findings])
     assert not re.search(r"\b(nan|inf)\b", text)
     assert "boston" in kept or ("Laplace" not in text and "planner" not in text)
 
 
-def test_the_recommendation_follows_the_scores(reference_scores):
-    assert said(reference_scores, "regression").startswith("Laplace (full) is the safest")
-    better = shifted(reference_scores, -10, method="map", metric="nll")
-    assert said(better, "regression").startswith("MAP is the safest")
+def test_the_regression_results_reproduce_only_if_they_match_the_thesis(reference_scores):
+    assert found(reference_scores, "regression").startswith("The regression results reproduce.")
+    moved = shifted(reference_scores, 0.5, method="laplace_full", problem="boston", metric="nll")
+    assert found(moved, "regression").startswith("The regression results don't all reproduce.")
+    assert "full Laplace on Boston (3.31 against 2.78)" in said(moved, "regression")
 
 
-def test_no_method_is_recommended_if_a_constant_beats_it(reference_scores):
-    worse = shifted(reference_scores, 2, problem="boston_resampled", metric="nll")
-    assert said(worse, "regression").startswith("No method can be recommended")
+def test_the_recommendation_follows_the_real_data_and_not_the_toy_problem(reference_scores):
+    assert found(reference_scores, "choice").startswith("Try subnetwork Laplace first.")
+    on_the_toy = shifted(reference_scores, -10, method="map", problem="simulated_resampled")
+    assert found(on_the_toy, "choice").startswith("Try subnetwork Laplace first.")
+    better = found(shifted(reference_scores, -2, method="map", metric="nll"), "choice")
+    assert better.startswith("Try the plain network first.") and "chance" not in better
+
+
+@pytest.mark.parametrize(
+    "where",
+    [{"problem": "boston_resampled"}, {"problem": "boston_standard", "method": "laplace_subnet"}],
+    ids=["a constant beats it", "it trails with the default recipe"],
+)
+def test_no_method_is_recommended_if_the_leader_fails_a_check(reference_scores, where):
+    worse = shifted(reference_scores, 2, metric="nll", **where)
+    assert found(worse, "choice").startswith("No method can be recommended")
 
 
 def test_a_method_with_a_diverged_seed_is_not_recommended(reference_scores):
     frame = reference_scores["regression"]
-    event = frame[(frame.method == "laplace_full") & (frame.problem == "boston_resampled")][:1]
+    event = frame[(frame.method == "laplace_subnet") & (frame.problem == "boston_resampled")][:1]
     scores = reference_scores | {"regression": pd.concat([frame, event.assign(metric="diverged")])}
-    assert said(scores, "regression").startswith("Laplace (subnetwork) is the safest of 5")
+    assert "subnetwork" not in found(scores, "choice")
+
+
+def test_the_thesiss_own_values_would_reproduce_its_ranking(reference_scores):
+    maze = reference_scores["ant_maze"]
+    theirs = (maze.method + "-" + maze.utility).map(
+        thesis_values.final("4.3", "ant_maze", "coverage")
+    )
+    maze = maze.assign(value=theirs.fillna(maze.value) + maze.seed / 100, scale="thesis")
+    text = found(reference_scores | {"ant_maze": maze}, "exploration")
+    assert "and the thesis's ranking of the methods reproduces." in text and "smaller" not in text
+
+
+def test_the_speed_is_given_at_the_size_that_chapter_4_ran_too(reference_scores):
+    trials = reference_scores["trials"].query("metric == 'predict_ms'")
+    times = trials.groupby("method").value.mean()
+    ratio = f"{times.laplace_subnet / times.ensemble:.1f} times as long"
+    assert ratio in found(reference_scores, "speed")
 
 
 @pytest.mark.parametrize(("amount", "has_a_leader"), [(5, False), (-5, True)])
@@ -86,7 +118,7 @@ def test_the_survey_names_a_leader_only_if_most_beat_the_baseline(
     reference_scores, amount, has_a_leader
 ):
     scores = shifted(reference_scores, -amount, metric="nll_rotation", method="constant")
-    paragraphs = headlines.answers(CATALOGUE, scores)["field"]
+    paragraphs = discussion.collect(CATALOGUE, scores).paragraphs["field"]
     (text,) = (paragraph for paragraph in paragraphs if "rotated" in paragraph)
     assert ("leads with" in text, "no winner" in text) == (has_a_leader, not has_a_leader)
 
@@ -96,45 +128,4 @@ def test_an_unfinished_exploration_gives_no_final_score(reference_scores):
         return frame[(frame.step.fillna(0) < 12_000) | (frame.metric == "intended_steps")]
 
     scores = changed(reference_scores, unfinished)
-    assert said(scores, "cheetah") == "" and "maze" not in said(scores, "environments")
-
-
-def test_the_first_finding_counts_claims_once_at_their_largest_scale(reference_scores):
-    laptop = claims_table.read(ROOT / "results/reference/tables/claims.csv").assign(
-        verdict="supported"
-    )
-    laptop["scale"] = "laptop"
-    thesis = laptop[laptop.claim == "last_layer_is_weak"]
-    both = pd.concat([laptop, thesis.assign(scale="thesis", verdict="contradicted")])
-    first = headlines.headlines(
-        CATALOGUE, reference_scores, claims_table.worded_tests(CATALOGUE, both), []
-    )[0]
-    count = len(
-        {
-            claim.statement
-            for claim in claims_table.all_claims(CATALOGUE)
-            if claim.section.startswith("3")
-        }
-    )
-    assert first.sentences[0] == (
-        f"In chapter 3, {count - 1} of {count} claims held in every test, 1 failed a test and 0 "
-        "stayed unsettled."
-    )
-    assert first.points[0].startswith("Failed in chapter 3: “The last layer alone is not enough”")
-
-
-def test_a_claim_is_quoted_once_and_names_its_test_if_another_one_passed(reference_scores):
-    judged = claims_table.read(ROOT / "results/reference/tables/claims.csv").assign(
-        verdict="supported"
-    )
-    lost = judged.claim.isin(["laplace_beats_max", "active_beats_model_free"])
-    tests = claims_table.worded_tests(
-        CATALOGUE, judged.assign(verdict=judged.verdict.mask(lost, "not reproduced"))
-    )
-    first = headlines.headlines(CATALOGUE, reference_scores, tests, [])[0]
-    assert first.points[-1] == (
-        "Not reproduced in chapter 4: “Laplace exploration beats MAX's ensemble” and “Active "
-        "exploration beats model-free SAC” (on SAC's own policies)."
-    )
-    assert "2 could not be reproduced with small networks" in first.sentences[-1]
-    assert "failed" not in first.sentences[-1]
+    assert said(scores, "cheetah") == said(scores, "maze") == found(scores, "exploration") == ""

@@ -136,7 +136,7 @@ def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it
     worded = next(
         row for row in worded_tests(CATALOGUE, verdicts(CLAIMS, runs)) if row["claim"] == claim.name
     )
-    assert f"above +{upper_end:.2f} return is ruled out" in worded["outlook"]
+    assert f"above +{upper_end:.0f} is ruled out" in worded["outlook"]
 
 
 def test_it_says_when_the_seeds_that_would_settle_it_belong_to_another_comparison():
@@ -233,6 +233,45 @@ def test_fresh_splits_of_boston_get_nadeau_and_bengios_interval_and_simulated_da
         runs.loc[runs.method.isin(worse), "value"] += np.tile(gaps, len(worse))
         error, row = np.sqrt((1 / 5 + ratio) * gaps.var(ddof=1)), judge(claim, runs)
         assert [row["low"], row["high"]] == pytest.approx(stats.t.interval(0.95, 4, 4.8, error))
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "offset", "expected"),
+    [
+        (
+            "laplace_beats_max",
+            "laplace_subnet_mc",
+            30,
+            "The average return is 30 higher for the thesis's favourite than for MAX (95% interval "
+            "25 to 35).",
+        ),
+        (
+            "laplace_beats_max",
+            "laplace_subnet_mc",
+            -1,
+            "The average return is 1.00 lower for the thesis's favourite than for MAX (95% "
+            "interval 5.97 lower to 3.97 higher).",
+        ),
+        (
+            "rivals_are_overconfident_out_of_distribution",
+            "ensemble",
+            80,
+            "The coverage of the ensemble is 15 points below 95 (95% interval 10 to 20).",
+        ),
+    ],
+)
+def test_a_comparison_reads_as_a_sentence(name, method, offset, expected):
+    """Three runs that are 2 apart have a 95% interval of ± 4.97."""
+    claim = BY_NAME[name]
+    runs = made_up(claim, 0, noise=0, seeds=3).assign(value=0.0)
+    runs.loc[runs.method == method, "value"] = offset + np.array([-2, 0, 2])
+    [row] = worded_tests(CATALOGUE, verdicts([claim], runs))
+    assert row["comparison"] == expected
+
+
+def test_every_claim_has_its_place_in_one_section_of_the_report():
+    for claim in CLAIMS:
+        assert sum(claim.sides[0].problem in s.claims_on for s in CATALOGUE.sections) == 1
 
 
 def test_a_verdict_on_rows_that_had_other_settings_says_so():

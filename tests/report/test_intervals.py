@@ -6,7 +6,7 @@ import pytest
 from made_up_scores import runs_of
 from scipy import stats
 
-from lapex.report.statistics import summarise
+from lapex.report.statistics import could_be_a_run, summarise
 
 
 def test_intervals_hold_their_level_at_three_runs_where_the_bootstrap_does_not():
@@ -53,3 +53,9 @@ def test_mixing_is_judged_by_the_worst_seed():
     runs = [runs_of(metric="r_hat", hmc=[1, 1.4, 1.1]), runs_of(metric="ess", hmc=[300, 20, 90])]
     cells = summarise(pd.concat(runs)).set_index("metric").value
     assert (cells["r_hat_worst"], cells["ess_worst"]) == (1.4, 20)
+
+
+def test_one_more_run_matches_the_others_95_times_in_100():
+    studies = np.random.default_rng(0).normal(size=(2000, 6))
+    matches = [could_be_a_run(new, pd.Series(runs)) for new, *runs in studies]
+    assert np.mean(matches) == pytest.approx(0.95, abs=0.015)

@@ -22,7 +22,12 @@ def drawn(stem, monkeypatch, keep=lambda file: True):
 @pytest.mark.parametrize(
     ("stem", "keep"),
     [
-        ("figure_s_18", lambda file: file.method == "ensemble"),
+        ("figure_s_18", lambda file: file.method == "map"),
+        ("figure_s_24", lambda file: file.problem == "boston" and file.method == "map"),
+        ("figure_s_25", lambda file: file.method == "random"),
+        ("figure_s_26", lambda file: file.method == "sac"),
+        ("figure_s_27", lambda file: file.option == "information_planned"),
+        ("figure_4_6", lambda file: file.method == "random" and file.seeds == "seed_0"),
         ("figure_s_19", lambda file: file.problem == "boston_standard"),
         ("figure_s_20", lambda file: file.kind == "exploration"),
         ("figure_s_20", lambda file: file.method == "sac"),

@@ -8,7 +8,7 @@ from helpers import ROOT
 from lapex import records
 from lapex.app.catalogue import CATALOGUE, make_plan
 from lapex.pipeline.reference import has_current_settings
-from lapex.pipeline.study import Section
+from lapex.pipeline.study import Part, Section
 from lapex.support.errors import LapexError
 
 
@@ -28,8 +28,9 @@ def test_no_two_studies_use_the_same_name_for_anything():
 
 
 def test_a_listed_figure_without_a_module_is_named():
+    section = Section("new", "New", Part.OURS, shown="figure_3_1 figure_9_9")
     with pytest.raises(LapexError, match=r"regression study has no figure_9_9\.py"):
-        replace(CATALOGUE.studies[0], sections=[Section("new", "New", "figure_3_1 figure_9_9")])
+        replace(CATALOGUE.studies[0], sections=[section])
 
 
 def test_the_references_settings_differ_only_where_the_docs_say_so(monkeypatch):

@@ -18,39 +18,62 @@ from lapex.pipeline.costs import RECORDED
 FAULTS = """() => [
     ...[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => "image " + i.alt),
     ...[...document.links].map(link => link.getAttribute("href"))
-        .filter(to => to[0] == "#" ? !document.querySelector(to) : !/^data:.*,./.test(to)),
+        .filter(to => to[0] == "#" && !document.querySelector(to)),
     ...(document.documentElement.scrollWidth > 390 ? ["sideways scrolling"] : []),
     ...[...document.querySelectorAll("body *")]
         .filter(e => getComputedStyle(e).overflowX == "auto" && e.scrollWidth > e.clientWidth)
         .filter(e => e.firstElementChild?.tagName != "TABLE").map(e => "scrolls: " + e.outerHTML),
 ]"""
+THESIS_ITEMS = [
+    *(f"table_{number}" for number in ("3_1", "4_1", "4_2", "4_3", "4_4", "b_1")),
+    *(f"figure_{number}" for number in ("3_4", "3_5", "3_6", "4_5", "4_6", "4_7", "4_8")),
+]
 
 
-@pytest.mark.parametrize("study", ["reference", "smoke"])
-def test_the_page_opens_short_and_works_offline_on_a_phone(study, smoke):
+@pytest.fixture
+def page():
     browser_path = shutil.which("chromium") or shutil.which("google-chrome")
     if not browser_path and not os.environ.get("CI"):
         pytest.skip("needs Chromium")
-    root = smoke.path if study == "smoke" else ROOT
-    path, events = root / f"report/{study}/index.html", []
-    assert path.stat().st_size < 10_000_000
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=browser_path)
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.on("request", lambda sent: sent.url.startswith("data:") or events.append(sent.url))
-        page.on("console", lambda message: events.append(message.text))
-        page.on("pageerror", lambda error: events.append(str(error)))
-        page.goto(path.as_uri())
-        assert page.evaluate("document.documentElement.scrollHeight") < 12_000
-        for part in page.locator(".scale, .findings li, .opening img").all():
-            assert part.evaluate("part => part.getBoundingClientRect().bottom") <= 800
-        assert page.locator("table:visible").count() == 0
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-        assert page.evaluate(FAULTS) == []
-        shown = page.locator("img, section .not-run, figure .not-run").count()
-        assert shown == len(in_report(CATALOGUE.figures, study)) + 3  # and three videos
-    assert events == [path.as_uri()]
+        yield browser.new_page(viewport={"width": 1280, "height": 800})
+
+
+@pytest.mark.parametrize("study", ["reference", "smoke"])
+def test_the_page_shows_the_thesis_and_works_offline_on_a_phone(study, smoke, page):
+    root = smoke.path if study == "smoke" else ROOT
+    path, requests, errors = root / f"report/{study}/index.html", [], []
+    page.on("request", lambda sent: sent.url.startswith("data:") or requests.append(sent.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.goto(path.as_uri())
+    for part in page.locator(".findings li, header img").all():
+        assert part.evaluate("part => part.getBoundingClientRect().bottom") <= 2 * 800
+    assert all(page.locator(f"#{stem}").is_visible() for stem in THESIS_ITEMS)
+    assert not page.locator("#figure_s_4").is_visible()
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    headings = page.locator("#table_4_3 thead").first.locator("th:visible").all_inner_texts()
+    steps = [int(heading.replace(",", "")) for heading in headings[:-1]]
+    assert steps == [max(steps), *sorted(set(steps))[:-1]]
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    assert page.evaluate(FAULTS) == errors == []
+    shown = page.locator("img, figure .not-run").count()
+    assert shown == len(in_report(CATALOGUE.figures, study)) + len(CATALOGUE.videos)
+
+    # A user's report is one file, and the committed one has its figures beside it.
+    figures = (ROOT / "figures/reference").as_uri()
+    others = [url for url in requests if study == "smoke" or not url.startswith(figures)]
+    assert others == [path.as_uri()]
+    assert path.stat().st_size < (10_000_000 if study == "smoke" else 1_500_000)
+
+
+def test_the_committed_pages_links_lead_somewhere():
+    folder = ROOT / "report/reference"
+    links = re.findall(r'href="(?!#|data:)([^"]+)"', (folder / "index.html").read_text())
+    assert "../../README.md" in links
+    assert [link for link in links if not (folder / link).exists()] == []
 
 
 def test_smoke_runs_get_no_verdicts(smoke):

@@ -49,7 +49,7 @@ def test_every_figure_is_written_and_in_the_report(smoke):
         assert stem.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert f'id="figure_{number}"' in page
     assert all(f'id="table_{number}"' in page for number in TABLES)
-    assert "mean nothing" in page and "OpenGL" in page
+    assert "mean nothing" in page
     assert "Scale: smoke" in smoke.output
 
 

@@ -7,6 +7,8 @@ from lapex.pipeline.reference import missing
 
 TABLE = [f"results/{{folder}}/tables/{{stem}}.{suffix}" for suffix in ("csv", "md", "tex")]
 FIGURE = [f"figures/{{folder}}/{{stem}}.{suffix}" for suffix in ("png", "pdf", "csv")]
+TEMPLATES = ("report/templates/*.*",)
+THESIS_VALUES = ("report/*.csv",)
 
 catalogue = plan.catalogue
 parts = RuleParts(plan)

@@ -108,7 +108,7 @@ rule report_exploration:
         models=environment.path("models/"),
         command=lambda wildcards: invocation.repeating_command("explore"),
         scale=plan.scale,
-        code=code_of("own_environment/report_exploration.py", data="report/templates/*.*"),
+        code=code_of("own_environment/report_exploration.py", data=TEMPLATES),
     script:
         "../scripts/own_environment/report_exploration.py"
 

@@ -178,7 +178,7 @@ rule report_comparison:
         context=lambda wildcards: comparison.context(),
         command=lambda wildcards: invocation.repeating_command("compare"),
         scale=plan.scale,
-        code=code_of("own_table/report_comparison.py", data="report/templates/*.*"),
+        code=code_of("own_table/report_comparison.py", data=TEMPLATES),
     script:
         "../scripts/own_table/report_comparison.py"
 

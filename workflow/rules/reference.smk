@@ -13,10 +13,29 @@ rule reference:
         ),
         expand(rules.tabulate_benchmark.output, folder="reference"),
         RECORDED,
+        "docs/results.md",
         # Git ignores these, so asking for them makes a fresh clone rebuild the tables.
-        lambda w: expand(
-            rules.aggregate_scores.output, folder="reference", name=catalogue.tables_by_scores()
-        ),
+        reference_scores,
+
+
+# It also rewrites a part of README.md. That is no output, since Snakemake deletes those first.
+rule write_results:
+    input:
+        scores=reference_scores,
+        claims="results/reference/tables/claims.csv",
+    output:
+        "docs/results.md",
+    log:
+        "results/reference/logs/results.log",
+    localrule: True
+    threads: 1
+    resources:
+        **LIGHT,
+    params:
+        timings=lambda wildcards: page_inputs.finished_timings(plan, "reference"),
+        code=code_of("report/write_results.py", *modules_of_report(), data=REPORT_FILES),
+    script:
+        "../scripts/report/write_results.py"
 
 
 rule record_seconds:

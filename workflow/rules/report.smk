@@ -6,6 +6,7 @@ from lapex.report import page_inputs
 
 CLAIMS_TABLE = Item("claims", "lapex.report.claims_table", "Which claims hold")
 CAPTION = "../report/caption.rst"
+REPORT_FILES = (*THESIS_VALUES, *TEMPLATES)
 
 
 include: "functions/report.smk"
@@ -52,7 +53,7 @@ for table in catalogue.tables.values():
         params:
             item=table,
             settings=lambda w, table=table: page_inputs.table_settings(plan, w.folder, table),
-            code=code_of("report/make_table.py", table.module, data="report/*.csv"),
+            code=code_of("report/make_table.py", table.module, data=THESIS_VALUES),
         script:
             "../scripts/report/make_table.py"
 
@@ -75,7 +76,7 @@ for figure in catalogue.figures.values():
             **LIGHT,
         params:
             item=figure,
-            code=code_of("report/make_figure.py", figure.module),
+            code=code_of("report/make_figure.py", figure.module, data=THESIS_VALUES),
         script:
             "../scripts/report/make_figure.py"
 
@@ -138,7 +139,7 @@ rule write_report:
         **LIGHT,
     params:
         context=lambda wildcards: page_inputs.context(plan, wildcards.folder),
-        code=code_of("report/write_report.py", *modules_of_report(), data="report/templates/*.*"),
+        code=code_of("report/write_report.py", *modules_of_report(), data=REPORT_FILES),
     script:
         "../scripts/report/write_report.py"
 

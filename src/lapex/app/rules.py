@@ -61,15 +61,17 @@ class RuleParts:
     def priority_of(self, stage: type[Stage]) -> Question:
         return self.ask(stage, stage.priority)
 
-    def code_of(self, script: str, *modules: str, data: str = "") -> Callable[[Any], str]:
+    def code_of(
+        self, script: str, *modules: str, data: tuple[str, ...] = ()
+    ) -> Callable[[Any], str]:
         """The digest of a script that belongs to no stage, and of the modules it loads by name.
 
-        `data` is a glob of the package's files that it reads. Any table or figure may load a data
+        `data` has globs of the package's files that it reads. Any table or figure may load a data
         set or an environment from the registry, so those always count.
         """
         path = str(self.plan.checkout / "workflow/scripts" / script)
         loaded = [entry.module for entry in (*PROBLEMS.values(), *ENVIRONMENTS.values())]
-        globs = (*REPORT_DATA, data) if data else REPORT_DATA
+        globs = (*REPORT_DATA, *data)
         return lambda wildcards: reporting_digest(path, *modules, *loaded, data=globs)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -20,29 +21,46 @@ Grid = Callable[[Call, Selection], Iterable[RunFile]]
 """Lists every per-run file of a study. The plan then drops those that aren't selected."""
 
 
+class Part(Enum):
+    """The parts of the report, in order, each with its heading."""
+
+    THESIS = "The thesis, run again"
+    OURS = "Beyond the thesis"
+    APPENDIX = "Appendix"
+    """Its sections are folded away whole."""
+
+
 @dataclass(frozen=True)
 class Section:
-    """A section of the report."""
+    """A section of the report. The study's `answers.py` writes its discussion from the scores.
+
+    `lead`, `shown` and `folded` name modules in tables/ and figures/, separated by spaces.
+    """
 
     id: str
     title: str
-    contents: str
-    """The names of its modules in tables/ and figures/, in order and separated by spaces."""
-    introduction: str = ""
-    question: str = ""
-    """What the section answers. The study's `answers.py` generates the answer from the scores."""
-    main_figure: str = ""
-    """The one figure that the page shows as it opens. The other contents are folded away."""
-    is_in_all: bool = True
-    """Whether the default target makes its contents. If not, only the reference shows them."""
+    part: Part
+    introduction: Sequence[str] = ()
+    """Its first paragraphs, which hold whatever the results are."""
+    lead: str = ""
+    """What stands between the introduction and the discussion."""
+    shown: str = ""
+    """What follows the discussion and the verdicts."""
+    folded: str = ""
     videos: Sequence[str] = ()
     """The names of its videos, which the study's `videos.py` describes and draws."""
-    lists_other_claims: bool = False
-    """Whether it ends with the verdicts on claims that aren't the thesis's."""
+    claims_on: Sequence[str] = ()
+    """It has the verdicts of the study's claims on these problems."""
+    is_in_all: bool = True
+    """Whether the default target makes its contents. If not, only the reference shows them."""
+    lists_departures: bool = False
+    """Whether it has the table that the study's `departures.py` writes."""
+    lists_timings: bool = False
+    """Whether it has the measurements that the study's `timings.py` summarises."""
 
     @property
     def stems(self) -> list[str]:
-        return self.contents.split()
+        return f"{self.lead} {self.shown} {self.folded}".split()
 
 
 @dataclass(frozen=True)
@@ -88,9 +106,7 @@ class Study:
     timings: Inputs = no_runs
     """Runs that the claims and the report use if they exist, and never start. See `timings.py`."""
     opening_figure: str = ""
-    """The figure on the report's first screen, if that is one of this study's."""
-    listed_settings: Callable[[Any], Mapping[str, object]] | None = None
-    """Picks the settings that the report compares with the thesis scale's, if not all of them."""
+    """The figure that the report opens with, if it is this study's. No section repeats it."""
     is_in_thesis: bool = False
     affects_report: bool = True
     """Whether an override of its config can change the reproduction's results."""

@@ -4,36 +4,33 @@ A sentence is written only if its rows have enough runs, so a narrowed or an unf
 less, and nothing false.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.report.names import explorer_label
 from lapex.report.statistics import paired_effect
 from lapex.report.text_tables import TextTable
-from lapex.support.setting_types import split_explorer
 
 Scores = Mapping[str, pd.DataFrame]
-"""Each table's per-seed scores, by the table's `SCORES`."""
+"""Each table's per-seed scores, by the table's `SCORES`, and the benchmark's under `TIMINGS`."""
+TIMINGS = "timings"
 
 
-class Headline(NamedTuple):
-    """A finding on the report's first screen."""
+class Finding(NamedTuple):
+    """One of the findings that the report and the README open with."""
 
-    topic: str
+    lead: str
+    """The finding in one sentence."""
     sentences: list[str]
     section: str
     """The id of the section that has the details."""
-    points: Sequence[str] = ()
-    """A list that stands under the sentences."""
 
 
 class Timings(NamedTuple):
-    """What the report's section on speed shows."""
+    """The table of measurements in the report's section on speed."""
 
-    sentences: list[str]
     caption: str
     panels: list[TextTable]
 
@@ -62,11 +59,18 @@ def tied_with_lowest(table: pd.DataFrame, test_share: float = 0) -> list[str]:
     return [name for name in others if not paired_effect(excess[name], 1, test_share).low > 0]
 
 
-def name_of(explorer: str) -> str:
-    """A label for use in a sentence, where the comma of "Laplace, full" would read as a list's."""
-    method, comma, part = explorer_label(*split_explorer(explorer)).partition(", ")
-    part, dot, utility = part.partition(" · ")
-    return f"{method} ({part}){dot}{utility}" if comma else method
+def has_small_networks(scores: pd.DataFrame, problem: str, metric: str) -> bool:
+    """Whether `final_scores` has to take the laptop scale's runs."""
+    return final_scores(scores[scores.scale == "thesis"], problem, metric).empty
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def paragraph(*sentences: str) -> str:
+    """Join the sentences, without those that are empty."""
+    return " ".join(filter(None, sentences))
 
 
 def in_a_list(names: Iterable[str]) -> str:

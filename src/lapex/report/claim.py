@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lapex.report.names import explorer_label
+from lapex.report.names import explorer_label, label
 from lapex.support.registry import ENVIRONMENTS
 from lapex.support.setting_types import split_explorer
 
@@ -34,9 +34,6 @@ class Contrast(NamedTuple):
         """The sides that are measured. A number is a fixed threshold."""
         return [side for side in self if isinstance(side, Side)]
 
-    def in_words(self) -> str:
-        return " minus ".join(map(_name_of, self))
-
 
 def _name_of(side: Side | float) -> str:
     if not isinstance(side, Side):
@@ -65,6 +62,17 @@ class Claim:
     @property
     def sides(self) -> list[Side]:
         return [side for contrast in self.contrasts for side in contrast.sides]
+
+    @property
+    def has_several_problems(self) -> bool:
+        return len({side.problem for side in self.sides}) > 1
+
+    def name_of(self, contrast: Contrast) -> str:
+        """What the column `comparison` of claims.csv calls one of the contrasts."""
+        name = " minus ".join(map(_name_of, contrast))
+        if self.has_several_problems:
+            name += f" ({label(contrast.sides[0].problem).partition(',')[0]})"
+        return name
 
     @property
     def depends_on_scale(self) -> bool:

@@ -10,6 +10,7 @@ from lapex import records
 from lapex.pipeline.catalogue import Catalogue
 from lapex.report import scores
 from lapex.report.claim import SLIDES, Claim, Side
+from lapex.report.claim_sentences import sentence, with_unit
 from lapex.report.names import scale_note
 from lapex.report.statistics import MOST_RUNS
 from lapex.report.table_files import write_pages
@@ -29,9 +30,10 @@ CAPTION = (
 SLIDES_HEADING = "The claims of the survey's slides, with intervals widened for shared rows"
 REVISIONS = (
     "Tests were revised after their runs had been seen, so none of these is a preregistered "
-    "result. All of chapter 3's intervals were widened as above, and the correction for several "
-    "comparisons was dropped where all of them must hold. Chapter 4's comparisons were paired at "
-    "first. A dagger (†) marks a test that was also changed or added."
+    "result. Chapter 3's intervals were widened to count the test rows, and its dropout and "
+    "ensemble were retrained as in the author's notebooks. The correction for several comparisons "
+    "was dropped where all of them must hold. Chapter 4's comparisons were paired at first. A "
+    "dagger (†) marks a test that was also changed or added."
 )
 
 
@@ -47,7 +49,7 @@ class WordedTest(TypedDict):
     section: str
     split: str
     test: str
-    margin: str
+    problem: str
     revision: str
     scale: str
     runs: int
@@ -57,9 +59,7 @@ class WordedTest(TypedDict):
     comparison: str
     caveat: str
     outlook: str
-    is_in_chapter_3: bool
     is_of_slides: bool
-    explores: bool
     is_outdated: bool
 
 
@@ -168,6 +168,12 @@ def _what_would_settle(needed: float, runs: int) -> str:
     return f"About {needed:.0f} seeds would settle it."
 
 
+def _digits(claim: Claim, effect: float) -> int:
+    if claim.section == SLIDES and claim.unit == "nats":
+        return 3
+    return 0 if abs(effect) >= 10 else 2
+
+
 def worded_tests(
     catalogue: Catalogue, judged: pd.DataFrame, outdated: Outdated | None = None
 ) -> list[WordedTest]:
@@ -175,8 +181,7 @@ def worded_tests(
     outdated_claims = _outdated_claims(catalogue, outdated or {})
     for row in judged.itertuples():
         claim = claims[row.claim]
-        is_small = claim.section == SLIDES and claim.unit == "nats"
-        digits = 3 if is_small else 0 if abs(row.effect) >= 100 else 2
+        digits = _digits(claim, row.effect)
         effect, low, high, ruled_out = (
             f"{value:+,.{digits}f}".replace("-", "−")
             for value in (row.effect, row.low, row.high, row.lead_ruled_out)
@@ -184,10 +189,8 @@ def worded_tests(
         outlook = ""
         if pd.notna(row.lead_ruled_out):
             settling = _what_would_settle(row.runs_to_settle, row.runs)
-            outlook = f"An effect above {ruled_out} {claim.unit} is ruled out. {settling}"
-        comparison = row.comparison if pd.notna(row.comparison) else ""
-        if row.corrected_for > 1:
-            comparison += f", corrected for {row.corrected_for:.0f} comparisons"
+            size = with_unit(ruled_out, claim)
+            outlook = f"In the claim's favour, an effect above {size} is ruled out. {settling}"
         caveat = ""
         if row.verdict == "inconclusive" and pd.isna(row.effect):
             caveat = "a seed diverged"
@@ -200,19 +203,17 @@ def worded_tests(
             section=row.section,
             split=claim.split,
             test=claim.test + margin,
-            margin=margin,
+            problem=claim.sides[0].problem,
             revision=claim.revision,
             scale=row.scale,
             runs=row.runs,
             verdict=row.verdict,
             effect=f"{effect} {claim.unit}" if pd.notna(row.effect) else "",
             interval=f"[{low}, {high}]" if pd.notna(row.low) else "",
-            comparison=comparison,
+            comparison=sentence(claim, row, digits),
             caveat=caveat,
             outlook=outlook,
-            is_in_chapter_3=claim.section.startswith("3"),
             is_of_slides=claim.section == SLIDES,
-            explores=claim.depends_on_scale,
             is_outdated=bool(row.runs) and claim.name in outdated_claims,
         )
         tests.append(test)

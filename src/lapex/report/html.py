@@ -17,10 +17,11 @@ LONGEST_PLAIN_CSV = 60_000
 def render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lapex.report"),
-        autoescape=True,
+        autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     environment.filters["title_of"] = title_of
     return environment.get_template(template).render(**values)
@@ -41,6 +42,11 @@ def download(path: Path) -> tuple[str, str]:
     if len(data) > LONGEST_PLAIN_CSV:
         return f"{path.name}.gz", _data_uri("application/gzip", gzip.compress(data, mtime=0))
     return path.name, _data_uri("text/csv", data)
+
+
+def link(path: Path) -> str:
+    """The address of a file of the checkout, from a page in report/<folder>."""
+    return f"../../{path.as_posix()}"
 
 
 def provenance(headers: list[Header]) -> dict[str, object]:

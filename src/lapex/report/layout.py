@@ -25,6 +25,8 @@ class Column:
     digits: int = 1
     marks_ties: bool = False
     """For an excess over the best row: whether a star marks the intervals that include zero."""
+    is_final: bool = False
+    """Whether it is the result at the end of a run, which a narrow screen shows first."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ class Grid(NamedTuple):
     headings: list[str]
     rows: list[tuple[str, str, list[Cell]]]
     """Each row's label, number of runs, and cells."""
+    final_column: int | None = None
 
 
 def step_columns(results: pd.DataFrame, metric: str, digits: int = 1) -> list[Column]:
     steps = sorted(results.step[results.metric == metric].dropna().unique())
-    return [Column(f"{step:,}", metric, step, digits) for step in steps]
+    return [Column(f"{step:,}", metric, step, digits, is_final=step == steps[-1]) for step in steps]
 
 
 def with_reference(results: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +160,8 @@ def _grid(title: str, results: pd.DataFrame, panel: Panel) -> Grid:
             if any(getattr(row, "source", "") == FROM_REFERENCE for row in found):
                 name += f" ({FROM_REFERENCE})"
             rows.append((name, _range_of(counts), cells))
-    return Grid(title, [column.heading for column in columns], rows)
+    final = max((place for place, column in enumerate(columns) if column.is_final), default=None)
+    return Grid(title, [column.heading for column in columns], rows, final)
 
 
 def mixing_notes(results: pd.DataFrame) -> list[str]:

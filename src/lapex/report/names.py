@@ -6,6 +6,8 @@ The registry labels the methods, problems and utilities. A study's other names a
 - `labels`: any names.
 - `options`: names that tell the rows of one method apart, in the order of those rows.
 - `problems`: names that stand as a table's problems, in the order of their rows.
+- `in_sentences`: what a sentence calls a method, a utility, a whole explorer or a problem.
+- `quantities`: what a sentence calls the metrics that begin with each prefix.
 - `colours`: the colour of each method that the registry lacks.
 - `numbers`: for a table whose file has no number, the name that it would have with one.
 """
@@ -24,6 +26,7 @@ from lapex.support.registry import (
     TABLE_BASELINES,
     UTILITIES,
 )
+from lapex.support.setting_types import split_explorer
 
 STUDIES_FOLDER = Path(__file__).parents[1] / "studies"
 SCALE_NOTES = {
@@ -60,6 +63,23 @@ def label(name: str) -> str:
 
 def explorer_label(method: str, utility: str) -> str:
     return label(method) + (f" · {label(utility)}" if utility else "")
+
+
+def in_sentence(name: str) -> str:
+    """The words for a method, an explorer or a problem in the middle of a sentence."""
+    words = _from_studies("in_sentences")
+    if name in words:
+        return words[name]
+    method, option = split_explorer(name)
+    if option:
+        return f"{in_sentence(method)} with {in_sentence(option)}"
+    return label(name)
+
+
+def quantity(metric: str) -> str:
+    words = _from_studies("quantities")
+    prefixes = [prefix for prefix in words if metric.startswith(prefix)]
+    return words[max(prefixes, key=len)] if prefixes else "score"
 
 
 def order(method: str, utility: str = "") -> tuple[int, int]:

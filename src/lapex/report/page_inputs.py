@@ -12,7 +12,7 @@ from lapex.pipeline.plan import Plan
 from lapex.pipeline.reference import has_current_settings
 from lapex.pipeline.runs import REFERENCE, RunFile
 from lapex.pipeline.study import Item
-from lapex.report.departures import differences
+from lapex.report import departures
 
 
 class PageContext(TypedDict):
@@ -22,10 +22,12 @@ class PageContext(TypedDict):
     command: str
     runs: list[str]
     timings: dict[str, str]
-    overridden: list[str]
+    has_docs: bool
+    """Whether the page is made in a clone, and so can link to the docs and the code."""
+    overrides: list[departures.Row]
     outdated: dict[str, list[str]]
     missing: list[str]
-    departures: dict[str, list[tuple[str, str, str]]]
+    departures: dict[str, list[departures.Row]]
     reference: dict[str, tuple[list[str], dict[str, object]]]
     """For each table, the committed runs to compare it with, and their `table_settings`."""
 
@@ -88,6 +90,12 @@ def report_runs(plan: Plan, folder: str) -> list[str]:
     return list(dict.fromkeys(plan.paths(folder, plan.in_all) + compared))
 
 
+def _overrides(plan: Plan, folder: str) -> list[departures.Row]:
+    if folder == REFERENCE:
+        return []
+    return departures.by_key(plan.catalogue, plan.load_config(plan.scale), plan.config)
+
+
 def context(plan: Plan, folder: str) -> PageContext:
     thesis, plans, catalogue = plan.load_config("thesis"), plan.plans_of(folder), plan.catalogue
     return PageContext(
@@ -95,11 +103,13 @@ def context(plan: Plan, folder: str) -> PageContext:
         command=plan.command,
         runs=plan.paths(folder, plan.in_all),
         timings=finished_timings(plan, folder) or finished_timings(plan, REFERENCE),
-        overridden=[] if folder == REFERENCE else plan.changed_sections,
+        has_docs=plan.is_in_checkout,
+        overrides=_overrides(plan, folder),
         outdated=outdated_rows(plan, folder),
         missing=without_runs(catalogue, plan.files_in(folder)),
         departures={
-            scale: differences(catalogue, thesis, other.config) for scale, other in plans.items()
+            scale: departures.in_words(catalogue, thesis, other.config)
+            for scale, other in plans.items()
         },
         reference={
             table.stem: (paths, table_settings(plan, REFERENCE, table))

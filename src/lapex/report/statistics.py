@@ -96,6 +96,12 @@ def with_test_rows(effect: Effect, resampled: pd.Series, comparisons: int = 1) -
     return effect._replace(low=low, high=high)
 
 
+def could_be_a_run(value: float, runs: pd.Series) -> bool:
+    """Whether a value is inside the 95% prediction interval for one more of these runs."""
+    spread = runs.std() * (1 + 1 / runs.count()) ** 0.5
+    return bool(abs(value - runs.mean()) <= half_width(spread, runs.count()))
+
+
 def runs_to_settle(
     gap: float, deviation: float, comparisons: int, test_share: float = 0, row_error: float = 0
 ) -> float:

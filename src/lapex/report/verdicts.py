@@ -19,7 +19,6 @@ import numpy as np
 import pandas as pd
 
 from lapex.report.claim import Claim, Contrast, Side
-from lapex.report.names import label
 from lapex.report.statistics import (
     FEWEST_RUNS,
     Effect,
@@ -107,10 +106,10 @@ def _any_diverged(scores: pd.DataFrame, claim: Claim) -> bool:
 
 
 def _shown(claim: Claim, verdict: str, measured: Measured) -> dict[str, object]:
-    comparison = measured.contrast.in_words()
-    if len({side.problem for side in claim.sides}) > 1:
-        comparison += f" ({label(measured.contrast.sides[0].problem).partition(',')[0]})"
-    details = {"comparison": comparison, "corrected_for": measured.comparisons}
+    details = {
+        "comparison": claim.name_of(measured.contrast),
+        "corrected_for": measured.comparisons,
+    }
     return {"verdict": verdict} | measured.effect._asdict() | details
 
 

@@ -14,6 +14,11 @@ def score_file(table, folder):
     return [f"results/{folder}/scores/{name}.csv"] if name else []
 
 
+def reference_scores(wildcards):
+    names = catalogue.tables_by_scores()
+    return expand(rules.aggregate_scores.output, folder="reference", name=names)
+
+
 def joining_runs(table, folder):
     from lapex.report import reference_rows  # pandas is slow to import
 
@@ -22,7 +27,7 @@ def joining_runs(table, folder):
 
 def modules_of_report():
     """The modules that the report loads by name."""
-    return catalogue.modules("study", "claims", "answers", "timings", "videos")
+    return catalogue.modules("study", "claims", "answers", "findings", "timings", "videos")
 
 
 def parts_of_report(wildcards):

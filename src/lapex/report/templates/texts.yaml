@@ -10,6 +10,7 @@ departures: # at every scale; docs/methods.md gives the values and their sources
   - The baselines are run, with the common evaluator. The thesis copied their curves from the MAX paper.
 
 slips:
+  - In the author's notebooks, the prior term of dropout's loss reads another network's weights, so dropout has no prior. Table 3.1 follows them.
   - The evidence in section 3.1.1 omits the log prior. Section 4.4.2 says that it is minimised, and it is maximised.
   - Figure 3.4 labels the noise's standard deviation as its variance.
   - Table 4.2's two Laplace MC rows with entropy are identical, and Table B.1 has one value twice.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.report.answers import Scores, name_of, number
-from lapex.report.names import label
+from lapex.report.answers import Scores, number, paragraph
+from lapex.report.names import in_sentence, label
 from lapex.studies.active_learning.scores import ALL_PROBLEMS, summarise
 
 
@@ -15,8 +15,8 @@ def _change(cell: Any) -> str:
     mean, low, high = (number(100 * np.expm1(v), 1) for v in (cell.value, cell.low, cell.high))
     outcome = "helps" if cell.high < 0 else "harms" if cell.low > 0 else "has no clear effect"
     return (
-        f"With {name_of(cell.method)}, choosing by {label(cell.utility)} {outcome}: it changes the "
-        f"test RMSE by {mean}% [{low}, {high}]."
+        f"With {in_sentence(cell.method)}, choosing by {label(cell.utility)} {outcome}. "
+        f"It changes the test RMSE by {mean}% (95% interval {low} to {high})."
     )
 
 
@@ -30,5 +30,5 @@ def answers(scores: Scores) -> dict[str, list[str]]:
             changes = map(_change, overall.sort_values("value").itertuples())
             problems = cells.problem.nunique() - 1
             scope = f"Each change is against random picks, as a mean over {problems} problems."
-            return {"active-learning": [*changes, scope]}
-    return {}
+            return {"active-learning": [paragraph(*changes, scope)]}
+    return {"active-learning": []}

@@ -1,4 +1,4 @@
-"""Declares active learning: its runs and its section of the report."""
+"""Declares active learning and its runs."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,26 +6,14 @@ from itertools import product
 from lapex.pipeline.call import Call
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection
-from lapex.pipeline.study import Section, Study
+from lapex.pipeline.study import Study
+from lapex.studies.active_learning.sections import SECTIONS
 from lapex.studies.active_learning.settings import (
     ACTIVE_LEARNING,
     STRATEGIES,
     ActiveLearningSettings,
 )
 from lapex.studies.active_learning.stages import LearnActively
-
-SECTION = Section(
-    "active-learning",
-    "Active learning",
-    "figure_s_21 table_s_4 figure_s_17",
-    "The thesis leaves this for future work. A network learns from a few labelled rows, chooses a "
-    "batch of a pool to label, and is trained again. The batch is random, or the rows of largest "
-    "epistemic variance, or what the model's select returns: the rows whose labels together would "
-    "most reduce the pool's variance. The networks are small and the labels few, and a ranking "
-    "here needn't hold beyond that.",
-    question="Does a network learn more from rows that it chooses than from random ones?",
-    main_figure="figure_s_21",
-)
 
 
 def grid(call: Call, selection: Selection) -> Iterator[RunFile]:
@@ -41,6 +29,6 @@ STUDY = Study(
     config={"active_learning": ActiveLearningSettings},
     stages=[LearnActively],
     grid=grid,
-    sections=[SECTION],
+    sections=SECTIONS,
     targets={"active_learning": "Three ways to choose the rows to label, on six problems"},
 )

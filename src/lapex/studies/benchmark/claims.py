@@ -2,6 +2,10 @@
 
 from lapex.report.claim import Claim, Contrast, Side
 
+TOO_SLOW = 2.0
+"""A prediction is too slow if it costs more passes of the ensemble than this."""
+IN_THE_LIBRARY = Side("benchmark", ("laplace",), "ensemble_passes_library", "its prediction")
+
 CLAIMS = [
     Claim(
         "linearisation_is_slow_in_laplace_torch",
@@ -9,6 +13,6 @@ CLAIMS = [
         "Linearisation is too slow for HalfCheetah, in laplace-torch",
         "A linearised subnetwork prediction costs more than two passes of the ensemble.",
         "passes",
-        (Contrast(Side("benchmark", ("laplace",), "ensemble_passes_library", "its cost"), 2.0),),
+        (Contrast(IN_THE_LIBRARY, TOO_SLOW),),
     ),
 ]

@@ -12,6 +12,7 @@ from lapex.pipeline.selection import Selection
 from lapex.pipeline.stage import Stage
 from lapex.pipeline.study import Study
 from lapex.rl.specs import EnvironmentSpec, exploration_spec
+from lapex.studies.benchmark.sections import SECTIONS
 from lapex.studies.benchmark.settings import OWN_KEYS, BenchmarkSettings
 from lapex.studies.benchmark.specs import BenchmarkSpec
 from lapex.support.errors import Damaged
@@ -80,10 +81,11 @@ def cpu_rates(checkout: Path) -> Rates | None:
 
 STUDY = Study(
     name="benchmark",
-    position=4,
+    position=3,
     config={"benchmark": BenchmarkSettings},
     stages=[MeasureSpeed],
     grid=grid,
+    sections=SECTIONS,
     timings=READS,
     targets={"benchmark": "Speed measurements. They need the `benchmark` extra"},
     cpu_rates=cpu_rates,

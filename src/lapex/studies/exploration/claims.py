@@ -4,7 +4,7 @@ Every claim is judged on the thesis's own metric, and no comparison belongs to t
 """
 
 from lapex.report.claim import Claim, Contrast, Side
-from lapex.report.names import label
+from lapex.report.names import in_sentence
 from lapex.studies.exploration.comparisons import (
     ACTIVE,
     FAVOURITE,
@@ -23,13 +23,13 @@ def _maze(*explorers: str) -> Side:
     return Side("ant_maze", explorers, "coverage", _name(explorers))
 
 
-def _cheetah(*explorers: str, metric: str = "average") -> Side:
-    return Side("half_cheetah", explorers, metric, _name(explorers))
+def _cheetah(*explorers: str) -> Side:
+    return Side("half_cheetah", explorers, "average", _name(explorers))
 
 
 def _ause(method: str) -> Side:
     explorers = f"{method}-renyi", f"{method}-entropy"
-    return Side("half_cheetah", explorers, "average_ause_sum", label(method))
+    return Side("half_cheetah", explorers, "average_ause_sum", in_sentence(method))
 
 
 MAZE = [
@@ -55,6 +55,7 @@ MAZE = [
 ]
 
 MODEL_FREE = "Active exploration beats model-free SAC"
+OWN_POLICIES = Side("half_cheetah", ("sac",), "average_own", "SAC's own policies")
 
 HALF_CHEETAH = [
     Claim(
@@ -107,7 +108,7 @@ HALF_CHEETAH = [
         MODEL_FREE,
         "The active explorers' mean final average return is above that of SAC's own policies.",
         "return",
-        (Contrast(_cheetah(*ACTIVE), _cheetah("sac", metric="average_own")),),
+        (Contrast(_cheetah(*ACTIVE), OWN_POLICIES),),
         split="SAC's own policies",
     ),
     Claim(

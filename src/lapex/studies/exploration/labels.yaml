@@ -28,3 +28,28 @@ problems:
   ablation_frequent_rebuilds: More frequent rebuilds
   ablation_raw_rewards: Raw rewards, with the thesis's entropy weight
   ablation_current_state: Rollouts from the current state only
+
+in_sentences:
+  renyi: the Rényi utility
+  entropy: entropy
+  trajectory_variance: trajectory variance
+  ensemble-renyi: MAX
+  ensemble-renyi_reactive: MAX's reactive form
+  ensemble-prediction_error_reactive: the reactive explorer that seeks prediction error
+  laplace_subnet_mc-entropy: the thesis's favourite
+  laplace_last-information_planned: our planner
+  random: random actions
+  correlated: correlated noise
+  sac: model-free SAC
+  ablation_random_subnetwork: a subnetwork of random weights
+  ablation_large_subnetwork: a larger subnetwork
+  ablation_large_random_subnetwork: a larger subnetwork of random weights
+  ablation_fresh_networks: fresh networks at each rebuild
+  ablation_more_members: more members
+  ablation_frequent_rebuilds: more frequent rebuilds
+  ablation_raw_rewards: raw rewards
+  ablation_current_state: rollouts from the current state only
+
+quantities:
+  average: average return
+  average_ause: AUSE

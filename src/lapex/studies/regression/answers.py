@@ -1,99 +1,138 @@
-"""Chapter 3's answer: which method to use for regression, and what a constant prediction scores."""
+"""Chapter 3's discussions: what matches the thesis, and which method to use."""
 
 import pandas as pd
 
 from lapex.report.answers import (
-    Headline,
     Scores,
+    capitalised,
     final_scores,
     in_a_list,
-    name_of,
     number,
+    paragraph,
     span,
-    tied_with_lowest,
 )
-from lapex.report.trivial_baselines import constant_gaussian_nll
+from lapex.report.names import in_sentence, quantity
+from lapex.studies.regression import summaries
 from lapex.studies.regression.settings import UCI_BENCHMARK
-from lapex.studies.regression.shared_rows import TEST_SHARES
+from lapex.studies.regression.summaries import BOSTON, SIMULATED
 
-SIMULATED = "simulated_resampled"
-COMPARISONS = {
-    SIMULATED: "the simulated data",
-    "boston_resampled": "Boston",
-    UCI_BENCHMARK: "Boston with the default recipe",
+METRICS = {"nll": 2, "rmse": 2, "ause_sum": 0}
+"""Table 3.1's metrics, each with the decimals that a sentence gives it."""
+EXPLANATIONS = {
+    ("simulated", "map", "nll"): (
+        "Most of the plain network's NLL comes from the points far from its training data, where "
+        "nothing constrains the noise that it predicts."
+    ),
+    ("boston", "dropout", "rmse"): (
+        "The author's own notebook has an RMSE of 4.55 for dropout on Boston, so the thesis's "
+        "table seems to come from another run."
+    ),
 }
-"""The problems on which each seed has its own split, so that no one split decides."""
+"""What is known about a cell of the thesis's table, to be said if our runs don't match it."""
+PLACES = {
+    BOSTON: "On Boston with the thesis's recipe",
+    UCI_BENCHMARK: "On Boston with the default recipe",
+    SIMULATED: "On the simulated data",
+}
 
 
-def _tables(scores: Scores) -> dict[str, pd.DataFrame]:
-    """The NLLs of each comparison that has at least two methods."""
-    both = pd.concat([scores["regression"], scores["yardstick"]])
-    tables = {problem: final_scores(both, problem, "nll") for problem in COMPARISONS}
-    return {problem: table for problem, table in tables.items() if table.shape[1] > 1}
-
-
-def _choice(scores: Scores) -> list[str]:
-    """The method whose worst result is nearest to the best, among those that ran everywhere."""
-    tables = _tables(scores)
-    means = pd.DataFrame({problem: table.mean() for problem, table in tables.items()})
-    shortfalls = (means - means.min()).dropna().max(axis=1).sort_values()
-    if len(shortfalls) < 2:
-        return []
-    first, second, *_ = shortfalls.index
-    for problem in (problem for problem in tables if problem != UCI_BENCHMARK):
-        if means[problem][first] >= constant_gaussian_nll(problem, tables[problem].index):
-            return [
-                f"No method can be recommended. {name_of(first)} is nearest to the lowest NLL "
-                f"throughout, and on {COMPARISONS[problem]} a constant Gaussian beats it."
-            ]
-    if len(tables) == 1:
-        return []  # one comparison says nothing about a method's worst case
-    gaps = (means.max() - means.min()).sort_values()
-    return [
-        f"{name_of(first)} is the safest of {len(shortfalls)} methods. In {len(tables)} "
-        "comparisons, its mean negative log-likelihood (NLL) is at most "
-        f"{number(shortfalls[first])} above the lowest.",
-        f"{name_of(second)} is next, at {number(shortfalls[second])}.",
-        f"The methods differ by up to {number(gaps.iloc[-1], 1)} on "
-        f"{COMPARISONS[gaps.index[-1]]}, and "
-        f"{number(gaps.iloc[0], 1)} on {COMPARISONS[gaps.index[0]]}.",
+def _matches(cells: dict[str, pd.DataFrame]) -> str:
+    counts = [
+        f"{part.matches.sum()} of its {len(part)} {quantity(metric)}s"
+        for metric, part in cells.items()
+        if len(part)
     ]
-
-
-def _ranking(problem: str, table: pd.DataFrame) -> str:
-    means = table.mean()
-    tied = tied_with_lowest(table, TEST_SHARES.get(problem, 0))
+    if not counts:
+        return ""
     return (
-        f"On {COMPARISONS[problem]}, {name_of(means.idxmin())} has the lowest mean NLL, "
-        f"{number(means.min())} against the {len(means)} methods' mean of {number(means.mean())}"
-        + (f", but can't be told from {in_a_list(map(name_of, tied))}." if tied else ".")
+        "The thesis has one run of each method. We say that its value matches if it is in the "
+        f"range where 95% of our own runs would fall. That holds for {in_a_list(counts)}."
     )
 
 
-def _out_of_distribution(scores: Scores) -> list[str]:
-    table = final_scores(scores["regression"], SIMULATED, "nll_out")
-    if table.shape[1] < 2:
-        return []
-    means, constant = table.mean(), constant_gaussian_nll(SIMULATED, table.index, "_out")
-    beaten = int((means > constant).sum())
-    share = f"all {beaten}" if beaten == len(means) else f"{beaten} of the {len(means)}"
-    sentences = [
-        "On fresh simulated data outside the training range, a constant Gaussian has a lower mean "
-        f"NLL than {share} methods: {number(constant)}, against {span(means)}."
+def _misses(metric: str, cells: pd.DataFrame) -> str:
+    digits = METRICS[metric]
+    missed = [
+        f"{in_sentence(cell.method)} on {in_sentence(cell.problem)} ({number(cell.ours, digits)} "
+        f"against {number(cell.thesis, digits)})"
+        for cell in cells.itertuples()
+        if not cell.matches
     ]
-    if not (held := final_scores(scores["regression"], SIMULATED, "coverage_out").mean()).empty:
-        sentences.append(f"Their 95% intervals hold {span(held, 0, '%')} of those points.")
-    return sentences
+    return f"Our {quantity(metric)} differs for {in_a_list(missed)}." if missed else ""
+
+
+def _order(problem: str, cells: pd.DataFrame) -> str:
+    """Whether the NLL picks the same winner here as in the thesis."""
+    own = cells[cells.problem == problem].set_index("method")
+    if len(own) < 2:
+        return ""
+    ours, theirs = own.ours.idxmin(), own.thesis.idxmin()
+    text = f"On {in_sentence(problem)}, {in_sentence(ours)} has the lowest NLL"
+    if ours == theirs:
+        return f"{text}, as in the thesis."
+    gap = number(own.ours[theirs] - own.ours[ours])
+    return f"{text}. The thesis's winner, {in_sentence(theirs)}, is {gap} behind."
+
+
+def _reproduction(scores: Scores) -> list[str]:
+    cells = {metric: summaries.beside_thesis(scores, metric) for metric in METRICS}
+    orders = (_order(problem, cells["nll"]) for problem in ("simulated", "boston"))
+    misses = (_misses(metric, part) for metric, part in cells.items())
+    explanations = (
+        EXPLANATIONS.get((cell.problem, cell.method, metric), "")
+        for metric, part in cells.items()
+        for cell in part.itertuples()
+        if not cell.matches
+    )
+    return [paragraph(_matches(cells), *orders), paragraph(*misses, *explanations)]
+
+
+def _ranking(problem: str, table: pd.DataFrame) -> str:
+    if table.empty:
+        return ""
+    means = table.mean()
+    text = f"{PLACES[problem]}, {in_sentence(means.idxmin())} has the lowest mean NLL, "
+    text += f"{number(means.min())}."
+    tied = summaries.tied(table, problem)
+    if len(tied) == len(means) - 1:
+        return f"{text} The runs can't tell it from any other method."
+    if tied:
+        rivals = (f"{in_sentence(name)} ({number(means[name])})" for name in tied)
+        return f"{text} The runs can't tell it from {in_a_list(rivals)}."
+    second = means.nsmallest(2).index[1]
+    return f"{text} {capitalised(in_sentence(second))} is next, with {number(means[second])}."
+
+
+def _gaussian_process(scores: Scores) -> str:
+    """The survey has a baseline that needs no network."""
+    means = final_scores(scores["survey"], "boston", "nll").mean()
+    if not {"gaussian_process", "laplace_subnet"} <= {*means.index}:
+        return ""
+    return (
+        "A table this small may need no network at all. In the survey, a Gaussian process scores "
+        f"{number(means.gaussian_process)} on it, and subnetwork Laplace "
+        f"{number(means.laplace_subnet)}."
+    )
+
+
+def _outside_the_range(scores: Scores) -> str:
+    if not (found := summaries.outside_the_range(scores)):
+        return ""
+    means, constant = found
+    return (
+        "That problem is a poor guide to real data. Its noise outside the training range is larger "
+        "than any inside, which no method can know, so it rewards wide error bars. Outside the "
+        f"range the constant Gaussian scores {number(constant)}, and the methods {span(means.nll)}."
+    )
 
 
 def answers(scores: Scores) -> dict[str, list[str]]:
-    rankings = [_ranking(problem, table) for problem, table in _tables(scores).items()]
-    outside = _out_of_distribution(scores)
-    return {"regression": [" ".join(_choice(scores)), " ".join(rankings), " ".join(outside)]}
-
-
-def headlines(scores: Scores) -> list[Headline]:
-    return [
-        Headline("Which method for regression", _choice(scores), "regression"),
-        Headline("Against a trivial baseline", _out_of_distribution(scores), "regression"),
-    ]
+    rankings = {problem: _ranking(problem, summaries.nlls(scores, problem)) for problem in PLACES}
+    on_boston = paragraph(rankings[BOSTON], rankings[UCI_BENCHMARK])
+    return {
+        "regression": _reproduction(scores),
+        "choice": [
+            on_boston and paragraph(on_boston, _gaussian_process(scores)),
+            paragraph(rankings[SIMULATED], _outside_the_range(scores)),
+        ],
+    }

@@ -79,7 +79,10 @@ CHAPTER_3 = [
             Contrast(LEVEL, Side("boston", ("dropout",), "coverage")),
             *_lower("coverage", "boston", "dropout", "ensemble"),
         ),
-        revision="The test compared NLLs, which a poor fit raises too. It now compares coverage.",
+        revision="The test compared NLLs, which a poor fit raises too, and it supported the claim. "
+        "On coverage, the verdict on the thesis's split reversed to “contradicted”. Those runs had "
+        "trained dropout for a quarter of the notebook's epochs. Its training and the ensemble's "
+        "now follow the notebook.",
     ),
     Claim(
         "rivals_are_overconfident_out_of_distribution",

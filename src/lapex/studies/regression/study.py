@@ -1,4 +1,4 @@
-"""Declares the regression study: its runs and its sections of the report."""
+"""Declares the regression study and its runs."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -7,7 +7,8 @@ from lapex.pipeline.call import Call
 from lapex.pipeline.inputs import runs_of
 from lapex.pipeline.runs import RunFile, name_seeds
 from lapex.pipeline.selection import Selection, is_plugin
-from lapex.pipeline.study import Section, Study
+from lapex.pipeline.study import Study
+from lapex.studies.regression.sections import SECTIONS
 from lapex.studies.regression.settings import UCI_BENCHMARK, RegressionSettings
 from lapex.studies.regression.stages import (
     CompareCurvatures,
@@ -16,22 +17,6 @@ from lapex.studies.regression.stages import (
     TrainEstimator,
 )
 
-SECTIONS = [
-    Section(
-        "regression",
-        "Regression",
-        "figure_s_18 figure_s_19 table_3_1 table_s_1 figure_3_4 figure_3_5 figure_3_6 figure_s_1 "
-        "figure_b_1 figure_b_2",
-        "These comparisons give each seed a split of its own. The default recipe is that of "
-        "lapex.fit, and the other two have the thesis's. The constant Gaussian has the mean and "
-        "variance of the training targets, whatever the input. Outside the training range the "
-        "simulated noise is larger than any inside it, which no method can know, so wide "
-        "predictions do well there.",
-        question="Which method gives a regression network the best predictive distribution?",
-        main_figure="figure_s_19",
-    ),
-    Section("laplace", "The Laplace approximation", "figure_3_1 figure_3_2 table_s_5"),
-]
 LINEARISED = ("laplace_full", "laplace_last", "laplace_subnet")
 
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from lapex.report.answers import Scores, final_scores, name_of, number
+from lapex.report.answers import Scores, capitalised, final_scores, number
+from lapex.report.names import in_sentence
 from lapex.report.statistics import paired_effect
 from lapex.studies.survey.ranking import above_best, best_of
 from lapex.studies.survey.settings import BASELINES, TEST_SHARES
@@ -35,19 +36,20 @@ def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
     }
     tied = [name for name, effect in effects.items() if effect.low <= 0 <= effect.high]
     text = (
-        f"{place}, {name_of(best)} leads with an NLL of {number(table[best].mean(), digits)}, and "
-        f"the median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}."
+        f"{place}, {in_sentence(best)} leads with an NLL of {number(table[best].mean(), digits)}. "
+        f"The median of the {table.shape[1]} entries is {number(table.mean().median(), digits)}."
     )
     if tied:
         text += f" The seeds can't tell {len(tied)} of the others from the leader."
     if LAPLACE in effects:
         rank, gap = excess.mean().rank(method="min")[LAPLACE], effects[LAPLACE].effect
         text += (
-            f" {name_of(LAPLACE)} is in place {rank:.0f}, and its gap of {number(gap, digits)} is "
+            f" Full Laplace is in place {rank:.0f}, and its gap of {number(gap, digits)} is "
             f"{'within' if LAPLACE in tied else 'more than'} chance."
         )
     for name in (name for name, effect in effects.items() if effect.high < 0):
-        text += f" {name_of(name)} has only {effects[name].runs} seeds, and is ahead on those."
+        entry = capitalised(in_sentence(name))
+        text += f" {entry} has only {effects[name].runs} seeds, and is ahead on those."
     return text
 
 

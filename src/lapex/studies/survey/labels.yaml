@@ -32,3 +32,26 @@ colours:
 
 numbers:
   survey: table_s_3
+
+in_sentences:
+  gaussian_process: a Gaussian process
+  mean_field_vi: mean-field VI
+  rank1_bnn: the rank-1 BNN
+  fge: the fast geometric ensemble
+  dropout_ensemble: the dropout ensemble
+  within_runs: checkpoints of one run
+  across_runs: checkpoints of separate runs
+  chain: the polygonal chain
+  bezier: the Bézier curve
+  softmax_entropy: the softmax entropy
+  feature_density: the features' density
+  mixer-small: the small Mixer
+  mixer-large: the large Mixer
+  transformer-small: the small transformer
+  transformer-large: the large transformer
+
+quantities:
+  accuracy: accuracy
+  auroc: AUROC
+  disagreement: disagreement
+  ece: calibration error

@@ -24,7 +24,7 @@ summarise = scores.with_best_and_final
 
 def panels(results: pd.DataFrame) -> list[Panel]:
     def success(title: str, metric: str) -> Panel:
-        ends = [Column("Best", f"{metric}_best"), Column("Final", f"{metric}_final")]
+        ends = [Column("Best", f"{metric}_best"), Column("Final", f"{metric}_final", is_final=True)]
         return Panel(title, "mountain_car", step_columns(results, metric) + ends)
 
     visits = [

@@ -32,7 +32,7 @@ def summarise(per_seed: pd.DataFrame) -> pd.DataFrame:
 def panels(results: pd.DataFrame) -> list[Panel]:
     def columns(kind: str) -> list[Column]:
         return [
-            Column(f"{task.title()}, {end}", f"{task}{kind}_{end}")
+            Column(f"{task.title()}, {end}", f"{task}{kind}_{end}", is_final=end == "final")
             for end in ("best", "final")
             for task in ("running", "flipping", "average")
         ]
@@ -56,7 +56,7 @@ def panels(results: pd.DataFrame) -> list[Panel]:
 def for_paper(results: pd.DataFrame) -> list[Grid]:
     columns = [Column(f"{t.title()}, best", f"{t}_best", digits=0) for t in (*TASKS, "average")]
     columns += [
-        Column("Average, final", "average_final", digits=0),
+        Column("Average, final", "average_final", digits=0, is_final=True),
         Column("Task error, final", "task_error_final", digits=3),
     ]
     return grids(results, [Panel("Return and task error", "half_cheetah", columns)])

@@ -13,8 +13,8 @@ TITLE = "Boston with the default recipe"
 CAPTION = (
     "Not in the thesis. The methods as compare and lapex.fit run them, on the standard splits of "
     "the UCI benchmarks, as means with 95% intervals, which are widened because the splits share "
-    f"rows. Look at the NLL: Gal's grid-searched MC dropout has {PUBLISHED_NLL:.2f} on the same "
-    "splits."
+    f"rows. For comparison, Gal's grid-searched MC dropout has an NLL of {PUBLISHED_NLL:.2f} on "
+    "the same splits."
 )
 READS = runs_of([UCI_BENCHMARK], "metrics")
 SCORES = "yardstick"
