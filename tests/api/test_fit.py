@@ -156,3 +156,12 @@ def test_a_plugin_may_keep_a_name_that_the_survey_uses(monkeypatch, tmp_path):
     monkeypatch.undo()
     with pytest.raises(LapexError, match="Import the file"):
         lapex.load(tmp_path / "model")
+
+
+def test_a_gap_is_refused_with_its_columns_name_and_the_remedy():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["area", "price"])
+    with_gaps = table.drop(index=3).reindex(table.index)
+    with pytest.raises(ValueError, match=r"column 'area'.*fit with `fill_gaps=True`"):
+        lapex.fit("map", with_gaps[["area"]], table.price)
+    with pytest.raises(ValueError, match=r"column 'price'.*Fix or remove them\.$"):
+        lapex.fit("map", table[["area"]], with_gaps.price, fill_gaps=True)

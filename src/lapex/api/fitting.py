@@ -19,6 +19,7 @@ from lapex.api.given_table import GivenTable
 from lapex.api.headers import TableHeader
 from lapex.api.model import Model
 from lapex.api.table_model import TableModel
+from lapex.api.threads import threads_for
 from lapex.estimators.settings import THESIS_RECIPE, EstimatorSettings
 from lapex.networks.validation import Folds, TrainingRows
 from lapex.support.errors import LapexError, unknown
@@ -134,7 +135,7 @@ class Fitting:
             classes=classes,
             logged_targets=is_logged if any(is_logged) else None,
         )
-        self.model = TableModel(header, device)
+        self.model, self.hidden = TableModel(header, device), settings.hidden
         self.estimator, self.device = self.model._scaled.estimator, device
         outcomes = pd.DataFrame(targets.argmax(1) if classes else targets)
         count, stream = settings.validation_folds, stream_seed(seed, "folds")
@@ -148,7 +149,8 @@ class Fitting:
         """Fit the model. Returns a warning if the method finds its own fit poor."""
         scaled = self.model._scaled
         x, y = (torch.tensor(a, device=self.device) for a in (self.inputs, self.targets.to_numpy()))
-        scaled.fit(x, y, Loops(), self.rows)
+        with threads_for(x.shape, self.hidden):
+            scaled.fit(x, y, Loops(), self.rows)
         counts = torch.ones_like(y[:, 0]) if self.rows.counts is None else self.rows.counts
         logged_sum = float((counts @ y[:, self.model._is_logged]).sum())
         self.model._note_evidence(float(counts.sum()), logged_sum)

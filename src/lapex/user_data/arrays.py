@@ -125,11 +125,14 @@ def as_matrix(values: Any, name: str) -> np.ndarray:
     faults = np.argwhere(~np.isfinite(matrix))
     if len(faults):
         row, column = faults[0]
-        names = column_names(values)
+        names = column_names(values.to_frame() if isinstance(values, pd.Series) else values)
         where = f"'{names[column]}'" if names else column
+        is_gap = name == "x" and pd.isna(cells[row, column])
+        remedy = ", or fit with `fill_gaps=True`" if is_gap else ""
         raise LapexError(
             f"{name} has no finite number in row {row}, column {where} (counting from 0): it "
-            f"holds {cells[row, column]}. Cells like this: {len(faults)}. Fix or remove them."
+            f"holds {cells[row, column]}. Cells like this: {len(faults)}. "
+            f"Fix or remove them{remedy}."
         )
     return matrix
 
