@@ -2,11 +2,17 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+from sklearn.linear_model import LinearRegression
 
 from lapex.app.catalogue import CATALOGUE
+from lapex.datasets import boston
 from lapex.report import discussion, thesis_values
+from lapex.report.trivial_baselines import least_squares
+from lapex.support.randomness import split_state
 
 
 def said(scores, section):
@@ -72,11 +78,15 @@ def test_the_regression_results_reproduce_only_if_they_match_the_thesis(referenc
 
 
 def test_the_recommendation_follows_the_real_data_and_not_the_toy_problem(reference_scores):
-    assert found(reference_scores, "choice").startswith("Try subnetwork Laplace first.")
+    assert found(reference_scores, "choice").startswith(
+        "For regression, try subnetwork Laplace first."
+    )
     on_the_toy = shifted(reference_scores, -10, method="map", problem="simulated_resampled")
-    assert found(on_the_toy, "choice").startswith("Try subnetwork Laplace first.")
+    assert found(on_the_toy, "choice").startswith("For regression, try subnetwork Laplace first.")
     better = found(shifted(reference_scores, -2, method="map", metric="nll"), "choice")
-    assert better.startswith("Try the plain network first.") and "chance" not in better
+    assert (
+        better.startswith("For regression, try the plain network first.") and "chance" not in better
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,6 +104,23 @@ def test_a_method_with_a_diverged_seed_is_not_recommended(reference_scores):
     event = frame[(frame.method == "laplace_subnet") & (frame.problem == "boston_resampled")][:1]
     scores = reference_scores | {"regression": pd.concat([frame, event.assign(metric="diverged")])}
     assert "subnetwork" not in found(scores, "choice")
+    assert "of 5 methods" in found(scores, "choice")
+
+
+def test_a_part_of_the_thesiss_table_is_not_taken_for_the_whole(reference_scores):
+    scores = changed(reference_scores, lambda frame: frame[frame.method != "laplace_full"])
+    assert found(scores, "regression") == "" and "lowest" not in said(scores, "regression")
+    scores = changed(reference_scores, lambda frame: frame[frame.method == "ensemble"])
+    assert "those 2 of the thesis's explorers that ran" in said(scores, "maze")
+
+
+def test_the_linear_baseline_is_scikit_learns():
+    split = boston.split(split_state(0))
+    fitted = LinearRegression().fit(split["x_train"], split["y_train"])
+    spread = np.std(split["y_train"] - fitted.predict(split["x_train"]))
+    errors = split["y_test"] - fitted.predict(split["x_test"])
+    expected = -stats.norm(0, spread).logpdf(errors).mean(), np.sqrt(np.mean(errors**2))
+    assert least_squares("boston_resampled", [0]) == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_thesiss_own_values_would_reproduce_its_ranking(reference_scores):
@@ -103,7 +130,7 @@ def test_the_thesiss_own_values_would_reproduce_its_ranking(reference_scores):
     )
     maze = maze.assign(value=theirs.fillna(maze.value) + maze.seed / 100, scale="thesis")
     text = found(reference_scores | {"ant_maze": maze}, "exploration")
-    assert "and the thesis's ranking of the methods reproduces." in text and "smaller" not in text
+    assert "and the thesis's ranking reproduces." in text and "small" not in text
 
 
 def test_the_speed_is_given_at_the_size_that_chapter_4_ran_too(reference_scores):

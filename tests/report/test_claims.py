@@ -136,7 +136,7 @@ def test_an_inconclusive_verdict_says_what_it_rules_out_and_what_would_settle_it
     worded = next(
         row for row in worded_tests(CATALOGUE, verdicts(CLAIMS, runs)) if row["claim"] == claim.name
     )
-    assert f"above +{upper_end:.0f} is ruled out" in worded["outlook"]
+    assert f"more than {upper_end:.0f} in the claim's favour is ruled out" in worded["outlook"]
 
 
 def test_it_says_when_the_seeds_that_would_settle_it_belong_to_another_comparison():
@@ -256,7 +256,8 @@ def test_fresh_splits_of_boston_get_nadeau_and_bengios_interval_and_simulated_da
             "rivals_are_overconfident_out_of_distribution",
             "ensemble",
             80,
-            "The coverage of the ensemble is 15 points below 95 (95% interval 10 to 20).",
+            "The coverage of the ensemble is 80, which is 15 points below 95 (95% interval 10 to "
+            "20).",
         ),
     ],
 )

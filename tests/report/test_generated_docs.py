@@ -48,7 +48,7 @@ def test_the_readmes_example_gives_error_bars_that_hold(tmp_path, monkeypatch):
     houses[:200].to_csv("houses.csv", index=False)
     houses[200:].drop(columns="price").to_csv("new_houses.csv", index=False)
 
-    names = {}
-    exec(re.search(r"```py\n(.*?)```", README, re.S)[1], names)
-    assert houses.price[200:].between(names["low"], names["high"]).mean() > 0.9
-    assert np.median(names["high"] - names["low"]) == pytest.approx(2 * 1.96 * 20, rel=0.25)
+    exec(re.search(r"```py\n(.*?)```", README, re.S)[1], {})
+    written = pd.read_csv("intervals.csv").set_axis(houses.index[200:])
+    assert houses.price[200:].between(written.low, written.high).mean() > 0.9
+    assert np.median(written.high - written.low) == pytest.approx(2 * 1.96 * 20, rel=0.25)

@@ -123,6 +123,11 @@ def test_reference_rebuilds_the_committed_tables_unchanged(fresh):
     assert fresh.tables("reference") == {path.name: path.read_text() for path in committed}
 
 
+def test_a_narrowed_reference_leaves_the_readme_alone(fresh):
+    jobs = fresh.with_reference().planned("reference", "--config", "methods=map,dropout")
+    assert "write_report" in jobs and "write_results" not in jobs
+
+
 def test_reference_runs_come_from_committed_code_and_stay_small():
     paths = list((ROOT / "results/reference/runs").rglob("*.npz"))
     assert 0 < sum(path.stat().st_size for path in paths) < 25_000_000

@@ -13,7 +13,8 @@ rule reference:
         ),
         expand(rules.tabulate_benchmark.output, folder="reference"),
         RECORDED,
-        "docs/results.md",
+        # The docs describe all the runs, so a narrowed call leaves them alone.
+        [] if plan.selection.is_narrowed else "docs/results.md",
         # Git ignores these, so asking for them makes a fresh clone rebuild the tables.
         reference_scores,
 
@@ -21,7 +22,11 @@ rule reference:
 # It also rewrites a part of README.md. That is no output, since Snakemake deletes those first.
 rule write_results:
     input:
-        scores=reference_scores,
+        scores=(
+            refusing("docs/results.md describes all the runs, so its call can't be narrowed.")
+            if plan.selection.is_narrowed
+            else reference_scores
+        ),
         claims="results/reference/tables/claims.csv",
     output:
         "docs/results.md",

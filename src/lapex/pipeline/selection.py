@@ -40,6 +40,10 @@ class Selection:
     utilities: tuple[str, ...] = ()
     seeds: tuple[int, ...] = ()
 
+    @property
+    def is_narrowed(self) -> bool:
+        return self != Selection()
+
     @classmethod
     def parse(cls, config: Mapping[str, Any], own_methods: Sequence[str] = ()) -> "Selection":
         """`own_methods` are those that a study has and the registry lacks."""

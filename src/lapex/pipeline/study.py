@@ -50,7 +50,7 @@ class Section:
     videos: Sequence[str] = ()
     """The names of its videos, which the study's `videos.py` describes and draws."""
     claims_on: Sequence[str] = ()
-    """It has the verdicts of the study's claims on these problems."""
+    """It has the verdicts of the claims on these problems."""
     is_in_all: bool = True
     """Whether the default target makes its contents. If not, only the reference shows them."""
     lists_departures: bool = False

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from lapex.pipeline.runs import FEWEST_RUNS
+from lapex.report.names import in_sentence
 from lapex.report.statistics import paired_effect
 from lapex.report.text_tables import TextTable
 
@@ -80,6 +81,18 @@ def in_a_list(names: Iterable[str]) -> str:
 
 def number(value: float, digits: int = 2) -> str:
     return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def unsigned_interval(low: float, high: float, digits: int = 0) -> str:
+    """The ends of an interval that excludes zero, for a sentence that says its sign in words."""
+    return " to ".join(number(end, digits) for end in sorted([abs(low), abs(high)]))
+
+
+def values_of(means: pd.Series, names: Iterable[str], digits: int, unit: str = "") -> str:
+    """Such as "39% for random actions and 60% for our planner". It is empty if none has run."""
+    found = [name for name in names if name in means]
+    parts = [f"{number(means[name], digits)}{unit} for {in_sentence(name)}" for name in found]
+    return in_a_list(parts) if parts else ""
 
 
 def span(values: pd.Series, digits: int = 2, unit: str = "") -> str:

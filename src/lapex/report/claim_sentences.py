@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from lapex.report.answers import in_a_list, number
+from lapex.report.answers import in_a_list, number, unsigned_interval
 from lapex.report.claim import Claim, Side
 from lapex.report.names import in_sentence, quantity
 
@@ -24,7 +24,7 @@ def _interval(low: float, high: float, directions: tuple[str, str], digits: int)
     """`directions` has the words for a negative difference and for a positive one."""
     if low < 0 < high:
         return f"{number(-low, digits)} {directions[0]} to {number(high, digits)} {directions[1]}"
-    return " to ".join(number(end, digits) for end in sorted([abs(low), abs(high)]))
+    return unsigned_interval(low, high, digits)
 
 
 def sentence(claim: Claim, row: Any, digits: int) -> str:
@@ -48,7 +48,8 @@ def sentence(claim: Claim, row: Any, digits: int) -> str:
         text += f" than for {_words(other)}"
     else:
         directions = "below", "above"
-        text += f" of {_words(subject)} is {size} {directions[effect > 0]} {other:g}"
+        text += f" of {_words(subject)} is {number(other + effect, digits)}"
+        text += f", which is {size} {directions[effect > 0]} {other:g}"
     if pd.isna(low):
         return f"{text}."
     corrected = ""

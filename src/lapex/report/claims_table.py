@@ -9,6 +9,7 @@ import pandas as pd
 from lapex import records
 from lapex.pipeline.catalogue import Catalogue
 from lapex.report import scores
+from lapex.report.answers import number
 from lapex.report.claim import SLIDES, Claim, Side
 from lapex.report.claim_sentences import sentence, with_unit
 from lapex.report.names import scale_note
@@ -162,10 +163,17 @@ def _outdated_claims(catalogue: Catalogue, outdated: Outdated) -> set[str]:
 def _what_would_settle(needed: float, runs: int) -> str:
     """`runs` counts the seeds of the comparison that is shown. The others may have fewer."""
     if needed > MOST_RUNS:
-        return f"Even {MOST_RUNS:,} seeds are unlikely to settle it."
+        return f"Even {MOST_RUNS:,} seeds are unlikely to settle it on these data."
     if needed <= runs:
         return f"Another comparison has fewer seeds, and about {needed:.0f} there would settle it."
     return f"About {needed:.0f} seeds would settle it."
+
+
+def _what_is_ruled_out(claim: Claim, largest_lead: float, digits: int) -> str:
+    size = with_unit(number(abs(largest_lead), digits), claim)
+    if largest_lead < 0:
+        return f"The difference is at least {size} against the claim."
+    return f"A difference of more than {size} in the claim's favour is ruled out."
 
 
 def _digits(claim: Claim, effect: float) -> int:
@@ -182,15 +190,13 @@ def worded_tests(
     for row in judged.itertuples():
         claim = claims[row.claim]
         digits = _digits(claim, row.effect)
-        effect, low, high, ruled_out = (
-            f"{value:+,.{digits}f}".replace("-", "−")
-            for value in (row.effect, row.low, row.high, row.lead_ruled_out)
+        effect, low, high = (
+            f"{value:+,.{digits}f}".replace("-", "−") for value in (row.effect, row.low, row.high)
         )
         outlook = ""
         if pd.notna(row.lead_ruled_out):
             settling = _what_would_settle(row.runs_to_settle, row.runs)
-            size = with_unit(ruled_out, claim)
-            outlook = f"In the claim's favour, an effect above {size} is ruled out. {settling}"
+            outlook = f"{_what_is_ruled_out(claim, row.lead_ruled_out, digits)} {settling}"
         caveat = ""
         if row.verdict == "inconclusive" and pd.isna(row.effect):
             caveat = "a seed diverged"

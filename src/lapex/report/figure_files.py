@@ -21,7 +21,10 @@ DOTS_PER_INCH = 200
 
 
 class FigureModule(Protocol):
-    """What the module of a figure defines."""
+    """What the module of a figure defines.
+
+    One that only illustrates an idea may set `IS_ILLUSTRATION`, and then has no footer.
+    """
 
     TITLE: str
     CAPTION: str
@@ -44,7 +47,9 @@ def write(paths: Sequence[str], module: FigureModule, runs: list[Record], folder
     diverged = [event["seed"] for run in experiments for event in run.header["diverged"]]
     seeds = ", ".join(map(str, diverged))
     note = f" Seeds that diverged, and are left out: {seeds}." if diverged else ""
-    save(paths, figure, f"{title_of(Path(paths[0]).stem)}. {scale or 'Reference results.'}{note}")
+    footer = f"{title_of(Path(paths[0]).stem)}. {scale or 'Reference results.'}{note}"
+    is_bare = getattr(module, "IS_ILLUSTRATION", False) and folder != "smoke"
+    save(paths, figure, "" if is_bare else footer)
 
 
 def save(paths: Sequence[str], figure: Figure, footer: str) -> None:

@@ -19,6 +19,7 @@ def results_page(catalogue: Catalogue, per_seed: Scores, judged: pd.DataFrame) -
         "results.md",
         parts=page.sections_by_part(catalogue, REFERENCE),
         tables=catalogue.tables,
+        revisions=claims_table.REVISIONS,
         discussion=discussion.collect(catalogue, per_seed, tests),
     )
 

@@ -2,6 +2,7 @@
 
 departures: # at every scale; docs/methods.md gives the values and their sources
   - The simulated data are the smaller set that the author's notebook used for the table, not the larger one of the text.
+  - The subnetwork has the text's 200 weights and is tuned. The notebooks don't tune it, and have 250 weights on Boston.
   - AUSE ranks absolute errors, as the notebook does, where the text says RMSE.
   - The cheetah and the ant have the larger states of the MAX code.
   - The evaluator trains for as long as in both codebases, which is longer than the text says.

@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.report.answers import Scores, number, paragraph
+from lapex.report.answers import Scores, number, paragraph, unsigned_interval
 from lapex.report.names import in_sentence, label
 from lapex.studies.active_learning.scores import ALL_PROBLEMS, summarise
 
 
 def _change(cell: Any) -> str:
-    """A difference in log RMSE, as a percentage of the RMSE."""
-    mean, low, high = (number(100 * np.expm1(v), 1) for v in (cell.value, cell.low, cell.high))
-    outcome = "helps" if cell.high < 0 else "harms" if cell.low > 0 else "has no clear effect"
+    """A clear difference in log RMSE, as a percentage of the RMSE."""
+    mean, low, high = 100 * np.expm1([cell.value, cell.low, cell.high])
     return (
-        f"With {in_sentence(cell.method)}, choosing by {label(cell.utility)} {outcome}. "
-        f"It changes the test RMSE by {mean}% (95% interval {low} to {high})."
+        f"With {in_sentence(cell.method)}, choosing by {label(cell.utility)} "
+        f"{'lowers' if mean < 0 else 'raises'} the test RMSE by {number(abs(mean), 1)}% "
+        f"(95% interval {unsigned_interval(low, high, 1)})."
     )
 
 
@@ -25,10 +25,11 @@ def answers(scores: Scores) -> dict[str, list[str]]:
     for scale in ("thesis", "laptop"):
         cells = summarise(per_seed[per_seed.scale == scale])
         cells = cells[(cells.metric == "minus_random_picks") & (cells.runs >= FEWEST_RUNS)]
-        overall = cells[cells.problem == ALL_PROBLEMS]
-        if len(overall):
-            changes = map(_change, overall.sort_values("value").itertuples())
-            problems = cells.problem.nunique() - 1
-            scope = f"Each change is against random picks, as a mean over {problems} problems."
-            return {"active-learning": [paragraph(*changes, scope)]}
+        if len(overall := cells[cells.problem == ALL_PROBLEMS]):
+            clear = overall[(overall.low > 0) | (overall.high < 0)].sort_values("value")
+            scope = (
+                f"Over {cells.problem.nunique() - 1} problems, {len(clear)} of the {len(overall)} "
+                "pairs of a method and a strategy can be told from random picks."
+            )
+            return {"active-learning": [paragraph(scope, *map(_change, clear.itertuples()))]}
     return {"active-learning": []}

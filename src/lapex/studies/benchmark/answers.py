@@ -42,7 +42,8 @@ def answers(scores: Scores) -> dict[str, list[str]]:
     )
     if cost.in_small_networks:
         text += (
-            " Our chapter 4 has smaller networks, and an ensemble with fewer members. There it "
-            f"costs {number(cost.in_small_networks, 1)} passes (Table S.2)."
+            " Our chapter 4 has fewer members in its ensemble, so a pass is cheaper. With its "
+            f"evaluator's network, the cost is {number(cost.in_small_networks, 1)} passes "
+            "(Table S.2)."
         )
     return {"speed": [text]}

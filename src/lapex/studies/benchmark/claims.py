@@ -11,7 +11,8 @@ CLAIMS = [
         "linearisation_is_slow_in_laplace_torch",
         "4.3.1",
         "Linearisation is too slow for HalfCheetah, in laplace-torch",
-        "A linearised subnetwork prediction costs more than two passes of the ensemble.",
+        "A linearised subnetwork prediction costs more than two passes of the ensemble. The "
+        "thesis gives no timing, so that limit is ours.",
         "passes",
         (Contrast(IN_THE_LIBRARY, TOO_SLOW),),
     ),

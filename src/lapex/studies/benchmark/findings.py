@@ -10,15 +10,14 @@ def findings(scores: Scores) -> list[Finding | None]:
         return []
     sentences = [
         "The thesis found it too slow for its robots.",
-        f"At their size on a CPU, a prediction of ours takes {number(cost.ours, 1)} times as long "
-        f"as the ensemble's, and one of the thesis's library "
-        f"{number(cost.library, 0)} times.",
+        f"With networks of that size on a CPU, lapex takes {number(cost.ours, 1)} times as long as "
+        f"the thesis's ensemble, and the library laplace-torch {number(cost.library, 0)} times as "
+        "long.",
     ]
     if cost.in_small_networks:
         sentences.append(
-            "Beside the small ensemble that we ran, ours takes "
+            "Against the smaller ensemble that we ran, lapex takes "
             f"{number(cost.in_small_networks, 1)} times as long."
         )
-    if cost.ours > TOO_SLOW:
-        return [Finding("Linearised Laplace is slower than the ensemble.", sentences, "speed")]
-    return [Finding("Linearised Laplace needn't be slow in large networks.", sentences, "speed")]
+    speed = "more slowly than" if cost.ours > TOO_SLOW else "about as fast as"
+    return [Finding(f"Subnetwork Laplace predicts {speed} a large ensemble.", sentences, "speed")]

@@ -12,7 +12,9 @@ SECTIONS = [
             "way for future work. Its library, laplace-torch, differentiates a prediction by every "
             "weight and then keeps the subnetwork's. lapex computes just those derivatives. We "
             "count a prediction's cost in passes through the ensemble, which is what Laplace "
-            "competes with.",
+            "competes with. The thesis's ensemble has 32 members, and its subnetwork 1,000 "
+            "weights. The costs below are for lapex's own networks, and the measurements also have "
+            "those for a user's torch module.",
         ],
         claims_on=["benchmark"],
         lists_timings=True,

@@ -3,7 +3,16 @@
 import pandas as pd
 
 from lapex.report import thesis_values
-from lapex.report.answers import Scores, final_scores, in_a_list, number, paragraph, span
+from lapex.report.answers import (
+    Scores,
+    final_scores,
+    in_a_list,
+    number,
+    paragraph,
+    span,
+    unsigned_interval,
+    values_of,
+)
 from lapex.report.names import in_sentence
 from lapex.report.statistics import Effect, half_width
 from lapex.studies.exploration import own_answers, summaries
@@ -15,22 +24,28 @@ THESIS_RUNS = 3
 
 
 def _others(means: pd.Series, subject: str, unit: str = "") -> str:
-    found = [
-        f"{number(means[name], 0)}{unit} for {in_sentence(name)}"
-        for name in ("random", "correlated", PLANNER)
-        if name in means
-    ]
-    return f"{subject} is {in_a_list(found)}." if found else ""
+    values = values_of(means, ("random", "correlated", PLANNER), 0, unit)
+    return values and f"{subject} is {values}."
 
 
-def _order(means: pd.DataFrame) -> str:
+def _explorers(means: pd.DataFrame) -> str:
+    """A narrowed or a diverged run has only some of them, and the thesis's mean is of those."""
+    if len(means) >= len(ACTIVE):
+        return "the thesis's explorers"
+    return f"those {len(means)} of the thesis's explorers that ran"
+
+
+def _order(scores: Scores, problem: str) -> str:
+    means = summaries.beside_thesis(scores, problem)
     if (correlation := summaries.rank_correlation(means)) is None:
         return ""
+    if not summaries.can_be_ranked(scores, problem):
+        return "Our means differ by no more than chance, so our runs can't rank the explorers."
     agreement = "is close to" if correlation >= summaries.SAME_ORDER else "is not"
-    leader = in_sentence(means.ours.idxmax())
     return (
-        f"Their order {agreement} the thesis's: the rank correlation is {number(correlation)}. "
-        f"The highest mean here is that of {leader}."
+        f"The explorers' order {agreement} the thesis's: the rank correlation is "
+        f"{number(correlation)}. The highest mean here is that of "
+        f"{in_sentence(means.ours.idxmax())}."
     )
 
 
@@ -38,11 +53,12 @@ def _success(scores: Scores) -> str:
     if (means := summaries.beside_thesis(scores, "mountain_car")).empty:
         return ""
     text = (
-        f"With the data of the thesis's explorers, the car arrives in {span(means.ours, 0, '%')} "
-        f"of the episodes. The thesis has {span(means.thesis, 0, '%')}."
+        f"With the data of {_explorers(means)}, the car arrives in {span(means.ours, 0, '%')} of "
+        f"the episodes. The thesis has {span(means.thesis, 0, '%')} at the best checkpoints, and "
+        "itself draws no firm conclusion from them."
     )
     if len(means) > 1 and means.ours.nunique() == 1:
-        text += " So here this score can't rank them."
+        text += " Here this score can't rank them."
     quick = final_scores(scores["mountain_car"], "mountain_car", "success_100").mean()
     if len(quick := quick[quick.index.isin(means.index)]):
         text += (
@@ -55,7 +71,7 @@ def _success(scores: Scores) -> str:
 
 
 def _first_flag(scores: pd.DataFrame) -> str:
-    """A run that never arrives has no number of steps, so a row with such runs is given apart."""
+    """A run that never arrives would count as its whole length, so its row is given apart."""
     steps = final_scores(scores, "mountain_car", "steps_to_flag").mean()
     arrived = final_scores(scores, "mountain_car", "arrived")
     lost = [name for name in arrived if arrived[name].min() == 0]
@@ -79,8 +95,8 @@ def _maze(scores: Scores) -> list[str]:
         return []
     coverage = final_scores(scores["ant_maze"], "ant_maze", "coverage").mean()
     overall = (
-        f"The mean coverage of the thesis's explorers is {number(means.ours.mean(), 0)}%, where "
-        f"the thesis has {number(means.thesis.mean(), 0)}%."
+        f"The mean coverage of {_explorers(means)} is {number(means.ours.mean(), 0)}%, where the "
+        f"thesis has {number(means.thesis.mean(), 0)}%."
     )
     rows = [
         f"{number(means.ours[name], 0)}% for {in_sentence(name)} (against "
@@ -90,7 +106,7 @@ def _maze(scores: Scores) -> list[str]:
     ]
     named = f"It is {in_a_list(rows)}." if rows else ""
     return [
-        paragraph(overall, named, _order(means)),
+        paragraph(overall, named, _order(scores, "ant_maze")),
         _others(coverage, "The coverage", "%"),
         own_answers.what_helps_the_favourite(scores),
     ]
@@ -103,10 +119,9 @@ def _lead(found: Effect | None, first: str, second: str) -> str:
     if found.low <= 0 <= found.high:
         return f"The runs can't tell {first} from {second}."
     more = "more" if found.effect > 0 else "less"
-    low, high = sorted([abs(found.low), abs(found.high)])
     return (
         f"The return of {first} is {number(abs(found.effect), 0)} {more} than that of {second} "
-        f"(95% interval {number(low, 0)} to {number(high, 0)})."
+        f"(95% interval {unsigned_interval(found.low, found.high)})."
     )
 
 
@@ -135,28 +150,28 @@ def _noise(scores: Scores, means: pd.DataFrame) -> str:
     )
 
 
+def _failures(scores: Scores) -> str:
+    failed = final_scores(scores["half_cheetah"], "half_cheetah", "failed_policies_running").mean()
+    if "random" not in failed or (active := failed[failed.index.isin(ACTIVE)]).empty:
+        return ""
+    return (
+        f"Of the running policies that learn from random actions, {number(failed.random, 0)}% fail "
+        f"outright. With the explorers' data, {number(active.mean(), 0)}% do."
+    )
+
+
 def _cheetah(scores: Scores) -> list[str]:
     if (means := summaries.beside_thesis(scores, "half_cheetah")).empty:
         return []
     overall = (
-        f"The thesis's explorers earn an average return of {number(means.ours.mean(), 0)}, where "
-        f"the thesis has {number(means.thesis.mean(), 0)}."
+        f"The average return of {_explorers(means)} is {number(means.ours.mean(), 0)}. The thesis "
+        f"has {number(means.thesis.mean(), 0)}, at each one's best checkpoint."
     )
-    active = "the thesis's explorers"
-    baselines = {
-        "active_minus_random": (active, "random actions"),
-        "active_minus_correlated": (active, "correlated noise"),
-        "max_minus_reactive": ("MAX", "its reactive form"),
-        "active_minus_own_sac": (active, "model-free SAC's own policies"),
-    }
-    against_baselines = (
-        _lead(summaries.compared(scores, "half_cheetah", name), *sides)
-        for name, sides in baselines.items()
-    )
+    noise = summaries.compared(scores, "half_cheetah", "active_minus_correlated")
     return [
-        paragraph(overall, _order(means)),
+        paragraph(overall, _order(scores, "half_cheetah")),
         paragraph(_favourite_by_task(scores), _noise(scores, means)),
-        paragraph(*against_baselines),
+        paragraph(_lead(noise, "the thesis's explorers", "correlated noise"), _failures(scores)),
     ]
 
 

@@ -36,7 +36,7 @@ MAZE = [
     Claim(
         "maze_is_covered",
         "4.4.3",
-        "Some models cover most of the maze",
+        "Some models cover over 80% of the maze",
         "The final coverage of at least one row of the thesis's table is above four fifths.",
         "points",
         tuple(Contrast(_maze(explorer), 80.0) for explorer in ACTIVE),
@@ -126,8 +126,9 @@ HALF_CHEETAH = [
         "calibration_ranking_holds",
         "B.2",
         "The ensemble ranks its errors best on HalfCheetah, and the subnetwork next",
-        "Averaged over tasks and utilities as in the thesis's Table B.1, the ensemble's AUSE is "
-        "below the subnetwork's, and that is below the last layer's and dropout's.",
+        "Averaged over tasks and utilities, the ensemble's AUSE is below the subnetwork's, and "
+        "that is below the last layer's and dropout's. The thesis's text ranks nothing, so this "
+        "order is read from its Table B.1.",
         "AUSE",
         (
             Contrast(_ause("laplace_subnet_mc"), _ause("ensemble")),

@@ -33,4 +33,4 @@ COMPARISONS = {
     "planner_minus_max": Comparison((PLANNER,), (MAX,)),
     "planner_minus_correlated": Comparison((PLANNER,), ("correlated",)),
 }
-"""`reporting/names.py` has their labels."""
+"""`labels.yaml` has their labels."""

@@ -41,13 +41,15 @@ in_sentences:
   random: random actions
   correlated: correlated noise
   sac: model-free SAC
-  ablation_random_subnetwork: a subnetwork of random weights
+  all_explorers: the explorers' mean
+  ablation_start: no change
+  ablation_random_subnetwork: a subnetwork of randomly chosen weights
   ablation_large_subnetwork: a larger subnetwork
-  ablation_large_random_subnetwork: a larger subnetwork of random weights
+  ablation_large_random_subnetwork: a larger subnetwork of randomly chosen weights
   ablation_fresh_networks: fresh networks at each rebuild
   ablation_more_members: more members
   ablation_frequent_rebuilds: more frequent rebuilds
-  ablation_raw_rewards: raw rewards
+  ablation_raw_rewards: rewards that aren't standardised
   ablation_current_state: rollouts from the current state only
 
 quantities:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from lapex.pipeline.runs import FEWEST_RUNS
+from lapex.report import thesis_values
 from lapex.report.answers import (
     Scores,
     capitalised,
@@ -14,11 +15,14 @@ from lapex.report.answers import (
     paragraph,
     span,
     tied_with_lowest,
+    unsigned_interval,
+    values_of,
 )
 from lapex.report.names import in_sentence, order, problem_order
-from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE, PLANNER
+from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE, MAX, PLANNER
 from lapex.studies.exploration.scores import TASK_ERROR_TASKS
 from lapex.studies.exploration.tables import table_s_8, table_s_11
+from lapex.support.setting_types import split_explorer
 
 
 def _gains(scores: Scores) -> pd.DataFrame:
@@ -26,8 +30,7 @@ def _gains(scores: Scores) -> pd.DataFrame:
     per_seed = scores.get(table_s_8.SCORES, scores["ant_maze"][:0])
     cells = table_s_8.summarise(per_seed[per_seed.scale != "smoke"])
     gains = cells[(cells.metric == "gain") & (cells.runs >= FEWEST_RUNS)]
-    gains = gains[gains.method != table_s_8.ALL_EXPLORERS]
-    gains = gains.assign(explorer=gains.method + "-" + gains.utility)
+    gains = gains.assign(explorer=(gains.method + "-" + gains.utility).str.rstrip("-"))
     return gains.sort_values("problem", key=lambda names: names.map(problem_order), kind="stable")
 
 
@@ -35,38 +38,51 @@ def what_helps_the_favourite(scores: Scores) -> str:
     gains = _gains(scores)
     if (helpful := gains[(gains.explorer == FAVOURITE) & (gains.low > 0)]).empty:
         return ""
-    changes = in_a_list(map(in_sentence, helpful.problem))
+    changes = ", or with ".join(map(in_sentence, helpful.problem))
     return (
         "The favourite is sensitive to how its small model is built. In Table S.8, its coverage "
-        f"rises by {span(helpful.value, 0)} points with each of these changes: {changes}."
+        f"rises by {span(helpful.value, 0)} points with {changes}."
     )
 
 
+def _restores_the_order(scores: Scores) -> str:
+    """The plainest difference from the thesis is that between its two ensembles."""
+    per_seed = scores[table_s_8.SCORES].query("metric == 'coverage' and method == 'ensemble'")
+    means = per_seed.pivot_table("value", "problem", "utility").dropna()
+    if not {"renyi", "entropy"} <= {*means}:
+        return ""
+    theirs = thesis_values.final("4.3", "ant_maze", "coverage")
+    lead = theirs[MAX] - theirs["ensemble-entropy"]
+    ours = means.renyi - means.entropy
+    text = f"In the thesis, MAX leads the ensemble with entropy by {number(lead, 0)} points. "
+    if ours.max() <= 0:
+        return f"{text}None of these changes puts it ahead."
+    change = in_sentence(ours.idxmax())
+    return f"{text}Its largest lead here is {number(ours.max(), 0)}, with {change}."
+
+
 def _change(cell: Any) -> str:
-    low, high = sorted([abs(cell.low), abs(cell.high)])
     return (
         f"{'gains' if cell.value > 0 else 'loses'} {number(abs(cell.value), 0)} points with "
-        f"{in_sentence(cell.problem)} (95% interval {number(low, 0)} to {number(high, 0)})."
+        f"{in_sentence(cell.problem)} (95% interval {unsigned_interval(cell.low, cell.high)})."
     )
 
 
 def ablation(scores: Scores) -> list[str]:
     if (gains := _gains(scores)).empty:
         return []
-    by_explorer = []
-    for explorer in sorted(gains.explorer.unique(), key=lambda name: order(*name.split("-"))):
-        own, name = gains[gains.explorer == explorer], in_sentence(explorer)
-        clear = own[(own.low > 0) | (own.high < 0)]
-        sentences = [
-            f"{'It' if place else capitalised(name)} {_change(cell)}"
-            for place, cell in enumerate(clear.itertuples())
-        ]
-        by_explorer.append(paragraph(*sentences) or f"No change has a clear effect on {name}.")
+    paragraphs = [_restores_the_order(scores)]
+    clear = gains[(gains.low > 0) | (gains.high < 0)]
+    for explorer in sorted(clear.explorer.unique(), key=lambda name: order(*split_explorer(name))):
+        cells = list(clear[clear.explorer == explorer].itertuples())
+        subjects = [capitalised(in_sentence(explorer)), *["It"] * (len(cells) - 1)]
+        sentences = zip(subjects, map(_change, cells), strict=True)
+        paragraphs.append(" ".join(f"{subject} {change}" for subject, change in sentences))
     caveat = (
-        f"These are the clear effects among {len(gains)} comparisons, whose intervals aren't "
-        "corrected for their number."
+        f"No other effect is clear. The intervals of the {len(gains)} comparisons aren't corrected "
+        "for their number."
     )
-    return [paragraph(*by_explorer), caveat]
+    return [*paragraphs, caveat]
 
 
 def _agreement_with_the_return(scores: Scores) -> str:
@@ -80,9 +96,10 @@ def _agreement_with_the_return(scores: Scores) -> str:
     if not found:
         return ""
     return (
-        "The task error is of use only if a lower one goes with a higher return. Over the runs of "
-        f"the explorers that have a model, their rank correlation is {in_a_list(found)}. The "
-        f"tables use the error of {in_a_list(TASK_ERROR_TASKS)}."
+        "The task error is of use only if its correlation with the return is negative. Over the "
+        f"runs of the explorers that have a model, the rank correlation is {in_a_list(found)}. "
+        f"The tables use the error of {in_a_list(TASK_ERROR_TASKS)}, which was chosen by that sign "
+        "in the committed runs."
     )
 
 
@@ -93,15 +110,11 @@ def task_error(scores: Scores) -> list[str]:
         return []
     lowest = in_sentence(active.mean().idxmin())
     tied = [in_sentence(name) for name in tied_with_lowest(active)]
-    others = [
-        f"{number(means[name])} for {in_sentence(name)}"
-        for name in (PLANNER, "correlated", "random")
-        if name in means
-    ]
+    others = values_of(means, (PLANNER, "correlated", "random"), 2)
     ranking = paragraph(
         f"The thesis's explorers have task errors of {span(active.mean())}.",
         f"The lowest is that of {lowest}.",
         f"The runs can't tell it from {in_a_list(tied)}." if tied else "",
-        f"The error is {in_a_list(others)}." if others else "",
+        f"The error is {others}." if others else "",
     )
     return [_agreement_with_the_return(scores), ranking]

@@ -15,15 +15,16 @@ SECTIONS = [
             "entropy rewards their variance.",
             "The thesis has eight explorers: the ensemble, MC dropout and two kinds of sampled "
             "Laplace, each with either utility. The ensemble with the Rényi utility is MAX, the "
-            "earlier method that the thesis builds on. The thesis's favourite is the sampled "
-            "subnetwork with entropy. It ran a ninth, the linearised subnetwork, only on "
-            "MountainCar. We add three for comparison. One takes random actions, and one takes "
-            "correlated noise, which is random but smooth. The third is a planner of our own, "
-            "which searches for the most informative actions.",
+            "earlier method that the thesis builds on. We call the sampled subnetwork with entropy "
+            "the thesis's favourite, since it scores best there on the cheetah. A ninth explorer, "
+            "the linearised subnetwork, is in the thesis only on MountainCar. We add three for "
+            "comparison. One takes random actions, and one takes correlated noise, which is random "
+            "but smooth. The third is a planner of our own, which searches for the most "
+            "informative actions.",
             "At regular intervals an explorer refits its model and learns a new policy in it, "
-            "which is called a rebuild. To score the data that it has collected, a common "
-            "evaluator fits a model to them and learns a task in that model. The score is what the "
-            "learned policy earns in the real simulator.",
+            "which is called a rebuild. The data that it has collected are its buffer. At a few "
+            "checkpoints, a common evaluator fits a model to the buffer and learns a task in that "
+            "model. The score is what the learned policy earns in the real simulator.",
         ],
         lead="figure_4_4",
         shown="table_4_1",
@@ -45,7 +46,8 @@ SECTIONS = [
         Part.THESIS,
         introduction=[
             "The score is the coverage, which is here the share of the maze that the ant has "
-            "visited. It needs no evaluator, so it is the most direct test of an explorer.",
+            "visited. It needs no evaluator, so it has none of an evaluator's noise. But the "
+            "thesis warns that it measures only the ant's position, and not the rest of its state.",
         ],
         lead="figure_s_25",
         shown="table_4_3 figure_4_6",
@@ -84,7 +86,7 @@ SECTIONS = [
     ),
     Section(
         "ablation",
-        "Why do small networks explore differently?",
+        "Which settings matter in the maze?",
         Part.OURS,
         introduction=[
             "We start from small networks in the maze, and change one group of settings at a time, "

@@ -1,6 +1,7 @@
 """What chapter 4's finding and discussions both read from the per-seed scores."""
 
 import pandas as pd
+from scipy.stats import f_oneway
 
 from lapex.report import thesis_values
 from lapex.report.answers import Scores, final_scores
@@ -32,6 +33,13 @@ def rank_correlation(means: pd.DataFrame) -> float | None:
     if len(means) < FEWEST_TO_RANK or means.ours.nunique() < 2:
         return None
     return float(means.corr("spearman").iloc[0, 1])
+
+
+def can_be_ranked(scores: Scores, problem: str) -> bool:
+    """Whether an analysis of variance finds any difference among the thesis's explorers."""
+    table = final_scores(scores[problem], problem, IN_THE_THESIS[problem][0])
+    runs = [table[name].dropna() for name in beside_thesis(scores, problem).index]
+    return bool(f_oneway(*runs).pvalue < 0.05)
 
 
 def compared(scores: Scores, problem: str, name: str, metric: str = "") -> Effect | None:

@@ -40,7 +40,7 @@ def maze_runs(runs: Sequence[Record]) -> dict[str, Record]:
     if not seeds:
         return {}
     best = max(seeds, key=lambda explorer: np.mean([*map(_final_coverage, seeds[explorer])]))
-    roles = {THESIS_CHOICE: "The thesis's choice", best: "The best explorer here"}
+    roles = {THESIS_CHOICE: "In the thesis's figure", best: "The best explorer here"}
     if best == THESIS_CHOICE:
         roles[best] = "The thesis's, and the best"
     roles["random", ""] = "The baseline"

@@ -33,12 +33,12 @@ class Video(NamedTuple):
 VIDEOS = {
     "video_running": Video(
         "Running",
-        "The episode of running whose return is nearest to the median, for the thesis's favourite.",
+        "The episode of running whose return is nearest to the median, for Figure 4.7's explorer.",
         figure_4_7.READS,
     ),
     "video_flipping": Video("Flipping", "The episode of Figure 4.7.", figure_4_7.READS),
     "video_maze": Video(
-        "Three ants",
+        "The ants' routes",
         "For each run of Figure 4.6, the episode that covered the most of the maze.",
         figure_4_6.READS,
     ),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from lapex.report import thesis_values
 from lapex.report.answers import (
     Scores,
     capitalised,
@@ -12,6 +13,7 @@ from lapex.report.answers import (
     span,
 )
 from lapex.report.names import in_sentence, quantity
+from lapex.report.trivial_baselines import least_squares
 from lapex.studies.regression import summaries
 from lapex.studies.regression.settings import UCI_BENCHMARK
 from lapex.studies.regression.summaries import BOSTON, SIMULATED
@@ -31,14 +33,14 @@ EXPLANATIONS = {
 """What is known about a cell of the thesis's table, to be said if our runs don't match it."""
 PLACES = {
     BOSTON: "On Boston with the thesis's recipe",
-    UCI_BENCHMARK: "On Boston with the default recipe",
+    UCI_BENCHMARK: "With the default recipe",
     SIMULATED: "On the simulated data",
 }
 
 
 def _matches(cells: dict[str, pd.DataFrame]) -> str:
     counts = [
-        f"{part.matches.sum()} of its {len(part)} {quantity(metric)}s"
+        f"{part.matches.sum()} of {len(part)} {quantity(metric)}s"
         for metric, part in cells.items()
         if len(part)
     ]
@@ -46,7 +48,8 @@ def _matches(cells: dict[str, pd.DataFrame]) -> str:
         return ""
     return (
         "The thesis has one run of each method. We say that its value matches if it is in the "
-        f"range where 95% of our own runs would fall. That holds for {in_a_list(counts)}."
+        f"range where 95% of our own runs would fall. That holds for {in_a_list(counts)}. "
+        "Laplace keeps the plain network's RMSE, so that is counted once."
     )
 
 
@@ -61,22 +64,25 @@ def _misses(metric: str, cells: pd.DataFrame) -> str:
     return f"Our {quantity(metric)} differs for {in_a_list(missed)}." if missed else ""
 
 
-def _order(problem: str, cells: pd.DataFrame) -> str:
-    """Whether the NLL picks the same winner here as in the thesis."""
-    own = cells[cells.problem == problem].set_index("method")
-    if len(own) < 2:
+def _order(scores: Scores, problem: str) -> str:
+    """Sets the lowest NLL here beside the thesis's, if all of its methods have run."""
+    table = final_scores(scores["regression"], problem, "nll")
+    in_thesis = thesis_values.final("3.1", problem, "nll")
+    if not {*in_thesis.index} <= {*table}:
         return ""
-    ours, theirs = own.ours.idxmin(), own.thesis.idxmin()
-    text = f"On {in_sentence(problem)}, {in_sentence(ours)} has the lowest NLL"
-    if ours == theirs:
+    table = table[in_thesis.index]
+    leaders = [table.mean().idxmin(), *summaries.tied(table, problem)]
+    names, winner = in_a_list(map(in_sentence, leaders)), in_thesis.idxmin()
+    text = f"On {in_sentence(problem)}, {names} "
+    text += "has the lowest NLL" if len(leaders) == 1 else "tie for the lowest NLL"
+    if leaders == [winner]:
         return f"{text}, as in the thesis."
-    gap = number(own.ours[theirs] - own.ours[ours])
-    return f"{text}. The thesis's winner, {in_sentence(theirs)}, is {gap} behind."
+    return f"{text}. In the thesis, {in_sentence(winner)} has it."
 
 
 def _reproduction(scores: Scores) -> list[str]:
     cells = {metric: summaries.beside_thesis(scores, metric) for metric in METRICS}
-    orders = (_order(problem, cells["nll"]) for problem in ("simulated", "boston"))
+    orders = (_order(scores, problem) for problem in ("simulated", "boston"))
     misses = (_misses(metric, part) for metric, part in cells.items())
     explanations = (
         EXPLANATIONS.get((cell.problem, cell.method, metric), "")
@@ -95,12 +101,25 @@ def _ranking(problem: str, table: pd.DataFrame) -> str:
     text += f"{number(means.min())}."
     tied = summaries.tied(table, problem)
     if len(tied) == len(means) - 1:
-        return f"{text} The runs can't tell it from any other method."
+        return f"{text} Its lead over any other method may be chance."
     if tied:
         rivals = (f"{in_sentence(name)} ({number(means[name])})" for name in tied)
-        return f"{text} The runs can't tell it from {in_a_list(rivals)}."
+        return f"{text} Its lead over {in_a_list(rivals)} may be chance."
     second = means.nsmallest(2).index[1]
     return f"{text} {capitalised(in_sentence(second))} is next, with {number(means[second])}."
+
+
+def _linear_model(scores: Scores) -> str:
+    errors = final_scores(scores["regression"], BOSTON, "rmse")
+    if errors.shape[1] < 2:
+        return ""
+    nll, rmse = least_squares(BOSTON, errors.index)
+    text = (
+        f"A linear model has an NLL of {number(nll)} there. Its RMSE is {number(rmse)}, against "
+        f"{span(errors.mean())} for the networks"
+    )
+    is_underfitted = errors.mean().max() > rmse
+    return text + (", so that recipe leaves some of them underfitted." if is_underfitted else ".")
 
 
 def _gaussian_process(scores: Scores) -> str:
@@ -109,9 +128,9 @@ def _gaussian_process(scores: Scores) -> str:
     if not {"gaussian_process", "laplace_subnet"} <= {*means.index}:
         return ""
     return (
-        "A table this small may need no network at all. In the survey, a Gaussian process scores "
-        f"{number(means.gaussian_process)} on it, and subnetwork Laplace "
-        f"{number(means.laplace_subnet)}."
+        "A data set this small may need no network at all. The appendix's survey trains on fewer "
+        f"of its rows, and there a Gaussian process scores {number(means.gaussian_process)} and "
+        f"subnetwork Laplace {number(means.laplace_subnet)}."
     )
 
 
@@ -120,19 +139,20 @@ def _outside_the_range(scores: Scores) -> str:
         return ""
     means, constant = found
     return (
-        "That problem is a poor guide to real data. Its noise outside the training range is larger "
-        "than any inside, which no method can know, so it rewards wide error bars. Outside the "
-        f"range the constant Gaussian scores {number(constant)}, and the methods {span(means.nll)}."
+        "That problem is a poor guide to real data. Its noise is largest where it has no training "
+        "points. No method can know that, so it rewards wide error bars. At those places the "
+        f"constant Gaussian scores {number(constant)}, and the methods {span(means.nll)}."
     )
 
 
 def answers(scores: Scores) -> dict[str, list[str]]:
     rankings = {problem: _ranking(problem, summaries.nlls(scores, problem)) for problem in PLACES}
-    on_boston = paragraph(rankings[BOSTON], rankings[UCI_BENCHMARK])
+    default = rankings[UCI_BENCHMARK]
     return {
         "regression": _reproduction(scores),
         "choice": [
-            on_boston and paragraph(on_boston, _gaussian_process(scores)),
+            paragraph(rankings[BOSTON], _linear_model(scores)),
+            default and paragraph(default, _gaussian_process(scores)),
             paragraph(rankings[SIMULATED], _outside_the_range(scores)),
         ],
     }

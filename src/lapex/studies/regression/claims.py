@@ -46,9 +46,11 @@ CHAPTER_3 = [
         "laplace_leads_on_boston",
         "3.2.2",
         "Full Laplace is best on Boston",
-        "Its NLL is below MAP's, the ensemble's and dropout's.",
+        "Its NLL is below that of each of the other five methods.",
         "nats",
-        _lower("nll", "boston", "laplace_full", NOT_LAPLACE),
+        _lower("nll", "boston", "laplace_full", f"{NOT_LAPLACE} laplace_last laplace_subnet"),
+        revision="The test left out the other two forms of Laplace, which the thesis's words "
+        "include. It was then inconclusive on both kinds of split.",
     ),
     Claim(
         "last_layer_is_weak",
@@ -61,8 +63,9 @@ CHAPTER_3 = [
     Claim(
         "subnetwork_substitutes",
         "3.2.1",
-        "A subnetwork is as good as the full network",
-        "On both data sets, its NLL is within the margin of full Laplace's, or below it.",
+        "A subnetwork is a good alternative to the full network",
+        "On both data sets, its NLL is within a margin of full Laplace's, or below it. The thesis "
+        "gives no margin, so that is ours.",
         "nats",
         _lower("nll", "simulated", "laplace_subnet", "laplace_full")
         + _lower("nll", "boston", "laplace_subnet", "laplace_full"),

@@ -34,12 +34,12 @@ def draw_predictions(figure: Figure, panels: list[Axes], runs: list[Record]) -> 
         Line2D([], [], color=colour, label="prediction"),
         Line2D([], [], color=style.INK, marker=".", linestyle="", label="test points"),
         Patch(color=NO_DATA, linewidth=0, label="no training data"),
-        Patch(color=colour, alpha=0.55, linewidth=0, label="the noise in the data, ± 2σ"),
+        Patch(color=colour, alpha=0.55, linewidth=0, label="predicted noise, ± 2σ"),
         Patch(
             color=colour,
             alpha=0.22,
             linewidth=0,
-            label="with the uncertainty about the network",
+            label="noise plus uncertainty in the weights",
         ),
     ]
     figure.legend(handles=key, loc="outside upper center", ncols=2)

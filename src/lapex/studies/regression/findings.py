@@ -1,6 +1,7 @@
 """Chapter 3's findings, with which the report and the README open."""
 
-from lapex.report.answers import Finding, Scores, number
+from lapex.report import thesis_values
+from lapex.report.answers import Finding, Scores, number, values_of
 from lapex.report.names import in_sentence
 from lapex.studies.regression import summaries
 from lapex.studies.regression.settings import UCI_BENCHMARK
@@ -8,31 +9,29 @@ from lapex.studies.regression.summaries import BOSTON
 
 MOSTLY = 0.75
 """The share of the thesis's NLLs that must match for its table to count as reproduced."""
-DATA = {"simulated": "simulated data", "boston": "Boston's house prices"}
+DATA = {"simulated": "simulated data", "boston": "the Boston housing data"}
 
 
 def _reproduction(scores: Scores) -> Finding | None:
+    """This needs all of the thesis's table, so a narrowed or a diverged run can't flatter it."""
     cells = summaries.beside_thesis(scores, "nll")
-    if (full := cells[cells.method == "laplace_full"]).empty:
+    if len(cells) < len(thesis_values.of_table("3.1").query("metric == 'nll'")):
         return None
+    full = cells[cells.method == "laplace_full"]
     is_reproduced = full.matches.all() and cells.matches.mean() >= MOSTLY
     values = (
         f"{number(cell.ours)} on {DATA[cell.problem]} (the thesis has {number(cell.thesis)})"
         for cell in full.itertuples()
     )
-    return Finding(
-        "The regression results reproduce."
-        if is_reproduced
-        else "The regression results don't all reproduce.",
-        [
-            "They are scored by the negative log-likelihood (NLL), which is lower when predictions "
-            "and their error bars fit better.",
-            f"Full Laplace scores {' and '.join(values)}.",
-            f"Of the thesis's {len(cells)} NLLs, {cells.matches.sum()} are within the spread of "
-            "our runs.",
-        ],
-        "regression",
-    )
+    sentences = [
+        "The score is the negative log-likelihood (NLL), which is lower when predictions and their "
+        "error bars fit better.",
+        f"Full Laplace scores {' and '.join(values)}.",
+        f"Of the thesis's {len(cells)} NLLs, {cells.matches.sum()} are in the range that our runs "
+        "predict.",
+    ]
+    outcome = "reproduce" if is_reproduced else "don't all reproduce"
+    return Finding(f"The regression results {outcome}.", sentences, "regression")
 
 
 def _choice(scores: Scores) -> Finding | None:
@@ -44,21 +43,19 @@ def _choice(scores: Scores) -> Finding | None:
         return Finding("No method can be recommended.", [reason], "choice")
     means = table.mean().drop(best)
     rival = "ensemble" if "ensemble" in means else means.idxmin()
+    others = values_of(means, dict.fromkeys([rival, "laplace_full"]), 2)
     sentences = [
-        f"Over new random splits of the Boston data it has the lowest NLL, "
-        f"{number(table[best].mean())} against {number(means[rival])} for {in_sentence(rival)}."
+        f"Over new random splits of Boston it has the lowest NLL of {table.shape[1]} methods, "
+        f"{number(table[best].mean())} against {others}."
     ]
     is_tied = rival in summaries.tied(table, BOSTON)
     if {best, rival} <= {*(default := summaries.nlls(scores, UCI_BENCHMARK))}:
         pair = " and ".join(number(default[name].mean()) for name in (best, rival))
-        sentences.append(f"With more careful training they have {pair}.")
+        sentences.append(f"With lapex's default training and more rows, the first two have {pair}.")
         is_tied |= rival in (default.mean().idxmin(), *summaries.tied(default, UCI_BENCHMARK))
-    if is_tied:
-        is_cheaper = rival == "ensemble" and best.startswith("laplace")
-        saving = ", but Laplace trains only one network" if is_cheaper else ""
-        sentences.append(f"That lead may be chance{saving}.")
-    sentences.append("Boston is only one small table.")
-    return Finding(f"Try {in_sentence(best)} first.", sentences, "choice")
+    caveat = "This is one small data set"
+    sentences.append(f"{caveat}, and the lead may be chance." if is_tied else f"{caveat}.")
+    return Finding(f"For regression, try {in_sentence(best)} first.", sentences, "choice")
 
 
 def _far_from_the_data(scores: Scores) -> Finding | None:
@@ -69,16 +66,18 @@ def _far_from_the_data(scores: Scores) -> Finding | None:
     best = held.index[0]
     rival = "ensemble" if "ensemble" in held.index[1:] else held.index[1]
     sentences = [
-        "On new simulated data outside the training range, its 95% intervals hold "
-        f"{number(held[best], 0)}% of the points, against {number(held[rival], 0)}% for "
-        f"{in_sentence(rival)}."
+        f"On new simulated data, its 95% intervals hold {number(held[best], 0)}% of those points, "
+        f"against {number(held[rival], 0)}% for {in_sentence(rival)}."
     ]
     if constant < means.nll.min():
         sentences.append(
-            "But that toy problem rewards wide error bars, and a constant guess beats every method "
-            "there."
+            "But this toy problem rewards width: by NLL, none of them beats one wide guess for all "
+            "points."
         )
-    lead = f"Far from the data, {in_sentence(best)} is the least overconfident."
+    lead = (
+        f"Far from the training points, {in_sentence(best)} is the least overconfident of "
+        f"{len(held)} methods."
+    )
     return Finding(lead, sentences, "choice")
 
 

@@ -31,7 +31,7 @@ class RegressionSettings(Settings):
 
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
-        for method in self.methods:
+        for method in (*self.methods, *self.changes):
             self._changed_for(method).check_method(method)
         return self
 

@@ -19,7 +19,8 @@ def beside_thesis(scores: Scores, metric: str) -> pd.DataFrame:
     for problem in ("simulated", "boston"):
         runs = final_scores(scores["regression"], problem, metric)
         for method, value in thesis_values.final("3.1", problem, metric).items():
-            if method in runs:
+            repeats_map = metric == "rmse" and method.startswith("laplace")  # it keeps the mean
+            if method in runs and not repeats_map:
                 ours = runs[method].dropna()
                 rows.append((problem, method, ours.mean(), value, could_be_a_run(value, ours)))
     return pd.DataFrame(rows, columns=["problem", "method", "ours", "thesis", "matches"])

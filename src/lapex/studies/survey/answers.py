@@ -47,9 +47,9 @@ def _ranking(problem: str, metric: str, table: pd.DataFrame) -> str:
             f" Full Laplace is in place {rank:.0f}, and its gap of {number(gap, digits)} is "
             f"{'within' if LAPLACE in tied else 'more than'} chance."
         )
-    for name in (name for name, effect in effects.items() if effect.high < 0):
+    for name in (name for name, effect in effects.items() if effect.effect < 0):
         entry = capitalised(in_sentence(name))
-        text += f" {entry} has only {effects[name].runs} seeds, and is ahead on those."
+        text += f" {entry} has only {effects[name].runs} seeds, and has a lower mean on those."
     return text
 
 

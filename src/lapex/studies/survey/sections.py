@@ -11,7 +11,8 @@ SECTIONS = [
             "The survey sets Laplace beside the methods of Son Nguyen's slides, Uncertainty in "
             "Deep Learning & The case of Bayesian Deep Learning. It adds a classification problem, "
             "MNIST's digits at 14×14. No network trains on an 8 or a 9, so those serve as "
-            "unfamiliar inputs.",
+            "unfamiliar inputs. On the digits, full Laplace has Kronecker factors. The survey's "
+            "page of the docs explains each method's name.",
             "The networks are small, and a ranking here needn't hold for large ones. The survey "
             "has its own recipe and trains on fewer rows, so its NLLs can't be set beside chapter "
             "3's.",

@@ -10,9 +10,8 @@ from lapex.studies.exploration import drawing, typical
 TITLE = "Routes through the maze"
 CAPTION = (
     "Every position of the ant so far, with the share of the maze that it has covered. Each "
-    "episode starts at the lower left, and the maze ends at the lower right. The columns are the "
-    "explorer of the thesis's own figure, the one with the highest mean coverage here, and random "
-    "actions. Each is shown by its median seed."
+    "episode starts at the lower left, and the maze ends at the lower right. Each column is one "
+    "explorer's median seed, and the best explorer is the one with the highest mean coverage."
 )
 READS = largest_scale(runs_of(["ant_maze"], "exploration"))
 STAGES = 3

@@ -15,8 +15,8 @@ CAPTION = (
     "Differences of final scores, with 95% Welch intervals. Each explorer counts with all its "
     "seeds, and Runs is the fewest that any of them has. The active explorers are the eight rows "
     "of the thesis's tables, and its favourite is the sampled subnetwork with entropy. These are "
-    "observations, so the intervals aren't corrected for their number. A star marks an interval "
-    "that includes zero."
+    "observations that were chosen after runs had been seen, and the intervals aren't corrected "
+    "for their number. A star marks an interval that includes zero."
 )
 READS = together(
     runs_of(["ant_maze"], "exploration"),

@@ -13,10 +13,11 @@ from lapex.studies.exploration.settings import ABLATION, ABLATION_START
 
 TITLE = "Which departures from the thesis matter in the maze"
 CAPTION = (
-    "Each row starts from small networks, and moves one group of settings toward the thesis's. "
-    "The gain is the change in the final coverage, with a 95% Welch interval, and a star marks one "
-    "that includes zero. The cost is the processor time as a multiple of the start's. The seeds "
-    "are those on which settings are chosen, which no other table of the maze has."
+    "Each row starts from small networks, and changes one group of settings. All but the random "
+    "subnetworks move toward the thesis's. The gain is the change in the final coverage, with a "
+    "95% Welch interval, and a star marks one that includes zero. The cost is the processor time "
+    "as a multiple of the start's. The seeds are those on which settings are chosen, which no "
+    "other table of the maze has."
 )
 SCORES = "ablation"
 ALL_EXPLORERS = "all_explorers"

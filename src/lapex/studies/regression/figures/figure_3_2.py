@@ -9,8 +9,8 @@ from lapex.report import style
 TITLE = "Three shapes of curvature"
 CAPTION = (
     "The curvature is a matrix with a row and a column for each weight. This one is of a small "
-    "network trained on the simulated data, with unit prior precision and noise. Red lines divide "
-    "the layers. To save memory, Kronecker factors drop what links one layer to another, and the "
+    "network trained on the simulated data. Red lines divide the layers. To save memory, Kronecker "
+    "factors drop what links one layer to another, or a layer's weights to its biases. The "
     "diagonal drops every link."
 )
 READS = largest_scale(runs_of(["simulated"], "curvature"))

@@ -10,9 +10,11 @@ from lapex.studies.regression.drawing import draw_predictions
 
 TITLE = "Error bars that widen away from the data"
 CAPTION = (
-    "One network is trained on points from the white ranges only. Linearised Laplace keeps its "
-    "prediction, and adds the pale band, which widens in the grey ranges."
+    "One network is trained on points from the white ranges only. It predicts a value and the "
+    "noise around it, which stays narrow where it has seen nothing. Linearised Laplace adds the "
+    "pale band, which widens there."
 )
+IS_ILLUSTRATION = True
 PANELS = {"map": "An ordinary network", "laplace_full": "With linearised Laplace"}
 
 

@@ -9,11 +9,12 @@ from lapex.studies.regression.settings import UCI_BENCHMARK
 TITLE = "Test NLL over fresh splits"
 CAPTION = (
     "Each dot is one split of the data and each bar a mean. Further left is better, and each panel "
-    "has its own axis. The dashed line is a constant Gaussian, which ignores its input."
+    "has its own axis. The dashed line in the first three panels is a constant Gaussian, which "
+    "ignores its input. The last panel has other splits, with more training rows."
 )
 PANELS = {
     ("simulated_resampled", "nll"): "Simulated,\nall test points",
-    ("simulated_resampled", "nll_out"): "Simulated, outside\nthe training range",
+    ("simulated_resampled", "nll_out"): "Simulated, away from\nthe training points",
     ("boston_resampled", "nll"): "Boston,\nthe thesis's recipe",
     (UCI_BENCHMARK, "nll"): "Boston,\nlapex's default recipe",
 }

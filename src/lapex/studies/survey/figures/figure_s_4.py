@@ -10,10 +10,11 @@ from lapex.studies.survey.settings import family_of
 
 TITLE = "Quality and cost"
 CAPTION = (
-    "The excess is the test NLL minus the best entry's, as a mean over paired seeds, so further "
-    "left is better. A dot is hollow if its 95% interval lies above zero, and a triangle is beyond "
-    "the axis. The dashed line is the constant prediction, where it is within the axis. The times "
-    "are on the digits: one fit without the tuning, and a prediction of 250 rows."
+    "The excess is the test NLL minus that of the best entry with all the seeds, as a mean over "
+    "paired seeds. Further left is better. A dot is hollow if its 95% interval lies above zero, "
+    "and a triangle is beyond the axis. The dashed line is the constant prediction, where it is "
+    "within the axis. The times are on the digits: one fit without the tuning, and a prediction of "
+    "250 rows."
 )
 READS = plots.LEADERBOARD
 PANELS = {
