@@ -343,9 +343,9 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
     def rising(problem, metric, explorers):
         return falling(problem, metric, explorers, gap=-1)
 
-    methods = "laplace_subnet laplace_full ensemble laplace_last map dropout"
+    methods = "laplace_full laplace_subnet ensemble laplace_last map dropout"
     runs = [
-        rising(problem, metric, methods.split())
+        falling(problem, metric, methods.split(), gap=-0.1)  # within the subnetwork's margin
         for problem in ("simulated", "simulated_resampled", "boston", "boston_resampled")
         for metric in ("nll", "nll_out", "ause_sum")
     ]
@@ -372,7 +372,8 @@ def test_results_ranked_as_the_thesis_says_support_all_its_rankings():
 
 def test_a_study_is_judged_on_its_own_runs_of_a_problem_that_the_survey_shares():
     def on_boston(seeds, laplace_nll):
-        nll = {"laplace_full": laplace_nll, "map": 3, "ensemble": 3, "dropout": 3}
+        rivals = "map", "ensemble", "dropout", "laplace_last", "laplace_subnet"
+        nll = dict.fromkeys(rivals, 3) | {"laplace_full": laplace_nll}
         rows = [("laptop", "boston", m, "", s, "nll", None, nll[m]) for m in nll for s in seeds]
         return scores.as_frame(rows)
 

@@ -174,5 +174,6 @@ def test_the_help_lists_every_target_and_each_stage_digests_the_script_of_its_ru
         assert len(scripts) > 15
         assert all(run in (digested, "survey/join_parts.py") for run, digested in scripts)
         if not keys:
-            targets = set(re.findall(r"target: (\w+)", output)) - {"record_seconds"}
+            parts_of_reference = {"record_seconds", "write_results"}
+            targets = set(re.findall(r"target: (\w+)", output)) - parts_of_reference
             assert targets == set(help_texts.target_names())

@@ -143,4 +143,4 @@ def test_snakemakes_own_report_has_captions_and_categories(smoke):
     smoke.snakemake("--report", "own.html", *SMOKE, cores=None)
     page = (smoke.path / "own.html").read_text()
     (smoke.path / "own.html").unlink()
-    assert "Exploration on HalfCheetah" in page and "Each episode starts at" in page
+    assert "Chapter 3: regression" in page and "Each episode starts at" in page

@@ -46,11 +46,13 @@ def _matches(cells: dict[str, pd.DataFrame]) -> str:
     ]
     if not counts:
         return ""
-    return (
+    text = (
         "The thesis has one run of each method. We say that its value matches if it is in the "
-        f"range where 95% of our own runs would fall. That holds for {in_a_list(counts)}. "
-        "Laplace keeps the plain network's RMSE, so that is counted once."
+        f"range where 95% of our own runs would fall. That holds for {in_a_list(counts)}."
     )
+    if cells["nll"].method.str.startswith("laplace").any():
+        text += " Laplace keeps the plain network's RMSE, so that is counted once."
+    return text
 
 
 def _misses(metric: str, cells: pd.DataFrame) -> str:
