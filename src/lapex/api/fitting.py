@@ -135,7 +135,7 @@ class Fitting:
             classes=classes,
             logged_targets=is_logged if any(is_logged) else None,
         )
-        self.model, self.hidden = TableModel(header, device), settings.hidden
+        self.model = TableModel(header, device)
         self.estimator, self.device = self.model._scaled.estimator, device
         outcomes = pd.DataFrame(targets.argmax(1) if classes else targets)
         count, stream = settings.validation_folds, stream_seed(seed, "folds")
@@ -149,7 +149,7 @@ class Fitting:
         """Fit the model. Returns a warning if the method finds its own fit poor."""
         scaled = self.model._scaled
         x, y = (torch.tensor(a, device=self.device) for a in (self.inputs, self.targets.to_numpy()))
-        with threads_for(x.shape, self.hidden):
+        with threads_for(x.shape, self.estimator.settings.hidden):
             scaled.fit(x, y, Loops(), self.rows)
         counts = torch.ones_like(y[:, 0]) if self.rows.counts is None else self.rows.counts
         logged_sum = float((counts @ y[:, self.model._is_logged]).sum())

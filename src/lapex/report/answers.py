@@ -36,6 +36,11 @@ class Timings(NamedTuple):
     panels: list[TextTable]
 
 
+def explorer_names(rows: pd.DataFrame) -> pd.Series:
+    """Each row's method and utility as one name, such as ensemble-renyi or random."""
+    return (rows.method + "-" + rows.utility).str.rstrip("-")
+
+
 def final_scores(scores: pd.DataFrame, problem: str, metric: str) -> pd.DataFrame:
     """The scores at the last checkpoint, with a row for each seed and a column for each explorer.
 
@@ -44,7 +49,7 @@ def final_scores(scores: pd.DataFrame, problem: str, metric: str) -> pd.DataFram
     """
     for scale in ("thesis", "laptop"):
         rows = scores[(scores.scale == scale) & (scores.problem == problem)]
-        rows = rows.assign(explorer=(rows.method + "-" + rows.utility).str.rstrip("-"))
+        rows = rows.assign(explorer=explorer_names(rows))
         last, diverged = rows.step.max(), rows.explorer[rows.metric == "diverged"]
         rows = rows[(rows.metric == metric) & (rows.step.isna() | (rows.step == last))]
         table = rows[~rows.explorer.isin(diverged)].pivot_table("value", "seed", "explorer")
@@ -75,7 +80,7 @@ def paragraph(*sentences: str) -> str:
 
 
 def in_a_list(names: Iterable[str]) -> str:
-    *first, last = names
+    *first, last = list(names) or [""]
     return f"{', '.join(first)} and {last}" if first else last
 
 
@@ -92,7 +97,7 @@ def values_of(means: pd.Series, names: Iterable[str], digits: int, unit: str = "
     """Such as "39% for random actions and 60% for our planner". It is empty if none has run."""
     found = [name for name in names if name in means]
     parts = [f"{number(means[name], digits)}{unit} for {in_sentence(name)}" for name in found]
-    return in_a_list(parts) if parts else ""
+    return in_a_list(parts)
 
 
 def span(values: pd.Series, digits: int = 2, unit: str = "") -> str:

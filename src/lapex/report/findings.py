@@ -48,10 +48,6 @@ def long_form(scores: pd.DataFrame, test_share: float = 0) -> pd.DataFrame:
     return cells.reindex(columns=table_files.COLUMNS).astype(table_files.TYPES)
 
 
-def join_with_and(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def digits_for(values: pd.Series) -> int:
     """The number of decimals that shows the smallest value to three significant figures."""
     sizes = values.abs()[values.abs() > 0]

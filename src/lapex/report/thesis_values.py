@@ -4,6 +4,8 @@ from importlib.resources import files
 
 import pandas as pd
 
+from lapex.report.answers import explorer_names
+
 
 def of_table(number: str) -> pd.DataFrame:
     """A row for each cell of the table with this number, such as "3.1"."""
@@ -18,4 +20,4 @@ def final(number: str, problem: str, metric: str) -> pd.Series:
     cells = of_table(number)
     cells = cells[(cells.problem == problem) & (cells.metric == metric)]
     cells = cells[cells.step.isna() | (cells.step == cells.step.max())]
-    return cells.value.set_axis((cells.method + "-" + cells.utility).str.rstrip("-"))
+    return cells.value.set_axis(explorer_names(cells))

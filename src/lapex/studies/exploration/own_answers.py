@@ -9,6 +9,7 @@ from lapex.report import thesis_values
 from lapex.report.answers import (
     Scores,
     capitalised,
+    explorer_names,
     final_scores,
     in_a_list,
     number,
@@ -30,7 +31,7 @@ def _gains(scores: Scores) -> pd.DataFrame:
     per_seed = scores.get(table_s_8.SCORES, scores["ant_maze"][:0])
     cells = table_s_8.summarise(per_seed[per_seed.scale != "smoke"])
     gains = cells[(cells.metric == "gain") & (cells.runs >= FEWEST_RUNS)]
-    gains = gains.assign(explorer=(gains.method + "-" + gains.utility).str.rstrip("-"))
+    gains = gains.assign(explorer=explorer_names(gains))
     return gains.sort_values("problem", key=lambda names: names.map(problem_order), kind="stable")
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from lapex.records import Record
-from lapex.report.findings import Findings, digits_for, join_with_and, long_form
+from lapex.report.answers import in_a_list
+from lapex.report.findings import Findings, digits_for, long_form
 from lapex.report.layout import Column, Panel
 from lapex.studies.own_table.scores import SPLIT_NAMES, gather, kind_of
 from lapex.studies.own_table.verdict import verdict
@@ -51,7 +52,7 @@ def _failures(runs: list[Record]) -> Iterator[str]:
         for event in run.header["diverged"][:1]:
             stopped.setdefault(event["reason"], {})[run.header["method"]] = None
     for reason, methods in stopped.items():
-        names = join_with_and(list(methods))
+        names = in_a_list(methods)
         yield f"{names} failed on a split, and can't be recommended. {reason}"
 
 
@@ -74,7 +75,7 @@ def findings(runs: list[Record], source: str, cautions: Sequence[str] = ()) -> F
     main = [_panel(results, target, SPLIT_NAMES[kind], "") for target in targets]
     of_gaps = [_panel(results, target, f"gap splits ({gaps})", "_gap") for target in targets]
     return Findings(
-        f"Predicting {join_with_and(targets)} in {source}",
+        f"Predicting {in_a_list(targets)} in {source}",
         [*verdicts, *_failures(runs), *cautions],
         " ".join([*captions, "Times are for one split, on one core."]),
         results,

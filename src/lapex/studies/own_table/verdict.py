@@ -6,7 +6,7 @@ import pandas as pd
 
 from lapex.datasets.splits import TRAINING_SHARE
 from lapex.pipeline.runs import FEWEST_RUNS
-from lapex.report.findings import join_with_and
+from lapex.report.answers import in_a_list
 from lapex.report.statistics import paired_effect
 from lapex.support.registry import METHODS
 
@@ -61,7 +61,7 @@ def _against_baselines(ranking: Ranking) -> str:
     rival, means = ranking.baselines[0], ranking.nll.mean()
     if winners := [method for method in ranking.networks if ranking.beats(method, rival)]:
         verb = "beats" if len(winners) == 1 else "beat"
-        return f"{join_with_and(winners)} clearly {verb} the best baseline, {rival}."
+        return f"{in_a_list(winners)} clearly {verb} the best baseline, {rival}."
     network = ranking.networks[0]
     margin = " by more than chance" if means[network] < means[rival] else ""
     return (
@@ -77,7 +77,7 @@ def _in_gaps(ranking: Ranking) -> str:
         return f"Across gaps in the data, {leaders[0]} clearly has the lowest NLL."
     if len(leaders) == ranking.nll.shape[1]:
         return "Across gaps in the data, all the methods tie."
-    return f"Across gaps in the data, it is a tie: {join_with_and(leaders)}."
+    return f"Across gaps in the data, it is a tie: {in_a_list(leaders)}."
 
 
 def verdict(
@@ -94,7 +94,7 @@ def verdict(
     else:
         seconds = scores[scores.metric == "fit_seconds"].groupby("method").value.mean()
         choice = (
-            f"A tie on {splits}: {join_with_and(leaders)}. The first has the lowest NLL, but not "
+            f"A tie on {splits}: {in_a_list(leaders)}. The first has the lowest NLL, but not "
             f"by more than chance. The quickest of them is {seconds[leaders].idxmin()}."
         )
     parts = choice, _against_baselines(ranking), _in_gaps(Ranking.of(scores, 0, "nll_gap"))

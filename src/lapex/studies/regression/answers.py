@@ -73,7 +73,7 @@ def _order(scores: Scores, problem: str) -> str:
     if not {*in_thesis.index} <= {*table}:
         return ""
     table = table[in_thesis.index]
-    leaders = [table.mean().idxmin(), *summaries.tied(table, problem)]
+    leaders = summaries.leaders(table, problem)
     names, winner = in_a_list(map(in_sentence, leaders)), in_thesis.idxmin()
     text = f"On {in_sentence(problem)}, {names} "
     text += "has the lowest NLL" if len(leaders) == 1 else "tie for the lowest NLL"

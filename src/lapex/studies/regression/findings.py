@@ -52,7 +52,7 @@ def _choice(scores: Scores) -> Finding | None:
     if {best, rival} <= {*(default := summaries.nlls(scores, UCI_BENCHMARK))}:
         pair = " and ".join(number(default[name].mean()) for name in (best, rival))
         sentences.append(f"With lapex's default training and more rows, the first two have {pair}.")
-        is_tied |= rival in (default.mean().idxmin(), *summaries.tied(default, UCI_BENCHMARK))
+        is_tied |= rival in summaries.leaders(default, UCI_BENCHMARK)
     caveat = "This is one small data set"
     sentences.append(f"{caveat}, and the lead may be chance." if is_tied else f"{caveat}.")
     return Finding(f"For regression, try {in_sentence(best)} first.", sentences, "choice")

@@ -36,6 +36,11 @@ def tied(table: pd.DataFrame, problem: str) -> list[str]:
     return tied_with_lowest(table, TEST_SHARES.get(problem, 0))
 
 
+def leaders(table: pd.DataFrame, problem: str) -> list[str]:
+    """The method with the lowest mean, and then those that can't be told from it."""
+    return [table.mean().idxmin(), *tied(table, problem)]
+
+
 def first_choice(scores: Scores) -> str | None:
     """The method with the lowest NLL on fresh splits of the real data, or None.
 
@@ -47,7 +52,7 @@ def first_choice(scores: Scores) -> str | None:
     if table[best].mean() >= constant_gaussian_nll(BOSTON, table.index):
         return None
     default = nlls(scores, UCI_BENCHMARK)
-    if best in default and best not in (default.mean().idxmin(), *tied(default, UCI_BENCHMARK)):
+    if best in default and best not in leaders(default, UCI_BENCHMARK):
         return None
     return str(best)
 
