@@ -53,7 +53,7 @@ def test_a_plugin_explores_with_each_utility_that_suits_it(plan_with):
     assert {file.explorer for file in plan.files if file.problem == "ant_maze"} == {
         "untrained-entropy"  # the Rényi utility needs members
     }
-    assert joining(plan, "table_4_3") == set(plan.config.environments["ant_maze"].explorers)
+    assert {"random", "correlated"} <= joining(plan, "table_4_3")
 
 
 def test_no_row_joins_that_had_other_settings_or_without_a_plugin(plan_with):

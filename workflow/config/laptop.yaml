@@ -1,5 +1,5 @@
 # Chapter 3 as in the thesis. Chapter 4 keeps its grid and its numbers of real steps, with small
-# networks that are warm-started and trained on short rollouts branched from the buffer.
+# networks and short rollouts. docs/settings-tested.md says how these settings were chosen.
 
 all_environments:
   reference: {seeds: 10, evaluated_seeds: 10}
@@ -7,12 +7,9 @@ all_environments:
     rebuild_every: 200
     model:
       hidden: [64, 64, 64]
-      initialisation: torch
-      epochs: 200
-      max_steps: 200
+      max_steps: 1000
       batch_size: 128
       learning_rate: 0.003
-      warm_start: true # a short rebuild can't learn from scratch
       members: 5
       samples: 5
       subnet_size: 200
@@ -26,7 +23,7 @@ all_environments:
       batch_size: 256
       target_rate: 0.02
       entropy_weight: 0.1
-      warm_start: true
+      warm_start: true # a short rebuild can't learn a policy from scratch
       branch_share: 0.75 # short rollouts reach further when they start from states in the buffer
       standardise_rewards: true # one entropy weight must suit utilities of very different sizes
       clip_states: true # a small model's rollouts diverge, and SAC exploits that
@@ -40,7 +37,7 @@ all_environments:
     side_by_side: true
     model:
       hidden: [200, 200, 200]
-      initialisation: torch
+      initialisation: torch # the evaluator's other settings were tuned with it
       max_steps: 5000
       members: 2
     policy:
@@ -59,7 +56,7 @@ environments:
   mountain_car:
     evaluate_together: true # each evaluation takes a few seconds
     exploration:
-      model: {hidden: [32, 32, 32], max_steps: 100}
+      model: {hidden: [32, 32, 32]}
       policy: {episodes: 5, actors: 64, batch_size: 128, learning_rate: 0.003, target_rate: 0.05}
     evaluation:
       episodes: 3
@@ -78,7 +75,7 @@ environments:
       seeds: 5
       evaluated_seeds: 5
       headline_seeds: 10
-      headline_explorers: # the rows of the thesis's tables, and the two closest baselines
+      headline_explorers: # the rows of the thesis's tables, and the closest baselines
         - ensemble-renyi
         - dropout-renyi
         - laplace_last_mc-renyi
@@ -89,6 +86,7 @@ environments:
         - laplace_subnet_mc-entropy
         - ensemble-renyi_reactive
         - random
+        - correlated
     exploration:
       rebuild_every: 500
       rebuild_on_reset: false # episodes are short, and the policy is warm-started
