@@ -43,7 +43,7 @@ def test_the_references_settings_differ_only_where_the_docs_say_so(monkeypatch):
             differing |= {
                 (file.kind, key) for key, value in job.spec() if getattr(stored, key) != value
             }
-    scorings = ("evaluation", "retest", "trial", "task_error", "calibration")
+    scorings = ("evaluation", "trial", "task_error", "calibration")
     assert differing == {
         ("exploration", "model"),
         ("calibration", "model"),
