@@ -160,8 +160,8 @@ def test_a_call_announces_the_cost_of_its_own_jobs(fresh):
 
     recorded = pd.read_csv(ROOT / RECORDED).query("explorer == 'ensemble-renyi'")
     one_seed = recorded.seconds[recorded.problem.str.startswith("ablation_")].sum() / 60
-    assert minutes("seeds=100,101") == pytest.approx(2 * one_seed, abs=1.5)
-    assert minutes("seeds=100") == pytest.approx(one_seed, abs=1.5)
+    assert minutes("seeds=100,101") == pytest.approx(2 * one_seed, abs=1)
+    assert minutes("seeds=100") == pytest.approx(one_seed, abs=1)
 
 
 def test_the_help_lists_every_target_and_each_stage_digests_the_script_of_its_rule(fresh):

@@ -23,7 +23,7 @@ all_environments:
       batch_size: 256
       target_rate: 0.02
       entropy_weight: 0.1
-      warm_start: true # a short rebuild can't learn a policy from scratch
+      warm_start: true # a rebuild makes only a few hundred updates
       branch_share: 0.75 # short rollouts reach further when they start from states in the buffer
       standardise_rewards: true # one entropy weight must suit utilities of very different sizes
       clip_states: true # a small model's rollouts diverge, and SAC exploits that
