@@ -133,6 +133,13 @@ def test_the_thesiss_own_values_would_reproduce_its_ranking(reference_scores):
     assert "and the thesis's ranking reproduces." in text and "small" not in text
 
 
+def test_the_favourites_gains_are_given_with_the_coverage_that_they_start_from(reference_scores):
+    start = reference_scores["ablation"].query(
+        "problem == 'ablation_start' and method == 'laplace_subnet_mc' and metric == 'coverage'"
+    )
+    assert f"favourite covers {start.value.mean():.0f}%. That" in said(reference_scores, "maze")
+
+
 def test_the_speed_is_given_at_the_size_that_chapter_4_ran_too(reference_scores):
     trials = reference_scores["trials"].query("metric == 'predict_ms'")
     times = trials.groupby("method").value.mean()

@@ -22,6 +22,7 @@ from lapex.report.answers import (
 from lapex.report.names import in_sentence, order, problem_order
 from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE, MAX, PLANNER
 from lapex.studies.exploration.scores import TASK_ERROR_TASKS
+from lapex.studies.exploration.settings import ABLATION_START
 from lapex.studies.exploration.tables import table_s_8, table_s_11
 from lapex.support.setting_types import split_explorer
 
@@ -39,10 +40,15 @@ def what_helps_the_favourite(scores: Scores) -> str:
     gains = _gains(scores)
     if (helpful := gains[(gains.explorer == FAVOURITE) & (gains.low > 0)]).empty:
         return ""
+    start = final_scores(scores[table_s_8.SCORES], ABLATION_START, "coverage")
+    if FAVOURITE not in start:
+        return ""  # A seed diverged.
     changes = ", or with ".join(map(in_sentence, helpful.problem))
     return (
-        "The favourite is sensitive to how its small model is built. In Table S.8, its coverage "
-        f"rises by {span(helpful.value, 0)} points with {changes}."
+        "The favourite is sensitive to how its small model is built. Table S.8 starts from a model "
+        "that keeps its weights between rebuilds, with which the favourite covers "
+        f"{number(start[FAVOURITE].mean(), 0)}%. That rises by {span(helpful.value, 0)} points "
+        f"with {changes}. The laptop scale has the fresh networks."
     )
 
 

@@ -90,8 +90,9 @@ SECTIONS = [
         Part.OURS,
         introduction=[
             "We start from small networks in the maze, and change one group of settings at a time, "
-            "mostly toward the thesis's. These runs have seeds of their own. They take hours, so "
-            "the default call leaves them out.",
+            "mostly toward the thesis's. The laptop scale takes one of these changes, the fresh "
+            "networks. These runs have seeds of their own. They take hours, so the default call "
+            "leaves them out.",
         ],
         lead="figure_s_23",
         folded="table_s_8 table_s_9 table_s_10",
