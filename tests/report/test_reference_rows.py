@@ -10,7 +10,6 @@ from helpers import ROOT
 from lapex import plugins, records
 from lapex.app.catalogue import CATALOGUE, make_plan
 from lapex.report import reference_rows
-from lapex.rl.specs import ExplorationSpec
 from lapex.support.registry import METHODS
 
 PLUGIN = """
@@ -50,16 +49,12 @@ def test_chapter_3s_rows_join_at_both_scales(plan_with, scale):
 
 
 def test_a_plugin_explores_with_each_utility_that_suits_it(plan_with):
-    run = ROOT / "results/reference/runs/laptop/ant_maze/ensemble-renyi/seed_0/exploration.npz"
-    stored = records.read_header(run)["settings"]
-    model = ExplorationSpec.from_stored(stored).model.model_dump()
-    training = {key: model[key] for key in ("warm_start", "initialisation", "epochs", "max_steps")}
-    as_committed = {"ant_maze": {"exploration": {"model": training}}}
-    plan = plan_with(envs="ant_maze", environments=as_committed)
+    plan = plan_with(envs="ant_maze")
     assert {file.explorer for file in plan.files if file.problem == "ant_maze"} == {
         "untrained-entropy"  # the Rényi utility needs members
     }
-    assert joining(plan, "table_4_3") == set(plan.config.environments["ant_maze"].explorers)
+    committed = (ROOT / "results/reference/runs/laptop/ant_maze").iterdir()
+    assert joining(plan, "table_4_3") == {folder.name for folder in committed}
 
 
 def test_no_row_joins_that_had_other_settings_or_without_a_plugin(plan_with):

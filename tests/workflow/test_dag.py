@@ -154,14 +154,13 @@ def test_a_job_that_the_system_killed_is_named_with_its_memory(fresh):
 
 def test_a_call_announces_the_cost_of_its_own_jobs(fresh):
     def minutes(*keys):
-        keys = "methods=ensemble", "utilities=renyi", *keys
-        output = fresh.snakemake("table_s_8", "--dry-run", "--config", *keys)
+        output = fresh.snakemake("table_4_3", "--dry-run", "--config", "methods=ensemble", *keys)
         return int(re.search(r"Cost of this call: about (\d+) minutes of one core", output)[1])
 
-    recorded = pd.read_csv(ROOT / RECORDED).query("explorer == 'ensemble-renyi'")
-    one_seed = recorded.seconds[recorded.problem.str.startswith("ablation_")].sum() / 60
-    assert minutes("seeds=100,101") == pytest.approx(2 * one_seed, abs=1)
-    assert minutes("seeds=100") == pytest.approx(one_seed, abs=1)
+    recorded = pd.read_csv(ROOT / RECORDED).query("problem == 'ant_maze'")
+    one_seed = recorded.seconds[recorded.explorer.str.startswith("ensemble-")].sum() / 60
+    assert minutes() == pytest.approx(3 * one_seed, abs=1)
+    assert minutes("seeds=0") == pytest.approx(one_seed, abs=1)
 
 
 def test_the_help_lists_every_target_and_each_stage_digests_the_script_of_its_rule(fresh):
