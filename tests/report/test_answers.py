@@ -12,6 +12,7 @@ from lapex.app.catalogue import CATALOGUE
 from lapex.datasets import boston
 from lapex.report import discussion, thesis_values
 from lapex.report.trivial_baselines import least_squares
+from lapex.studies.exploration.comparisons import MODELS
 from lapex.support.randomness import split_state
 
 
@@ -131,6 +132,14 @@ def test_the_thesiss_own_values_would_reproduce_its_ranking(reference_scores):
     maze = maze.assign(value=theirs.fillna(maze.value) + maze.seed / 100, scale="thesis")
     text = found(reference_scores | {"ant_maze": maze}, "exploration")
     assert "and the thesis's ranking reproduces." in text and "small" not in text
+
+
+def test_the_maze_gives_each_utility_beside_the_thesiss(reference_scores):
+    last = reference_scores["ant_maze"].query("metric == 'coverage' and step == step.max()")
+    ours = last[last.method.isin(MODELS)].groupby("utility").value.mean()
+    text = said(reference_scores, "maze")
+    assert "82% with the Rényi utility and 63% with the entropy" in text  # the thesis's Table 4.3
+    assert f"Here they cover {ours.renyi:.0f}% and {ours.entropy:.0f}%." in text
 
 
 def test_the_favourites_gains_are_given_with_the_coverage_that_they_start_from(reference_scores):

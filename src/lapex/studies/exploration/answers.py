@@ -16,7 +16,14 @@ from lapex.report.answers import (
 from lapex.report.names import in_sentence
 from lapex.report.statistics import Effect, half_width
 from lapex.studies.exploration import own_answers, summaries
-from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE, MAX, PLANNER
+from lapex.studies.exploration.comparisons import (
+    ACTIVE,
+    FAVOURITE,
+    MAX,
+    PLANNER,
+    WITH_ENTROPY,
+    WITH_RENYI,
+)
 from lapex.support.setting_types import split_explorer
 
 THESIS_RUNS = 3
@@ -90,6 +97,18 @@ def _first_flag(scores: pd.DataFrame) -> str:
     return paragraph(*sentences)
 
 
+def _by_utility(means: pd.DataFrame) -> str:
+    """The thesis's two utilities are far apart in the maze, which shapes its ranking."""
+    if len(means) < len(ACTIVE):
+        return ""
+    renyi, entropy = (means.loc[list(names)].mean() for names in (WITH_RENYI, WITH_ENTROPY))
+    return (
+        f"Over its four methods, the thesis covers {number(renyi.thesis, 0)}% with the Rényi "
+        f"utility and {number(entropy.thesis, 0)}% with the entropy. Here they cover "
+        f"{number(renyi.ours, 0)}% and {number(entropy.ours, 0)}%."
+    )
+
+
 def _maze(scores: Scores) -> list[str]:
     if (means := summaries.beside_thesis(scores, "ant_maze")).empty:
         return []
@@ -107,6 +126,7 @@ def _maze(scores: Scores) -> list[str]:
     named = f"It is {in_a_list(rows)}." if rows else ""
     return [
         paragraph(overall, named, _order(scores, "ant_maze")),
+        _by_utility(means),
         _others(coverage, "The coverage", "%"),
         own_answers.what_helps_the_favourite(scores),
     ]
