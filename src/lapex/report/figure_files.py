@@ -57,7 +57,7 @@ def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
     figure.text(1, 0, lines, ha="right", va="top", fontsize=7, color="#666666")
     # The layout is most of a figure's cost, so it is done once for both formats.
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)  # "none" leaves a placeholder, for which saving draws twice
     box = figure.get_tightbbox().padded(0.04)
     figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches=box)
     with Image.open(drawn) as full, records.atomically(paths[0]) as scratch:
