@@ -3,6 +3,7 @@ import logging
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from lapex.pipeline import progress
 from lapex.pipeline.checkpoint import Checkpoint
 from lapex.pipeline.hardware import claim_device, claim_slot
 from lapex.support.errors import Diverged
+from lapex.support.loops import Loops
 
 
 class Sum:
@@ -106,6 +108,19 @@ def test_progress_gives_the_place_and_the_time_left(tmp_path, caplog, monkeypatc
     with caplog.at_level(logging.INFO, "lapex"):
         run(tmp_path, Sum())
     assert "adding 4/10; about 6 minutes left" in caplog.text
+
+
+def test_quick_first_steps_do_not_shorten_the_time_left(caplog, monkeypatch):
+    """The first 100 steps take no time, and each of the other 400 takes 15 seconds."""
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(progress, "time", clock)
+    reporter = progress.Progress(expected_seconds=7200)
+    loops = Loops(lambda: reporter.report(loops))
+    with caplog.at_level(logging.INFO, "lapex"):
+        for step in loops.range("exploring", 500):
+            clock.now += 15 * (step >= 100)
+    assert "exploring 108/500; about 118 minutes left" in caplog.text  # the plan's estimate
+    assert "exploring 200/500; about 75 minutes left" in caplog.text  # the pace
 
 
 def test_gpu_jobs_are_dealt_round_the_devices(tmp_path, monkeypatch):

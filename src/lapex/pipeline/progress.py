@@ -10,24 +10,39 @@ log = logging.getLogger(__name__)
 
 EVERY_SECONDS = 30
 TRUSTED_SHARE = 0.1
-"""Until this share is done, the plan's estimate is better than the job's own pace."""
+"""Until the pace is measured over this share of the job, the plan's estimate is better."""
 
 
 class Progress:
+    """The pace leaves out the first seconds, in which an explorer only takes its random steps."""
+
     def __init__(self, expected_seconds: float, earlier_seconds: float = 0) -> None:
-        self.expected, self.last = expected_seconds, time.monotonic()
-        self.started = self.last - earlier_seconds
+        self.expected = expected_seconds
+        self.opened = self.last = time.monotonic()
+        self.started = self.opened - earlier_seconds
+        self.pace_start_time, self.pace_start_share = self.started, 0.0
+
+    def _seconds_left(self, now: float, share: float) -> float:
+        by_the_plan = self.expected - (now - self.started)
+        measured_share = share - self.pace_start_share
+        if measured_share >= TRUSTED_SHARE or (measured_share > 0 and by_the_plan < 0):
+            return (now - self.pace_start_time) * (1 - share) / measured_share
+        return by_the_plan
 
     def report(self, loops: Loops) -> None:
         now = time.monotonic()
+        outermost, length = loops.open[0]
+        share = loops.positions[outermost] / length
+        if now - self.opened < EVERY_SECONDS:
+            self.pace_start_time, self.pace_start_share = now, share
         if now - self.last < EVERY_SECONDS:
             return
-        self.last, spent = now, now - self.started
-        places = [(key.rpartition("/")[2], loops.positions[key], n) for key, n in loops.open]
-        share = places[0][1] / places[0][2]
-        is_paced = share >= TRUSTED_SHARE or (share > 0 and spent > self.expected)
-        left = spent * (1 - share) / share if is_paced else self.expected - spent
-        where = ", ".join(f"{name} {done:,}/{length:,}" for name, done, length in places)
+        self.last = now
+        where = ", ".join(
+            f"{key.rpartition('/')[2]} {loops.positions[key]:,}/{length:,}"
+            for key, length in loops.open
+        )
+        left = self._seconds_left(now, share)
         log.info(
             "%s; %s", where, f"about {in_words(left)} left" if left > 0 else "over its estimate"
         )
