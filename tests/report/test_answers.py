@@ -149,6 +149,25 @@ def test_the_favourites_gains_are_given_with_the_coverage_that_they_start_from(r
     assert f"favourite covers {start.value.mean():.0f}%. That" in said(reference_scores, "maze")
 
 
+def test_only_the_runs_that_arrive_give_the_steps_at_the_thesis_settings(reference_scores):
+    runs = {
+        ("laplace_last_mc", "renyi"): [(100, 300, 0.46), (0, 500, 0.2), (100, 420, 0.47)],
+        ("random", ""): [(0, 500, -0.4), (0, 500, -0.25), (0, 500, -0.3)],
+    }
+    rows = [
+        {"method": method, "utility": utility, "seed": seed, "metric": metric, "value": value}
+        for (method, utility), seeds in runs.items()
+        for seed, values in enumerate(seeds)
+        for metric, value in zip(
+            ("arrived", "steps_to_flag", "highest_position"), values, strict=True
+        )
+    ]
+    per_seed = pd.DataFrame(rows).assign(scale="laptop", problem="thesis_settings", step=np.nan)
+    text = said(reference_scores | {"thesis_settings": per_seed}, "mountain-car")
+    assert "2 of 3 runs reach the flag, after 300 to 420 steps." in text
+    assert "0 of 3 runs reach the flag, and their highest positions are −0.40 to −0.25." in text
+
+
 def test_the_speed_is_given_at_the_size_that_chapter_4_ran_too(reference_scores):
     trials = reference_scores["trials"].query("metric == 'predict_ms'")
     times = trials.groupby("method").value.mean()

@@ -211,7 +211,11 @@ def _calibration(scores: Scores) -> str:
 
 def answers(scores: Scores) -> dict[str, list[str]]:
     return {
-        "mountain-car": [_success(scores), _first_flag(scores["mountain_car"])],
+        "mountain-car": [
+            _success(scores),
+            _first_flag(scores["mountain_car"]),
+            own_answers.at_the_thesis_settings(scores),
+        ],
         "maze": _maze(scores),
         "cheetah": _cheetah(scores),
         "calibration": [_calibration(scores)],

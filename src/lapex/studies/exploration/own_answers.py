@@ -1,4 +1,4 @@
-"""The discussions of our own studies in chapter 4: the ablation, and the task error."""
+"""The discussions of our own studies in chapter 4: tests of its settings, and the task error."""
 
 from typing import Any
 
@@ -22,8 +22,8 @@ from lapex.report.answers import (
 from lapex.report.names import in_sentence, order, problem_order
 from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE, MAX, PLANNER
 from lapex.studies.exploration.scores import TASK_ERROR_TASKS
-from lapex.studies.exploration.settings import ABLATION_START
-from lapex.studies.exploration.tables import table_s_8, table_s_11
+from lapex.studies.exploration.settings import ABLATION_START, THESIS_SETTINGS
+from lapex.studies.exploration.tables import table_s_8, table_s_9, table_s_11
 from lapex.support.setting_types import split_explorer
 
 
@@ -90,6 +90,26 @@ def ablation(scores: Scores) -> list[str]:
         "for their number."
     )
     return [*paragraphs, caveat]
+
+
+def at_the_thesis_settings(scores: Scores) -> str:
+    """What MountainCar's first steps reach at full size. Only the reference has these scores."""
+    per_seed = scores.get(table_s_9.SCORES, scores["mountain_car"][:0])
+    arrived, steps, highest = (
+        final_scores(per_seed, THESIS_SETTINGS, metric)
+        for metric in ("arrived", "steps_to_flag", "highest_position")
+    )
+    if not arrived.columns.isin(ACTIVE).any():
+        return ""
+    sentences = ["Table S.9 has the first steps of a run at the thesis's own settings."]
+    for name in arrived:
+        runs, successes = arrived[name].dropna(), steps[name][arrived[name] > 0]
+        text = f"With {in_sentence(name)}, {len(successes)} of {len(runs)} runs reach the flag"
+        if successes.empty:
+            sentences.append(f"{text}, and their highest positions are {span(highest[name])}.")
+        else:
+            sentences.append(f"{text}, after {span(successes, 0)} steps.")
+    return paragraph(*sentences)
 
 
 def _agreement_with_the_return(scores: Scores) -> str:

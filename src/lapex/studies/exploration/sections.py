@@ -93,6 +93,8 @@ SECTIONS = [
             "mostly toward the thesis's. The laptop scale takes one of these changes, the fresh "
             "networks. These runs have seeds of their own. They take hours, so the default call "
             "leaves them out.",
+            "Two further tests are outside the maze. Table S.9 runs MountainCar at the thesis's "
+            "full size, and Table S.10 measures the evaluator's noise on HalfCheetah.",
         ],
         lead="figure_s_23",
         folded="table_s_8 table_s_9 table_s_10",
