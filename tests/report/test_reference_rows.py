@@ -53,7 +53,7 @@ def test_a_plugin_explores_with_each_utility_that_suits_it(plan_with):
     assert {file.explorer for file in plan.files if file.problem == "ant_maze"} == {
         "untrained-entropy"  # the Rényi utility needs members
     }
-    not_run = {"laplace_subnet-entropy", "laplace_last-information_planned"}
+    not_run = {"laplace_last-information_planned"}
     explorers = set(plan.config.environments["ant_maze"].explorers)
     assert joining(plan, "table_4_3") == explorers - not_run
 

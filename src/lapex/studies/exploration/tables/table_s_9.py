@@ -8,9 +8,10 @@ from lapex.studies.exploration.settings import THESIS_SETTINGS
 
 TITLE = "MountainCar's first steps at the thesis's settings"
 CAPTION = (
-    "The thesis scale's networks, rebuilds and rewards, for the first steps of a run. The flag is "
-    "at position 0.45. A run that never arrives counts as its whole length. The time is that of "
-    "the job's processor. Means over seeds with 95% intervals."
+    "The thesis scale's networks, rebuilds and rewards, for the first steps of a run. The laptop "
+    "scale doesn't shrink these runs. The flag is at position 0.45. A run that never arrives "
+    "counts as its whole length. The time is that of the job's processor. Means over seeds with "
+    "95% intervals."
 )
 READS = runs_of([THESIS_SETTINGS], "variant")
 SCORES = "thesis_settings"
