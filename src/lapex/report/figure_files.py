@@ -56,7 +56,8 @@ def save(paths: Sequence[str], figure: Figure, footer: str) -> None:
     lines = textwrap.fill(footer, round(19 * figure.get_figwidth()))
     figure.text(1, 0, lines, ha="right", va="top", fontsize=7, color="#666666")
     # The layout is most of a figure's cost, so it is done once for both formats.
-    figure.draw_without_rendering()
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
     figure.set_layout_engine(None)  # "none" leaves a placeholder, for which saving draws twice
     box = figure.get_tightbbox().padded(0.04)
     figure.savefig(drawn := BytesIO(), format="png", dpi=DOTS_PER_INCH, bbox_inches=box)

@@ -33,6 +33,8 @@ def use_style() -> None:
     matplotlib.rcParams.update({"legend.frameon": False, "pdf.fonttype": 42})
     matplotlib.rcParams.update({"figure.labelsize": 10, "figure.titlesize": 10.5})
     matplotlib.rcParams.update({"xtick.major.size": 3, "ytick.major.size": 3})
+    # Without a fixed height, each drawing measures all the ticks again to place a panel's title.
+    matplotlib.rcParams["axes.titley"] = 1.0
 
 
 def colour(method: str) -> str:
