@@ -142,6 +142,26 @@ def test_the_maze_gives_each_utility_beside_the_thesiss(reference_scores):
     assert f"Here they cover {ours.renyi:.0f}% and {ours.entropy:.0f}%." in text
 
 
+def test_the_maze_finding_sets_both_subnetworks_against_the_ensemble(reference_scores):
+    last = reference_scores["ant_maze"].query("metric == 'coverage' and step == step.max()")
+    means = last.groupby(["method", "utility"]).value.mean()
+    ours, rival = (
+        f"{means[method].min():.0f}% to {means[method].max():.0f}%"
+        for method in ("laplace_subnet_mc", "ensemble")
+    )
+    assert f"Ours covers {ours}, and our ensemble {rival}." in found(
+        reference_scores, "exploration"
+    )
+
+
+def test_the_recommendation_gives_full_laplace_under_the_default_recipe_too(reference_scores):
+    where = {"method": "laplace_full", "problem": "boston_standard", "metric": "nll"}
+    scores = shifted(reference_scores, 1, **where)
+    means = pd.concat(scores.values()).groupby(list(where)).value.mean()
+    nll = means[tuple(where.values())]
+    assert f"{nll:.2f} for full Laplace. This is one" in found(scores, "choice")
+
+
 def test_the_favourites_gains_are_given_with_the_coverage_that_they_start_from(reference_scores):
     start = reference_scores["ablation"].query(
         "problem == 'ablation_start' and method == 'laplace_subnet_mc' and metric == 'coverage'"

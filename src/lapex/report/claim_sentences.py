@@ -50,9 +50,10 @@ def sentence(claim: Claim, row: Any, digits: int) -> str:
         directions = "below", "above"
         text += f" of {_words(subject)} is {number(other + effect, digits)}"
         text += f", which is {size} {directions[effect > 0]} {other:g}"
+    ending = f". The claim is allowed a margin of {claim.margin:g}." if claim.margin else "."
     if pd.isna(low):
-        return f"{text}."
+        return text + ending
     corrected = ""
     if row.corrected_for > 1:
         corrected = f", corrected for {row.corrected_for:.0f} comparisons"
-    return f"{text} (95% interval {_interval(low, high, directions, digits)}{corrected})."
+    return f"{text} (95% interval {_interval(low, high, directions, digits)}{corrected}){ending}"

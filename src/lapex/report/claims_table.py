@@ -9,7 +9,7 @@ import pandas as pd
 from lapex import records
 from lapex.pipeline.catalogue import Catalogue
 from lapex.report import scores
-from lapex.report.answers import number
+from lapex.report.answers import capitalised, number
 from lapex.report.claim import SLIDES, Claim, Side
 from lapex.report.claim_sentences import sentence, with_unit
 from lapex.report.names import scale_note
@@ -172,8 +172,12 @@ def _what_would_settle(needed: float, runs: int) -> str:
 def _what_is_ruled_out(claim: Claim, largest_lead: float, digits: int) -> str:
     size = with_unit(number(abs(largest_lead), digits), claim)
     if largest_lead < 0:
-        return f"The difference is at least {size} against the claim."
-    return f"A difference of more than {size} in the claim's favour is ruled out."
+        text = f"the difference is at least {size} against the claim."
+    else:
+        text = f"a difference of more than {size} in the claim's favour is ruled out."
+    if len(claim.contrasts) > 1 and not claim.one_is_enough:
+        return f"With a correction for its {len(claim.contrasts)} comparisons, {text}"
+    return capitalised(text)
 
 
 def _digits(claim: Claim, effect: float) -> int:
@@ -202,13 +206,12 @@ def worded_tests(
             caveat = "a seed diverged"
         elif row.scale == "laptop" and claim.depends_on_scale:
             caveat = "at the laptop scale, which isn't the thesis's"
-        margin = f" The margin is {claim.margin:g} {claim.unit}." if claim.margin else ""
         test = WordedTest(
             claim=claim.name,
             statement=claim.statement,
             section=row.section,
             split=claim.split,
-            test=claim.test + margin,
+            test=claim.test,
             problem=claim.sides[0].problem,
             revision=claim.revision,
             scale=row.scale,

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from helpers import study
 from scipy import stats
+from scipy.spatial.transform import Rotation
 
 from lapex.metrics.intervals import coverage
 from lapex.records import Record
@@ -42,6 +43,18 @@ def test_an_unfinished_run_has_no_final_score():
     header = evaluation(0, 10).header | {"settings": {"schedule": {"steps": 30}}}
     results = table([Record("exploration", header), evaluation(0, 10, running=5)])
     assert set(results.metric) == {"running", "running_best"}
+
+
+def test_the_ant_is_upside_down_when_its_top_points_below_the_horizon():
+    turns = Rotation.random(200, rng=0)
+    poses = np.zeros((200, 15))
+    poses[:, 3:7] = turns.as_quat(scalar_first=True)
+    header = evaluation(0, 10).header | {"problem": "ant_maze"}
+    header |= {"settings": {"schedule": {"steps": 200}}}
+    run = Record("exploration", header, {"coverage": np.zeros(200), "poses": poses})
+    per_seed = scores.gather([run], {"laptop": [200]}).set_index("metric")
+    expected = 100 * np.mean(turns.apply([0, 0, 1])[:, 2] < 0)
+    assert per_seed.value["upside_down"] == pytest.approx(expected)
 
 
 def test_the_two_runs_of_model_free_sac_make_one_row():

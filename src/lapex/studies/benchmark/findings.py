@@ -9,8 +9,8 @@ def findings(scores: Scores) -> list[Finding | None]:
     if not (cost := passes(scores)):
         return []
     sentences = [
-        "The thesis found it too slow for its robots.",
-        f"With networks of that size on a CPU, lapex takes {number(cost.ours, 1)} times as long as "
+        "For speed, the thesis's robots sampled the weights instead.",
+        f"At its cheetah's size on a CPU, lapex takes {number(cost.ours, 1)} times as long as "
         f"the thesis's ensemble, and the library laplace-torch {number(cost.library, 0)} times as "
         "long.",
     ]
@@ -20,4 +20,5 @@ def findings(scores: Scores) -> list[Finding | None]:
             f"{number(cost.in_small_networks, 1)} times as long."
         )
     speed = "more slowly than" if cost.ours > TOO_SLOW else "about as fast as"
-    return [Finding(f"Subnetwork Laplace predicts {speed} a large ensemble.", sentences, "speed")]
+    lead = f"Linearised subnetwork Laplace predicts {speed} a large ensemble."
+    return [Finding(lead, sentences, "speed")]

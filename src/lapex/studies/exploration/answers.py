@@ -1,5 +1,7 @@
 """Chapter 4's discussions: what matches the thesis in each environment, what doesn't, and why."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from lapex.report import thesis_values
@@ -19,6 +21,7 @@ from lapex.studies.exploration import own_answers, summaries
 from lapex.studies.exploration.comparisons import (
     ACTIVE,
     FAVOURITE,
+    LINEARISED,
     MAX,
     PLANNER,
     WITH_ENTROPY,
@@ -30,8 +33,8 @@ THESIS_RUNS = 3
 """Each of the thesis's values in chapter 4 is a mean of this many runs."""
 
 
-def _others(means: pd.Series, subject: str, unit: str = "") -> str:
-    values = values_of(means, ("random", "correlated", PLANNER), 0, unit)
+def _others(means: pd.Series, subject: str, unit: str = "", also: Sequence[str] = ()) -> str:
+    values = values_of(means, ("random", "correlated", *also, PLANNER), 0, unit)
     return values and f"{subject} is {values}."
 
 
@@ -52,7 +55,8 @@ def _order(scores: Scores, problem: str) -> str:
     return (
         f"The explorers' order {agreement} the thesis's: the rank correlation is "
         f"{number(correlation)}. The highest mean here is that of "
-        f"{in_sentence(means.ours.idxmax())}."
+        f"{in_sentence(means.ours.idxmax())}, and the lowest is that of "
+        f"{in_sentence(means.ours.idxmin())}."
     )
 
 
@@ -102,10 +106,25 @@ def _by_utility(means: pd.DataFrame) -> str:
     if len(means) < len(ACTIVE):
         return ""
     renyi, entropy = (means.loc[list(names)].mean() for names in (WITH_RENYI, WITH_ENTROPY))
+    gap = (means.ours - means.thesis).abs().mean()
     return (
         f"Over its four methods, the thesis covers {number(renyi.thesis, 0)}% with the Rényi "
         f"utility and {number(entropy.thesis, 0)}% with the entropy. Here they cover "
-        f"{number(renyi.ours, 0)}% and {number(entropy.ours, 0)}%."
+        f"{number(renyi.ours, 0)}% and {number(entropy.ours, 0)}%. A single explorer is "
+        f"{number(gap, 0)} points from the thesis's value, on average."
+    )
+
+
+def _posture(scores: Scores) -> str:
+    """A run stores the poses of one episode only."""
+    inverted = final_scores(scores["ant_maze"], "ant_maze", "upside_down").mean()
+    if (active := inverted[inverted.index.isin(ACTIVE)]).empty:
+        return ""
+    return paragraph(
+        "The ant needn't walk, since an episode goes on when it falls over. In the episode of each "
+        "run that covers the most, the explorers' ant is upside down for "
+        f"{span(active, 0, '%')} of the steps.",
+        _others(inverted, "That share", "%"),
     )
 
 
@@ -127,7 +146,8 @@ def _maze(scores: Scores) -> list[str]:
     return [
         paragraph(overall, named, _order(scores, "ant_maze")),
         _by_utility(means),
-        _others(coverage, "The coverage", "%"),
+        _others(coverage, "The coverage", "%", also=[LINEARISED]),
+        _posture(scores),
         own_answers.what_helps_the_favourite(scores),
     ]
 

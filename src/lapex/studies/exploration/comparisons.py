@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 MAX, FAVOURITE = "ensemble-renyi", "laplace_subnet_mc-entropy"
-PLANNER = "laplace_last-information_planned"
+LINEARISED, PLANNER = "laplace_subnet-entropy", "laplace_last-information_planned"
 REACTIVE_MAX, PREDICTION_ERROR = "ensemble-renyi_reactive", "ensemble-prediction_error_reactive"
 MODELS = ("ensemble", "dropout", "laplace_last_mc", "laplace_subnet_mc")
 WITH_RENYI = tuple(f"{method}-renyi" for method in MODELS)

@@ -1,21 +1,23 @@
 """Chapter 4's finding, with which the report and the README open."""
 
-from lapex.report.answers import Finding, Scores, final_scores, has_small_networks, number
+from lapex.report.answers import Finding, Scores, final_scores, has_small_networks, number, span
 from lapex.studies.exploration import summaries
-from lapex.studies.exploration.comparisons import ACTIVE, FAVOURITE
+from lapex.studies.exploration.comparisons import ACTIVE, WITH_ENTROPY, WITH_RENYI
 
-SUBJECTS = {
-    "ant_maze": ("Maze covered, mean of the methods", "%"),
-    "half_cheetah": ("Cheetah's reward: ours final, the thesis's peak", ""),
-}
+# The maze's two utilities stand apart, since their gaps from the thesis would cancel in one mean.
+ROWS = [
+    ("Maze covered when seeking disagreement", "ant_maze", WITH_RENYI, "%"),
+    ("Maze covered when seeking variance", "ant_maze", WITH_ENTROPY, "%"),
+    ("Cheetah's reward: ours final, the thesis's peak", "half_cheetah", ACTIVE, ""),
+]
 
 
 def beside_thesis(scores: Scores) -> list[tuple[str, str, str]]:
     """Chapter 4's rows of the README's table."""
     rows = []
-    for problem, (subject, unit) in SUBJECTS.items():
+    for subject, problem, explorers, unit in ROWS:
         if len(means := summaries.beside_thesis(scores, problem)) == len(ACTIVE):
-            ours, theirs = (number(value, 0) + unit for value in means.mean())
+            ours, theirs = (number(value, 0) + unit for value in means.loc[list(explorers)].mean())
             rows.append((subject, ours, theirs))
     return rows
 
@@ -43,12 +45,14 @@ def findings(scores: Scores) -> list[Finding | None]:
     lead += "ranking " + ("reproduces." if is_same_order else "doesn't reproduce.")
 
     random = final_scores(scores["ant_maze"], "ant_maze", "coverage").random.mean()
-    ours, theirs = (number(value, 0) for value in maze.loc[FAVOURITE])
+    subnetwork, ensemble = (maze.filter(like=name, axis=0) for name in ("subnet", "ensemble"))
     sentences = [
         f"Averaged over the methods, a robot ant covers {number(maze.ours.mean(), 0)}% of the "
         f"maze, against {number(random, 0)}% at random.",
-        f"A form of subnetwork Laplace covers {ours}%, where the thesis has {theirs}%.",
+        f"The thesis's subnetwork Laplace covers {span(subnetwork.thesis, 0, '%')}.",
+        f"Ours covers {span(subnetwork.ours, 0, '%')}, and our ensemble "
+        f"{span(ensemble.ours, 0, '%')}.",
         _on_the_cheetah(scores),
-        "The thesis's far larger networks may do better." if is_small else "",
+        "We haven't tested whether larger networks would do better." if is_small else "",
     ]
     return [Finding(lead, list(filter(None, sentences)), "exploration")]

@@ -37,6 +37,7 @@ in_sentences:
   ensemble-renyi_reactive: MAX's reactive form
   ensemble-prediction_error_reactive: the reactive explorer that seeks prediction error
   laplace_subnet_mc-entropy: the thesis's favourite
+  laplace_subnet-entropy: the linearised subnetwork with entropy
   laplace_last-information_planned: our planner
   random: random actions
   correlated: correlated noise

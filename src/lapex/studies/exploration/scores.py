@@ -128,12 +128,21 @@ def _visits(run: Record, seed: int) -> Iterator[Score]:
     yield Score(seed, "steps_to_flag", arrivals[0] if len(arrivals) else len(run["ends"]))
 
 
+def _upside_down_percent(poses: np.ndarray) -> float:
+    """In how many of an episode's steps the top of the ant's torso points below the horizon."""
+    _, x, y, _ = poses[:, 3:7].astype(float).T  # the torso's orientation, as a unit quaternion
+    upward = 1 - 2 * (x**2 + y**2)
+    return 100 * float(np.mean(upward < 0))
+
+
 def _while_exploring(run: Record, seed: int, coverage_steps: Sequence[int]) -> Iterator[Score]:
     # Record the planned length, so that an earlier checkpoint isn't mistaken for the final one.
     yield Score(seed, "intended_steps", 1, run.header["settings"]["schedule"]["steps"])
     if coverage_steps and "coverage" in run.arrays:
         reached = [step for step in coverage_steps if step <= len(run["coverage"])]
         yield from (Score(seed, "coverage", run["coverage"][step - 1], step) for step in reached)
+        if "poses" in run.arrays and not run.header["diverged"]:
+            yield Score(seed, "upside_down", _upside_down_percent(run["poses"]))
     elif "coverage" in run.arrays and not run.header["diverged"]:
         yield from _visits(run, seed)
     elif "own_return" in run.arrays:

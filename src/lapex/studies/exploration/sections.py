@@ -25,6 +25,8 @@ SECTIONS = [
             "which is called a rebuild. The data that it has collected are its buffer. At a few "
             "checkpoints, a common evaluator fits a model to the buffer and learns a task in that "
             "model. The score is what the learned policy earns in the real simulator.",
+            "The thesis's settings would take days on a GPU. The laptop scale is our smaller set "
+            "of settings, which runs on a CPU.",
         ],
         lead="figure_4_4",
         shown="table_4_1",
@@ -48,6 +50,8 @@ SECTIONS = [
             "The score is the coverage, which is here the share of the maze that the ant has "
             "visited. It needs no evaluator, so it has none of an evaluator's noise. But the "
             "thesis warns that it measures only the ant's position, and not the rest of its state.",
+            "No baseline here learns a policy without uncertainty. So a lead over random actions "
+            "doesn't show how much comes from the uncertainty, and how much from moving faster.",
         ],
         lead="figure_s_25",
         shown="table_4_3 figure_4_6",
@@ -91,8 +95,8 @@ SECTIONS = [
         introduction=[
             "We start from small networks in the maze, and change one group of settings at a time, "
             "mostly toward the thesis's. The laptop scale takes one of these changes, the fresh "
-            "networks. These runs have seeds of their own. They take hours, so the default call "
-            "leaves them out.",
+            "networks. No change makes the networks larger. These runs have seeds of their own. "
+            "They take hours, so the default call leaves them out.",
             "Two further tests are outside the maze. Table S.9 runs MountainCar at the thesis's "
             "full size, and Table S.10 measures the evaluator's noise on HalfCheetah.",
         ],

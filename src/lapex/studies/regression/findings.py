@@ -43,15 +43,18 @@ def _choice(scores: Scores) -> Finding | None:
         return Finding("No method can be recommended.", [reason], "choice")
     means = table.mean().drop(best)
     rival = "ensemble" if "ensemble" in means else means.idxmin()
-    others = values_of(means, dict.fromkeys([rival, "laplace_full"]), 2)
+    rivals = dict.fromkeys([rival, "laplace_full"])
+    others = values_of(means, rivals, 2)
     sentences = [
         f"Over new random splits of Boston it has the lowest NLL of {table.shape[1]} methods, "
         f"{number(table[best].mean())} against {others}."
     ]
     is_tied = rival in summaries.tied(table, BOSTON)
     if {best, rival} <= {*(default := summaries.nlls(scores, UCI_BENCHMARK))}:
-        pair = " and ".join(number(default[name].mean()) for name in (best, rival))
-        sentences.append(f"With lapex's default training and more rows, the first two have {pair}.")
+        sentences.append(
+            f"With lapex's default training and more rows it has {number(default[best].mean())}, "
+            f"against {values_of(default.mean().drop(best), rivals, 2)}."
+        )
         is_tied |= rival in summaries.leaders(default, UCI_BENCHMARK)
     caveat = "This is one small data set"
     sentences.append(f"{caveat}, and the lead may be chance." if is_tied else f"{caveat}.")
@@ -71,8 +74,8 @@ def _far_from_the_data(scores: Scores) -> Finding | None:
     ]
     if constant < means.nll.min():
         sentences.append(
-            "But this toy problem rewards width: by NLL, none of them beats one wide guess for all "
-            "points."
+            "But this toy problem rewards width: on those points, no method has a lower NLL than "
+            "one wide, constant guess."
         )
     lead = (
         f"Far from the training points, {in_sentence(best)} is the least overconfident of "

@@ -13,7 +13,8 @@ CAPTION = (
     "highest point of the mean curve, which flatters noisy methods, and final is its last. "
     "Steps to the first flag are real ones, with the warm-up. A run that never arrives counts as "
     "its whole length, so where some don't arrive the mean is too low. Correlated noise and "
-    "planned information are ours, not the thesis's."
+    "planned information are ours, not the thesis's. The thesis prints the same values for both "
+    "Laplace MC rows with entropy."
 )
 READS = runs_of(["mountain_car"], "exploration", "evaluation")
 SCORES = "mountain_car"

@@ -9,8 +9,8 @@ from lapex.studies.exploration.settings import Config
 TITLE = "AntMaze"
 CAPTION = (
     "The percentage of the maze's cells that the ant's torso has visited, by exploration step. "
-    "Means over seeds with 95% intervals. Correlated noise and planned information are ours, not "
-    "the thesis's."
+    "Means over seeds with 95% intervals. A row without a value of the thesis beside it is our "
+    "addition."
 )
 READS = runs_of(["ant_maze"], "exploration")
 SCORES = "ant_maze"
