@@ -67,6 +67,16 @@ class Claim:
     def has_several_problems(self) -> bool:
         return len({side.problem for side in self.sides}) > 1
 
+    @property
+    def comparisons_to_support(self) -> int:
+        """The count that a supporting interval is corrected for. It is 1 if all must hold."""
+        return len(self.contrasts) if self.one_is_enough else 1
+
+    @property
+    def comparisons_to_refute(self) -> int:
+        """The count that a refuting interval is corrected for. It is 1 if all must fail."""
+        return 1 if self.one_is_enough else len(self.contrasts)
+
     def name_of(self, contrast: Contrast) -> str:
         """What the column `comparison` of claims.csv calls one of the contrasts."""
         name = " minus ".join(map(_name_of, contrast))

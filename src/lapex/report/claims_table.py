@@ -175,8 +175,8 @@ def _what_is_ruled_out(claim: Claim, largest_lead: float, digits: int) -> str:
         text = f"the difference is at least {size} against the claim."
     else:
         text = f"a difference of more than {size} in the claim's favour is ruled out."
-    if len(claim.contrasts) > 1 and not claim.one_is_enough:
-        return f"With a correction for its {len(claim.contrasts)} comparisons, {text}"
+    if claim.comparisons_to_refute > 1:
+        return f"With a correction for its {claim.comparisons_to_refute} comparisons, {text}"
     return capitalised(text)
 
 

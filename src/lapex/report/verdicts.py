@@ -122,8 +122,7 @@ def judge(
     but each `seed` numbers one resample of those rows, and `value` is the mean over the real seeds.
     """
     resamples = scores[:0] if resamples is None else resamples
-    count = len(claim.contrasts)
-    corrections = (count, 1) if claim.one_is_enough else (1, count)
+    corrections = claim.comparisons_to_support, claim.comparisons_to_refute
     if claim.is_paired:
         pairs = [_measure_paired(c, scores, resamples, corrections) for c in claim.contrasts]
     else:
