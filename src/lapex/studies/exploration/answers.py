@@ -1,7 +1,5 @@
 """Chapter 4's discussions: what matches the thesis in each environment, what doesn't, and why."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from lapex.report import thesis_values
@@ -31,10 +29,12 @@ from lapex.support.setting_types import split_explorer
 
 THESIS_RUNS = 3
 """Each of the thesis's values in chapter 4 is a mean of this many runs."""
+OUR_ROWS = "random", "correlated", LINEARISED, PLANNER
+"""The rows that a discussion gives beside the thesis's explorers."""
 
 
-def _others(means: pd.Series, subject: str, unit: str = "", also: Sequence[str] = ()) -> str:
-    values = values_of(means, ("random", "correlated", *also, PLANNER), 0, unit)
+def _others(means: pd.Series, subject: str, unit: str = "") -> str:
+    values = values_of(means, OUR_ROWS, 0, unit)
     return values and f"{subject} is {values}."
 
 
@@ -146,7 +146,7 @@ def _maze(scores: Scores) -> list[str]:
     return [
         paragraph(overall, named, _order(scores, "ant_maze")),
         _by_utility(means),
-        _others(coverage, "The coverage", "%", also=[LINEARISED]),
+        _others(coverage, "The coverage", "%"),
         _posture(scores),
         own_answers.what_helps_the_favourite(scores),
     ]
