@@ -51,7 +51,7 @@ def caption(runs: list[Record]) -> str:
     cores = "one core" if hardware["threads"] == 1 else f"{hardware['threads']} cores"
     text = (
         "Each ratio is of median times taken in turns within one process, after a warm-up. "
-        "A multiple of a library's name says how many times as fast lapex is. "
+        "A ratio to laplace-torch or Stable-Baselines3 says how many times as fast lapex is. "
         f"Measured on {cores} of {hardware['cpu']}."
     )
     if on_gpu:
