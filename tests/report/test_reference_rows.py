@@ -53,9 +53,8 @@ def test_a_plugin_explores_with_each_utility_that_suits_it(plan_with):
     assert {file.explorer for file in plan.files if file.problem == "ant_maze"} == {
         "untrained-entropy"  # the Rényi utility needs members
     }
-    not_run = {"laplace_last-information_planned"}
     explorers = set(plan.config.environments["ant_maze"].explorers)
-    assert joining(plan, "table_4_3") == explorers - not_run
+    assert joining(plan, "table_4_3") == explorers
 
 
 def test_no_row_joins_that_had_other_settings_or_without_a_plugin(plan_with):
