@@ -95,7 +95,7 @@ def use_log_scale(axes: Axes, which: str) -> None:
     axis = getattr(axes, f"{which}axis")
     low, high = axis.get_data_interval()
     if 0 < high < 8 * low:
-        axis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5]))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
     else:
         axis.set_major_locator(LogLocator(subs=(1,) if 0 < 1000 * low < high else (1, 2, 5)))
     axis.set_major_formatter("{x:,g}")
