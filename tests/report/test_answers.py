@@ -154,6 +154,17 @@ def test_the_maze_finding_sets_both_subnetworks_against_the_ensemble(reference_s
     )
 
 
+@pytest.mark.parametrize("baseline", ["random", "correlated"])
+def test_the_cheetah_finding_takes_each_task_and_both_baselines(reference_scores, baseline):
+    scores = reference_scores
+    for method in ("random", "correlated"):
+        for task in ("running", "flipping"):
+            scores = shifted(scores, -2000, method=method, metric=task)
+    assert "run and flip, the methods beat random actions." in found(scores, "exploration")
+    scores = shifted(scores, 4000, method=baseline, metric="running")
+    assert "beat random actions at flipping, but trail them at" in found(scores, "exploration")
+
+
 def test_the_recommendation_gives_full_laplace_under_the_default_recipe_too(reference_scores):
     where = {"method": "laplace_full", "problem": "boston_standard", "metric": "nll"}
     scores = shifted(reference_scores, 1, **where)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from helpers import ROOT
 
-from lapex import records
 from lapex.app.catalogue import CATALOGUE, make_plan
 from lapex.pipeline.reference import has_current_settings
 from lapex.pipeline.study import Part, Section
@@ -33,24 +32,8 @@ def test_a_listed_figure_without_a_module_is_named():
         replace(CATALOGUE.studies[0], sections=[section])
 
 
-def test_the_references_settings_differ_only_where_the_docs_say_so(monkeypatch):
+def test_every_committed_run_has_its_scales_settings(monkeypatch):
     monkeypatch.chdir(ROOT)
-    plan, differing = make_plan(ROOT, {"scale": "laptop"}, has_gpu=False), set()
-    for file in plan.files_in("reference"):
-        if not has_current_settings(plan, file):
-            job = plan.job(file)
-            stored = job.spec().from_stored(records.read_header(file.path("reference"))["settings"])
-            differing |= {
-                (file.kind, key) for key, value in job.spec() if getattr(stored, key) != value
-            }
-    scorings = ("evaluation", "trial", "task_error", "calibration")
-    assert differing == {
-        ("exploration", "model"),
-        ("calibration", "model"),
-        *((kind, "exploration") for kind in scorings),
-        ("evaluation", "evaluation"),
-        ("trial", "evaluation"),
-        ("task_transitions", "planner"),
-        ("task_error", "task_transitions"),
-        ("calibration", "task_transitions"),
-    }
+    plan = make_plan(ROOT, {"scale": "laptop"}, has_gpu=False)
+    files = plan.files_in("reference")
+    assert files and [file for file in files if not has_current_settings(plan, file)] == []

@@ -165,12 +165,12 @@ def _lead(found: Effect | None, first: str, second: str) -> str:
     )
 
 
-def _favourite_by_task(scores: Scores) -> str:
+def _by_task(scores: Scores, comparison: str, first: str, second: str) -> str:
     """Running and flipping are given apart, since their mean can hide two opposite differences."""
     sentences = []
     for task in ("running", "flipping"):
-        found = summaries.compared(scores, "half_cheetah", "favourite_minus_max", task)
-        if text := _lead(found, in_sentence(FAVOURITE), in_sentence(MAX)):
+        found = summaries.compared(scores, "half_cheetah", comparison, task)
+        if text := _lead(found, first, second):
             sentences.append(f"In {task}, {text[0].lower()}{text[1:]}")
     return paragraph(*sentences)
 
@@ -208,10 +208,16 @@ def _cheetah(scores: Scores) -> list[str]:
         f"has {number(means.thesis.mean(), 0)}, at each one's best checkpoint."
     )
     noise = summaries.compared(scores, "half_cheetah", "active_minus_correlated")
+    favourite = _by_task(scores, "favourite_minus_max", in_sentence(FAVOURITE), in_sentence(MAX))
+    explorers = "the thesis's explorers"
     return [
         paragraph(overall, _order(scores, "half_cheetah")),
-        paragraph(_favourite_by_task(scores), _noise(scores, means)),
-        paragraph(_lead(noise, "the thesis's explorers", "correlated noise"), _failures(scores)),
+        paragraph(favourite, _noise(scores, means)),
+        paragraph(
+            _lead(noise, explorers, "correlated noise"),
+            _by_task(scores, "active_minus_random", explorers, "random actions"),
+            _failures(scores),
+        ),
     ]
 
 

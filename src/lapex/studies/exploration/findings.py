@@ -22,12 +22,28 @@ def beside_thesis(scores: Scores) -> list[tuple[str, str, str]]:
     return rows
 
 
-def _on_the_cheetah(scores: Scores) -> str:
-    """Correlated noise is the strongest baseline that uses no uncertainty."""
-    if not (lead := summaries.compared(scores, "half_cheetah", "active_minus_correlated")):
+def _against_random_actions(scores: Scores, task: str) -> str:
+    """The explorers must beat both kinds of random actions, the uniform and the correlated."""
+    names = "active_minus_random", "active_minus_correlated"
+    compared = (summaries.compared(scores, "half_cheetah", name, task) for name in names)
+    if not (leads := list(filter(None, compared))):
         return ""
-    outcome = "beat" if lead.low > 0 else "trail" if lead.high < 0 else "don't clearly beat"
-    return f"In teaching a cheetah to run and flip, the methods {outcome} smooth random actions."
+    if any(lead.high < 0 for lead in leads):
+        return "trail"
+    return "beat" if all(lead.low > 0 for lead in leads) else "don't clearly beat"
+
+
+def _on_the_cheetah(scores: Scores) -> str:
+    """The tasks are given apart, since a lead in their mean may come from one alone."""
+    running, flipping = (_against_random_actions(scores, task) for task in ("running", "flipping"))
+    if not (running and flipping):
+        return ""
+    if running == flipping:
+        return f"In teaching a cheetah to run and flip, the methods {running} random actions."
+    return (
+        f"In teaching a cheetah, the methods {flipping} random actions at flipping, but {running} "
+        "them at running."
+    )
 
 
 def findings(scores: Scores) -> list[Finding | None]:
